@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.28)
+project(saltern VERSION 0.1.0 LANGUAGES CXX)
+
+set(SALTERN_TARGETS "x86-avx512;x86-avx2;x86-baseline"
+    CACHE STRING "The ready-made library's targets, in order of preference")
+option(SALTERN_APPS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SALTERN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SALTERN_LISTINGS "Write each kernel's lowered code and assembly beside its object" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wpedantic)
+
+find_package(Halide 21 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/SalternKernels.cmake)
+add_subdirectory(runtime/problem)
+add_subdirectory(generators)
+add_subdirectory(runtime)
+
+if(SALTERN_APPS OR SALTERN_TESTS)
+    add_subdirectory(tests/reference)
+    add_subdirectory(apps)
+endif()
+if(SALTERN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

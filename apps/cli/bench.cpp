@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/measure.h"
+#include "apps/cli/text_table.h"
+#include "tests/reference/trial.h"
+
+namespace saltern::cli {
+namespace {
+
+// The reference is a thousand times slower than the kernels. `saltern check` compares every element.
+constexpr int64_t verified_elements = 4096;
+
+struct Figures {
+    Timing timing;
+    double gflops;
+    double gbps;
+    double copy_gbps;
+    double share_of_peak;
+    double share_of_copy;
+
+    [[nodiscard]] double roofline() const { return std::max(share_of_peak, share_of_copy); }
+};
+
+Figures measure(const Plan& plan, const Roofline& roofline, double seconds) {
+    const Signature& signature = plan.signature();
+    const reference::Trial trial(signature, reference::random_inputs(signature), verified_elements);
+    reference::Binding binding(plan, trial.inputs());
+    binding.run();
+    if (const std::string fault = trial.judge(binding.outputs()).fault; !fault.empty()) {
+        throw std::runtime_error(
+            fmt::format("{} is wrong on '{}': {}", plan.implementation().name, signature.problem.text(), fault));
+    }
+    const Timing timing = time_runs(binding, seconds);
+    const double gflops = 1e-6 * signature.flops / timing.min_ms;
+    const double gbps = 1e-6 * signature.bytes / timing.min_ms;
+    const double copy_gbps = roofline.copy_gbps(signature.bytes);
+    return {timing, gflops, gbps, copy_gbps, gflops / roofline.peak_gflops(), gbps / copy_gbps};
+}
+
+}  // namespace
+
+int bench(const Request& request, bool json, double seconds) {
+    const Context context(request.context);
+    const std::vector<Workload> workloads = request.workloads();
+    std::vector<Plan> plans;
+    plans.reserve(workloads.size());
+    for (const Workload& workload : workloads) {
+        plans.push_back(request.plan(context, workload.problem));
+    }
+
+    const Roofline roofline(context);
+    TextTable table({"problem", "implementation", ">min ms", ">median ms", ">GFLOP/s", ">GB/s", ">roofline", "bound by"});
+    Progress progress(workloads.size());
+    for (size_t i = 0; i < plans.size(); ++i) {
+        const auto& [name, problem] = workloads[i];
+        const std::string label = name.empty() ? problem.text() : name;
+        const std::string implementation(plans[i].implementation().name);
+        progress.next(label);
+        const Figures figures = measure(plans[i], roofline, seconds);
+        table.add({label, implementation, fmt::format("{:.3f}", figures.timing.min_ms),
+                   fmt::format("{:.3f}", figures.timing.median_ms), fmt::format("{:.1f}", figures.gflops),
+                   fmt::format("{:.1f}", figures.gbps), fmt::format("{:.0f}%", 100 * figures.roofline()),
+                   figures.share_of_peak >= figures.share_of_copy ? "arithmetic" : "memory"});
+        if (json) {
+            const nlohmann::ordered_json line = {{"name", name},
+                                                 {"problem", problem.text()},
+                                                 {"implementation", implementation},
+                                                 {"threads", context.threads()},
+                                                 {"min_ms", figures.timing.min_ms},
+                                                 {"median_ms", figures.timing.median_ms},
+                                                 {"gflops", figures.gflops},
+                                                 {"gbps", figures.gbps},
+                                                 {"peak_gflops", roofline.peak_gflops()},
+                                                 {"copy_gbps", figures.copy_gbps},
+                                                 {"roofline", figures.roofline()},
+                                                 {"scratch_bytes", plans[i].scratch_bytes()}};
+            Progress::clear();
+            std::cout << line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n' << std::flush;
+        }
+    }
+    if (!json) {
+        table.print();
+        std::cout << fmt::format("\nMeasured peak on {} thread{}: {:.0f} GFLOP/s.\n", context.threads(),
+                                 context.threads() == 1 ? "" : "s", roofline.peak_gflops());
+    }
+    return exit_done;
+}
+
+}  // namespace saltern::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "saltern/plan.h"
+#include "tests/reference/binding.h"
+
+namespace saltern::cli {
+
+struct Timing {
+    double min_ms;
+    double median_ms;
+};
+
+/// Times whole public `run` calls, back to back, for about that long and at least five times.
+Timing time_runs(const reference::Binding& binding, double seconds);
+
+/// What the context's threads can do at best, measured with the library's own probe kernel.
+class Roofline {
+public:
+    explicit Roofline(const Context& context);
+
+    [[nodiscard]] double peak_gflops() const { return peak_gflops_; }
+
+    /// The speed of a copy that moves that many bytes, and so lives in the same level of the cache.
+    [[nodiscard]] double copy_gbps(double bytes) const;
+
+private:
+    [[nodiscard]] double probe_ms(int64_t elements, int rounds) const;
+
+    Context context_;
+    double peak_gflops_ = 0;
+};
+
+}  // namespace saltern::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+// NumPy's .npy files.
+
+#include <fstream>
+#include <string>
+
+#include "tests/reference/host_tensor.h"
+
+namespace saltern::cli {
+
+/// Format versions 1 to 3, either byte order, C or Fortran order; floats, integers or booleans.
+class NpyReader {
+public:
+    /// Reads the header, and checks that the data are all there.
+    explicit NpyReader(const std::string& path);
+
+    [[nodiscard]] const Dims& shape() const { return shape_; }
+
+    reference::HostTensor read(DataType type);
+
+private:
+    std::string read_header();
+    void parse_header(const std::string& header);
+    [[nodiscard]] double decode(const char* bytes) const;
+
+    std::string path_;
+    std::ifstream file_;
+    Dims shape_;
+    char kind_ = 'f';
+    int item_bytes_ = 4;
+    bool big_endian_ = false;
+    bool fortran_order_ = false;
+};
+
+/// NumPy has no bfloat16, so that is written as float32.
+void write_npy(std::ostream& file, const reference::HostTensor& tensor);
+
+}  // namespace saltern::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+// The activation that a forward pass applies to its results.
+
+#include <Halide.h>
+
+#include "saltern/activation.h"
+
+namespace saltern::generators {
+
+struct Epilogue {
+    Halide::Expr kind;  ///< An `Activation::Kind`.
+    Halide::Expr slope;
+    Halide::Expr limit;
+
+    [[nodiscard]] Halide::Expr is(Activation::Kind wanted) const { return kind == static_cast<int>(wanted); }
+
+    /// Gives `result` up to two updates, for the piecewise-linear kinds and for the smooth ones, each under a
+    /// test of the kind. So a kind costs nothing when it is not asked for, and the loops that feed
+    /// `result` are not compiled again for it. `channel_slope` is prelu's, in terms of `result`'s variables.
+    void apply(Halide::Func& result, const Halide::Expr& channel_slope) const;
+};
+
+}  // namespace saltern::generators

@@ -1,0 +1,45 @@
+# Halide's runtime under names of our own, so that it shares nothing with another Halide library.
+set(halide_runtime ${CMAKE_CURRENT_BINARY_DIR}/halide_runtime)
+add_custom_command(
+    OUTPUT ${halide_runtime}.o ${halide_runtime}.map
+    COMMAND saltern_runtime_generator ${halide_runtime}.o x86-64-linux
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${halide_runtime}.o -DMAP=${halide_runtime}.map
+            -P ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${halide_runtime}.map ${halide_runtime}.o
+    DEPENDS saltern_runtime_generator ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
+    COMMENT "Compiling Halide's runtime"
+    VERBATIM)
+add_custom_target(saltern_halide_runtime DEPENDS ${halide_runtime}.o)
+
+# Everything but kernels.
+add_library(saltern_core STATIC
+    core/arena.cpp
+    core/context.cpp
+    core/kernel_call.cpp
+    core/plan.cpp
+    core/run.cpp
+    core/table.cpp
+    core/thread_pool.cpp
+    core/view_checks.cpp
+    core/workspace.cpp
+    probe/operator.cpp
+    repack/repack.cpp
+    repack/staging.cpp
+    correlation/launcher.cpp
+    correlation/operator.cpp
+    correlation/params.cpp
+    ${halide_runtime}.o)
+add_library(saltern::core ALIAS saltern_core)
+add_dependencies(saltern_core saltern_halide_runtime)
+set_target_properties(saltern_core PROPERTIES SALTERN_SYMBOL_MAP ${halide_runtime}.map)
+target_include_directories(saltern_core PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(saltern_core PUBLIC saltern_problems Threads::Threads ${CMAKE_DL_LIBS}
+                                   PRIVATE $<COMPILE_ONLY:Halide::Runtime>)
+
+# The ready-made library.
+_saltern_add_kernel_library(saltern "${SALTERN_TARGETS}")
+add_library(saltern::saltern ALIAS saltern)
+target_sources(saltern PRIVATE operators.cpp)
+target_include_directories(saltern PRIVATE ${PROJECT_SOURCE_DIR})
+_saltern_add_stock(probe probe)
+_saltern_add_stock(correlation correlation correlation_backward)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+
+namespace saltern::detail {
+
+/// One thread's scratch: a stack of allocations in a block that is kept from run to run.
+class alignas(64) Arena {
+public:
+    /// Halide's alignment on every target, and what it may read past an allocation's end.
+    static constexpr size_t alignment = 128;
+
+    /// Null when memory has run out.
+    void* allocate(size_t bytes) noexcept;
+
+    /// Halide frees early, so not always in reverse order: the space returns once all above it is free.
+    void release(void* pointer) noexcept;
+
+    /// The most that was in use at once since `reset`.
+    [[nodiscard]] size_t peak() const { return peak_; }
+
+    /// Releases everything, and grows the block so that `bytes` will need no further allocation.
+    void reset(size_t bytes) noexcept;
+
+private:
+    struct Free {
+        void operator()(void* memory) const { std::free(memory); }
+    };
+    using Memory = std::unique_ptr<void, Free>;
+
+    struct Allocation {
+        void* pointer = nullptr;  // Null once released.
+        size_t end = 0;
+        Memory overflow;  // Owns `pointer` if the block was too small.
+    };
+
+    Memory block_;
+    size_t capacity_ = 0;
+    size_t peak_ = 0;
+    std::array<Allocation, 32> stack_;  // Deeper than any pipeline and launcher go.
+    size_t depth_ = 0;
+};
+
+}  // namespace saltern::detail

@@ -1,0 +1,77 @@
+#include "saltern/context.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/core/engine.h"
+#include "runtime/problem/text.h"
+
+namespace saltern {
+namespace detail {
+namespace {
+
+ContextOptions resolved(ContextOptions options) {
+    if (options.threads < 0 || options.threads > Context::max_threads) {
+        refuse("threads=", options.threads, " must be from 1 to ", Context::max_threads, ", or 0 for all CPUs");
+    }
+    if (options.backend != Backend::cpu) {
+        fail(ErrorKind::unsupported, "backend=", name_of(options.backend), " is not in this build");
+    }
+    if (options.threads == 0) {
+        options.threads = std::min(available_cpus(), Context::max_threads);
+    }
+    return options;
+}
+
+int verbosity_from_environment() {
+    const char* level = std::getenv("SALTERN_VERBOSE");
+    return level == nullptr ? 0 : static_cast<int>(std::clamp(std::strtol(level, nullptr, 10), 0L, 2L));
+}
+
+/// The compiler's check includes whether the system saves the wide registers.
+Isa processor_isa() {
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) {
+        return Isa::baseline;
+    }
+    const bool skylake = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+                         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                         __builtin_cpu_supports("avx512dq");
+    return skylake ? Isa::avx512 : Isa::avx2;
+#else
+    return Isa::baseline;
+#endif
+}
+
+}  // namespace
+
+Engine::Engine(const ContextOptions& options)
+    : options_(resolved(options)),
+      verbosity_(verbosity_from_environment()),
+      pool_(options_.threads),
+      workspaces_(options_.threads) {}
+
+std::string Engine::obstacle_to(const TargetInfo& target) const {
+    if (target.isa > processor_isa()) {
+        return concat("this processor cannot run ", target.name);
+    }
+    if (target.isa > options_.max_isa) {
+        return concat("the context's max_isa is below ", target.name);
+    }
+    return {};
+}
+
+}  // namespace detail
+
+Context::Context(const ContextOptions& options) : engine_(std::make_shared<detail::Engine>(options)) {}
+
+int Context::threads() const {
+    return engine_->options().threads;
+}
+
+size_t Context::scratch_high_water() const {
+    return engine_->workspaces().high_water();
+}
+
+}  // namespace saltern

@@ -1,0 +1,48 @@
+#include "runtime/core/kernel_call.h"
+
+namespace saltern::detail {
+namespace {
+
+/// Kernels take 16-bit floats as their bits: Halide's own types for them do not work on every target.
+halide_type_t element_type(DataType type) {
+    const auto bits = static_cast<uint8_t>(8 * size_of(type));
+    return {bits == 16 ? halide_type_uint : halide_type_float, bits};
+}
+
+}  // namespace
+
+KernelCall& KernelCall::tensor(const ConstView& view) {
+    auto& [buffer, dimensions] = tensors_.at(tensor_count_++);
+    const int rank = view.shape.rank();
+    for (int axis = 0; axis < rank; ++axis) {
+        // The stride of a single element means nothing, and may be too large for Halide.
+        const int64_t stride = view.shape[axis] == 1 ? 1 : view.strides[axis];
+        dimensions[rank - 1 - axis] = {0, static_cast<int32_t>(view.shape[axis]), static_cast<int32_t>(stride)};
+    }
+    buffer.type = element_type(view.type);
+    buffer.dimensions = rank;
+    buffer.dim = dimensions.data();
+    buffer.host = static_cast<uint8_t*>(const_cast<void*>(view.data)) + view.byte_offset;
+    arguments_.at(count_++) = &buffer;
+    return *this;
+}
+
+KernelCall& KernelCall::integer(int64_t value) {
+    scalars_.at(count_).u.i32 = static_cast<int32_t>(value);
+    arguments_[count_] = &scalars_[count_];
+    ++count_;
+    return *this;
+}
+
+KernelCall& KernelCall::real(float value) {
+    scalars_.at(count_).u.f32 = value;
+    arguments_[count_] = &scalars_[count_];
+    ++count_;
+    return *this;
+}
+
+KernelCall& KernelCall::activation(const Activation& activation) {
+    return integer(static_cast<int>(activation.kind)).real(activation.slope).real(activation.relux_max_limit);
+}
+
+}  // namespace saltern::detail

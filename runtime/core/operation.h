@@ -1,0 +1,42 @@
+#pragma once
+
+// What an operator family gives to plans.
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "saltern/operator.h"
+
+namespace saltern::detail {
+
+class Engine;
+class Run;
+
+/// The host side of an implementation, set up for one problem: it slices views and orders kernel calls.
+class Launcher {
+public:
+    virtual ~Launcher() = default;
+
+    [[nodiscard]] virtual size_t scratch_bytes() const = 0;
+
+    /// The views match the signature, and not all outputs are empty.
+    virtual void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const = 0;
+};
+
+/// An operator's valid problem.
+class Operation {
+public:
+    virtual ~Operation() = default;
+
+    [[nodiscard]] virtual const Signature& signature() const = 0;
+
+    /// Why the implementation declines this problem, or nothing if it accepts.
+    [[nodiscard]] virtual std::string objection(const Implementation& row, const Engine& engine) const = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<const Launcher> launcher(const Implementation& row,
+                                                                   const Engine& engine) const = 0;
+};
+
+}  // namespace saltern::detail

@@ -1,0 +1,109 @@
+#include "runtime/core/run.h"
+
+#include <cstdio>
+#include <cstring>
+#include <new>
+#include <tuple>
+
+#include "runtime/problem/text.h"
+
+namespace saltern::detail {
+namespace {
+
+// Set while this thread runs a task.
+thread_local Arena* task_arena = nullptr;
+
+}  // namespace
+
+View Run::scratch(DataType type, const Dims& shape) {
+    const size_t bytes = shape.elements() * size_of(type);
+    void* data = allocate(bytes);
+    if (data == nullptr) {
+        fail(ErrorKind::out_of_memory, "cannot allocate ", bytes, " bytes of scratch");
+    }
+    return {.data = data, .type = type, .shape = shape};
+}
+
+void Run::call(Kernel kernel, void** arguments) {
+    const int status = kernel(arguments);
+    if (status == halide_error_code_out_of_memory) {
+        fail(ErrorKind::out_of_memory, "a kernel cannot allocate its scratch");
+    }
+    if (status != halide_error_code_success) {
+        fail(ErrorKind::device, "a kernel failed with Halide's status ", status, ": ", message_.data());
+    }
+}
+
+void* Run::allocate(size_t bytes) noexcept {
+    void* pointer = (task_arena != nullptr ? *task_arena : workspace_.caller).allocate(bytes);
+    if (pointer != nullptr && engine_.options().poison_scratch) {
+        std::memset(pointer, 0xff, bytes);  // NaN in every floating-point type.
+    }
+    return pointer;
+}
+
+void Run::release(void* pointer) noexcept {
+    (task_arena != nullptr ? *task_arena : workspace_.caller).release(pointer);
+}
+
+int Run::parallel_for(halide_task_t task, int min, int count, uint8_t* closure) noexcept {
+    std::atomic<int> status = halide_error_code_success;
+    auto body = [&](int worker, int index) {
+        // An inner loop runs on its outer task's thread, and stays in that task's arena.
+        Arena* const outer = task_arena;
+        task_arena = outer != nullptr ? outer : &workspace_.workers[worker];
+        if (const int result = task(this, min + index, closure); result != halide_error_code_success) {
+            status = result;
+        }
+        task_arena = outer;
+    };
+    using Body = decltype(body);
+    try {
+        if (task_arena == nullptr) {
+            engine_.pool().run(
+                count, [](void* self, int worker, int index) { (*static_cast<Body*>(self))(worker, index); }, &body);
+        } else {
+            for (int index = 0; index < count; ++index) {
+                body(0, index);
+            }
+        }
+    } catch (const std::bad_alloc&) {
+        return halide_error_code_out_of_memory;
+    }
+    return status;
+}
+
+void Run::report(const char* message) noexcept {
+    if (!reported_.exchange(true)) {
+        const auto first_line = static_cast<int>(std::strcspn(message, "\n"));
+        std::ignore = std::snprintf(message_.data(), message_.size(), "%.*s", first_line, message);
+    }
+}
+
+}  // namespace saltern::detail
+
+// These replace the weak definitions in Saltern's prefixed copy of Halide's runtime. They stand in this
+// file because every program that runs a kernel links it; in a file of their own, an archive would drop them.
+extern "C" {
+
+using saltern::detail::Run;
+
+void* saltern_halide_malloc(void* run, size_t bytes) {
+    return static_cast<Run*>(run)->allocate(bytes);
+}
+
+void saltern_halide_free(void* run, void* pointer) {
+    static_cast<Run*>(run)->release(pointer);
+}
+
+int saltern_halide_do_par_for(void* run, halide_task_t task, int min, int count, uint8_t* closure) {
+    return static_cast<Run*>(run)->parallel_for(task, min, count, closure);
+}
+
+void saltern_halide_error(void* run, const char* message) {
+    if (run != nullptr) {
+        static_cast<Run*>(run)->report(message);
+    }
+}
+
+}  // extern "C"

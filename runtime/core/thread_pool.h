@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+namespace saltern::detail {
+
+/// The CPUs in this process's affinity mask.
+int available_cpus();
+
+/// Runs loops of independent tasks. Halide's own pool is process-wide, takes a lock for each task and
+/// goes to sleep between two layers of a network; this one belongs to a context and does none of that.
+class ThreadPool {
+public:
+    /// `worker` is below the thread count, and no two tasks that run at once are given the same one.
+    using Task = void (*)(void* closure, int worker, int index);
+
+    explicit ThreadPool(int threads);
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+    ~ThreadPool();
+
+    /// Returns when tasks 0 to `count - 1` are done. A caller that finds the pool busy works alone.
+    void run(int count, Task task, void* closure);
+
+private:
+    class Crew;
+
+    const int threads_;
+    std::unique_ptr<Crew> crew_;  // Hired for the first loop, and again in the child of a fork.
+    // The generation of the process whose thread is using the crew, or zero. Unlike a mutex, it cannot
+    // stay locked in a child because some other thread held it at the fork.
+    std::atomic<uint32_t> holder_ = 0;
+};
+
+}  // namespace saltern::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+// New views of the same memory. Launchers express layouts and slices with these, so kernels need not.
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/problem/range.h"
+#include "saltern/view.h"
+
+namespace saltern::detail {
+
+template <typename Pointer>
+BasicView<Pointer> slice(BasicView<Pointer> view, int axis, const Range& range) {
+    view.byte_offset += range.begin * view.strides[axis] * static_cast<int64_t>(size_of(view.type));
+    view.shape[axis] = range.count;
+    view.strides[axis] *= range.step;
+    return view;
+}
+
+template <typename Pointer>
+BasicView<Pointer> with_axis(BasicView<Pointer> view, int axis, int64_t extent, int64_t stride) {
+    view.shape.insert(axis, extent);
+    view.strides.insert(axis, stride);
+    return view;
+}
+
+template <typename Pointer>
+BasicView<Pointer> without_axis(BasicView<Pointer> view, int axis) {
+    view.shape.erase(axis);
+    view.strides.erase(axis);
+    return view;
+}
+
+/// Turns one axis into two, of which the first has extent `outer`.
+template <typename Pointer>
+BasicView<Pointer> split_axis(BasicView<Pointer> view, int axis, int64_t outer) {
+    view.shape[axis] /= outer;
+    return with_axis(view, axis, outer, view.shape[axis] * view.strides[axis]);
+}
+
+template <typename Pointer>
+BasicView<Pointer> move_axis(const BasicView<Pointer>& view, int from, int to) {
+    return with_axis(without_axis(view, from), to, view.shape[from], view.strides[from]);
+}
+
+template <typename Pointer>
+BasicView<Pointer> reverse_axis(const BasicView<Pointer>& view, int axis) {
+    return slice(view, axis, {view.shape[axis] - 1, view.shape[axis], -1});
+}
+
+/// The view's first element, repeated to fill the shape.
+inline ConstView broadcast(ConstView view, const Dims& shape) {
+    view.shape = view.strides = shape;
+    std::ranges::fill(view.strides, 0);
+    return view;
+}
+
+/// Whether Halide's 32-bit indices reach the whole view.
+inline bool indexable(const ConstView& view) {
+    int64_t span = 0;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        const int64_t stride = view.shape[axis] > 1 ? std::abs(view.strides[axis]) : 0;
+        span += (view.shape[axis] - 1) * stride;
+        if (span + stride > max_extent) {
+            return false;
+        }
+    }
+    return view.shape.elements() <= max_extent;
+}
+
+}  // namespace saltern::detail

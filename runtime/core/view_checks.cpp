@@ -1,0 +1,101 @@
+#include "runtime/core/view_checks.h"
+
+#include <cmath>
+#include <cstdint>
+
+#include "runtime/problem/arithmetic.h"
+#include "runtime/problem/text.h"
+
+namespace saltern::detail {
+namespace {
+
+uintptr_t address(const ConstView& view) {
+    return reinterpret_cast<uintptr_t>(view.data) + view.byte_offset;
+}
+
+void check_count(const Signature& signature, const char* role, std::span<const TensorSpec> specs, size_t given) {
+    if (given != specs.size()) {
+        std::vector<std::string_view> names;
+        for (const TensorSpec& spec : specs) {
+            names.push_back(spec.name);
+        }
+        refuse(signature.problem.name(), ": the ", role, " are ", join(names), ", but ", given, " were given");
+    }
+}
+
+void check_view(const Signature& signature, const TensorSpec& spec, const ConstView& view) {
+    const auto reject = [&](const auto&... rule) {
+        refuse(signature.problem.name(), ": tensor ", spec.name, " ", rule...);
+    };
+    if (view.shape != spec.shape) {
+        reject("has shape ", view.shape, ", but '", signature.problem.text(), "' needs ", spec.shape);
+    }
+    if (view.type != signature.type) {
+        reject("holds ", name_of(view.type), ", but the plan is for dtype=", name_of(signature.type));
+    }
+    if (view.strides.rank() != view.shape.rank()) {
+        reject("has ", view.shape.rank(), " axes but ", view.strides.rank(), " strides");
+    }
+    if (view.backend != Backend::cpu) {
+        reject("is in ", name_of(view.backend), " memory, but the context runs on cpu");
+    }
+    if (view.shape.elements() == 0) {
+        return;
+    }
+    if (view.data == nullptr) {
+        reject("is a null pointer");
+    }
+    if (address(view) % size_of(view.type) != 0) {
+        reject("starts at an address that is no multiple of its element size, ", size_of(view.type));
+    }
+    double span = 0;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        span += static_cast<double>(view.shape[axis] - 1) * std::abs(static_cast<double>(view.strides[axis]));
+    }
+    if (span > max_elements) {
+        reject("has strides ", join(view.strides, ","), ", which span more than 2^48 elements");
+    }
+}
+
+/// Only what is certain. Strided views may interleave, as two channel ranges of one tensor do.
+bool overlap(const ConstView& one, const ConstView& other) {
+    const auto end = [](const ConstView& view) {
+        const bool dense = view.strides == dense_strides(view.shape);
+        return address(view) + (dense ? view.shape.elements() : 1) * size_of(view.type);
+    };
+    return address(one) < end(other) && address(other) < end(one);
+}
+
+void check_output(const Signature& signature, const TensorSpec& spec, const View& output,
+                  std::span<const ConstView> inputs) {
+    if (output.shape.elements() == 0) {
+        return;
+    }
+    for (int axis = 0; axis < output.shape.rank(); ++axis) {
+        if (output.shape[axis] > 1 && output.strides[axis] == 0) {
+            refuse(signature.problem.name(), ": output ", spec.name, " has stride 0 on axis ", axis,
+                   ", so its elements overlap");
+        }
+    }
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        if (overlap(output, inputs[i])) {
+            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ", signature.inputs[i].name);
+        }
+    }
+}
+
+}  // namespace
+
+void check_views(const Signature& signature, std::span<const ConstView> inputs, std::span<const View> outputs) {
+    check_count(signature, "inputs", signature.inputs, inputs.size());
+    check_count(signature, "outputs", signature.outputs, outputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        check_view(signature, signature.inputs[i], inputs[i]);
+    }
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        check_view(signature, signature.outputs[i], outputs[i]);
+        check_output(signature, signature.outputs[i], outputs[i], inputs);
+    }
+}
+
+}  // namespace saltern::detail

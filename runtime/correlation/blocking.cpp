@@ -1,0 +1,91 @@
+#include "runtime/correlation/blocking.h"
+
+#include <cstdlib>
+#include <numeric>
+
+#include "runtime/correlation/pieces.h"
+
+namespace saltern::correlation {
+namespace {
+
+using namespace detail;
+
+constexpr double cache_bytes = 512 << 10;
+constexpr double allowance_bytes = 2 << 20;
+
+// Packed rows are rounded up to an odd number of cache lines, and vectors overhang their ends.
+constexpr int64_t row_slack = 48;
+
+// Window sums start afresh in each block, so it should be several windows high.
+constexpr int64_t windowed_rows = 32;
+
+// Waking a second thread costs about as much as this many multiply-adds.
+constexpr double work_per_thread = 1e5;
+
+double volume(int64_t width, int64_t height, int64_t depth) {
+    return static_cast<double>(width + row_slack) * static_cast<double>(height) * static_cast<double>(depth);
+}
+
+/// The lattice points under that many adjacent windows.
+int64_t under(const Axis& axis, int64_t outputs) {
+    return (outputs - 1) * axis.stride + (axis.window - 1) * axis.dilation + 1;
+}
+
+}  // namespace
+
+Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int lanes, int threads)
+    : pass_(pass), piece_(piece), recipe_(recipe), tile_width_(int64_t{lanes} * recipe.tile_x) {
+    const bool forward = pass == Pass::forward;
+    const RowSplit split = split_rows(pass, piece, recipe);
+    const int64_t all_columns = ceil_div(forward ? piece.x.output : ceil_div(piece.x.input, piece.x.pitch), tile_width_);
+    const int64_t all_rows = ceil_div(split.indices, forward ? 1 : recipe.tile_u);
+
+    const bool rows_cost_scratch = forward && recipe.method == Method::windowed;
+    rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
+    columns_ = all_columns;
+    const double cache = getenv("CB") ? atof(getenv("CB")) * 1024 : cache_bytes;
+    while (footprint() > cache && (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
+        const bool narrow = columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
+        int64_t& size = narrow ? columns_ : rows_;
+        size = even_part(narrow ? all_columns : all_rows, size * 7 / 8);
+    }
+
+    const double work = static_cast<double>(piece.image_elements()) * static_cast<double>(piece.y.count * piece.x.count);
+    const auto useful = static_cast<int64_t>(std::clamp<double>(work / work_per_thread, 1, threads));
+    const int64_t others = piece.batch * piece.groups * split.phases * ceil_div(all_columns, columns_);
+    const int64_t strips = ceil_div(all_rows, rows_);
+    if (others * strips < 8 * useful) {
+        rows_ = ceil_div(all_rows, round_up(strips, useful / std::gcd(others, useful)));
+    }
+}
+
+double Blocking::footprint() const {
+    const auto& [batch, groups, channels, y, x, scale, metric] = piece_;
+    const int64_t width = columns_ * tile_width_;
+    double floats = volume(tile_width_ * recipe_.tile_u * recipe_.tile_v * recipe_.tile_c, 4, 1);
+    if (recipe_.method == Method::direct) {
+        return floats * sizeof(float);
+    }
+    if (pass_ != Pass::forward) {
+        const int64_t band = y.count + recipe_.tile_u - 1;
+        const int64_t depth = round_up(channels, recipe_.tile_c);
+        floats += volume(width + (x.count - 1) * x.step, band, depth);
+        floats += volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
+        floats += volume(tile_width_ + (x.window - 1) * x.dilation, 1, 1);
+    } else if (recipe_.method == Method::banded) {
+        floats += volume(width, round_up(y.count, recipe_.tile_u), channels);
+        floats += volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, 1, channels);
+    } else {
+        const int64_t span = round_up(under(x, width), tile_width_);
+        const int64_t height = under(y, rows_);
+        floats += volume(span, height, channels + recipe_.tile_v) + volume(span, 1, 1);
+        floats += volume(span + (round_up(x.count, recipe_.tile_v) - 1) * x.step, height, channels);
+    }
+    return floats * sizeof(float);
+}
+
+bool Blocking::within_budget() const {
+    return footprint() <= allowance_bytes + 2.0 * sizeof(float) * static_cast<double>(piece_.image_elements());
+}
+
+}  // namespace saltern::correlation

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/correlation/geometry.h"
+#include "runtime/correlation/recipe.h"
+
+namespace saltern::correlation {
+
+/// Cuts a piece's output into the blocks that are a CPU kernel's parallel tasks: small enough that a
+/// block's packed rows stay in the level-2 cache, and as few as keep the threads evenly busy.
+class Blocking {
+public:
+    Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int lanes, int threads);
+
+    /// A block's width and height, in register tiles.
+    [[nodiscard]] int64_t columns() const { return columns_; }
+    [[nodiscard]] int64_t rows() const { return rows_; }
+
+    /// A bound on what the schedules in schedules/common allocate for one block.
+    [[nodiscard]] size_t scratch_bytes() const { return static_cast<size_t>(footprint()); }
+
+    /// Whether that is within 2 MiB plus the size of the inputs.
+    [[nodiscard]] bool within_budget() const;
+
+private:
+    [[nodiscard]] double footprint() const;
+
+    Pass pass_;
+    Geometry piece_;
+    Recipe recipe_;
+    int64_t tile_width_;
+    int64_t columns_ = 1;
+    int64_t rows_ = 1;
+};
+
+}  // namespace saltern::correlation

@@ -1,0 +1,124 @@
+#include "runtime/correlation/recipe.h"
+
+#include <cstdlib>
+#include <tuple>
+#include <vector>
+
+#include "runtime/correlation/blocking.h"
+#include "runtime/correlation/pieces.h"
+#include "runtime/problem/key_reader.h"
+
+namespace saltern::correlation {
+namespace {
+
+using namespace detail;
+
+constexpr auto method_names = std::to_array<Named<Method>>(
+    {{"direct", Method::direct}, {"banded", Method::banded}, {"windowed", Method::windowed}});
+
+constexpr auto metric_names = std::to_array<Named<std::optional<Metric>>>(
+    {{"any", std::nullopt}, {"product", Metric::product}, {"difference", Metric::difference}});
+
+// Packing copies whole runs of a lattice. Past these, most of what it copies would go unused.
+constexpr int64_t max_spacing = 64;
+constexpr int64_t max_stride_in_windows = 2;
+
+// Tiles overhang the image, and their coordinates must still fit 32 bits.
+constexpr int64_t max_position = int64_t{1} << 29;
+
+std::string_view name_of(Metric metric) {
+    return name_in(metric_names, std::optional(metric));
+}
+
+std::string lattice_objection(const Axis& axis) {
+    const Axis lattice = on_lattice(axis);
+    if (lattice.pitch > max_spacing || lattice.step > max_spacing || lattice.dilation > max_spacing ||
+        lattice.stride > max_stride_in_windows * axis.window) {
+        return "its strides or steps are too sparse to pack";
+    }
+    const int64_t reach = std::abs(axis.origin) + std::abs(axis.first) + axis.input + axis.output * axis.stride;
+    return reach > max_position ? "it reaches past pixel 2^29" : "";
+}
+
+/// The percentage of the tiles' arithmetic that the problem needs.
+int64_t fill(const Recipe& recipe, const Spec& spec) {
+    const Geometry piece = Pieces(spec, recipe).largest();
+    const auto share = [](int64_t needed, int64_t done) {
+        return static_cast<double>(needed) / static_cast<double>(done);
+    };
+    const double used = spec.pass == Pass::forward
+                            ? share(piece.x.count, round_up(piece.x.count, recipe.tile_v)) *
+                                  share(piece.y.count, round_up(piece.y.count, recipe.tile_u))
+                            : share(piece.y.count, piece.y.count + recipe.tile_u - 1) *
+                                  share(piece.channels, round_up(piece.channels, recipe.tile_c));
+    return static_cast<int64_t>(100 * used);
+}
+
+}  // namespace
+
+Recipe parse_recipe(std::string_view text) {
+    Problem settings = Problem::parse(text);
+    settings.set("method", settings.name());
+    KeyReader keys(settings);
+    const auto knob = [&](std::string_view name, int min, int max) {
+        return static_cast<int>(keys.integer({name, min, min, max}));
+    };
+    Recipe recipe{.method = keys.choice("method", method_names, Method::direct),
+                  .metric = keys.choice("metric", metric_names, std::optional<Metric>())};
+    recipe.pitch = knob("pitch", 0, 4);
+    recipe.tile_x = knob("tile_x", 1, 8);
+    recipe.tile_u = knob("tile_u", 1, recipe.method == Method::banded ? 9 : 1);
+    recipe.tile_v = knob("tile_v", 1, 16);
+    recipe.tile_c = knob("tile_c", 1, 16);
+    recipe.min_fill = knob("min_fill", 0, 100);
+    std::ignore = keys.finish();
+    return recipe;
+}
+
+std::string describe(const Recipe& recipe) {
+    std::vector<std::string> limits;
+    if (recipe.metric) {
+        limits.emplace_back(name_of(*recipe.metric));
+    }
+    if (recipe.method != Method::direct) {
+        limits.emplace_back(recipe.method == Method::banded ? "1x1 window" : "any window");
+        limits.push_back(recipe.pitch == 0 ? concat("strides to ", max_spacing) : concat("stride ", recipe.pitch));
+    }
+    if (recipe.min_fill > 0) {
+        limits.push_back(concat("tiles ", recipe.min_fill, "% full"));
+    }
+    return limits.empty() ? "every problem" : join(limits);
+}
+
+std::string objection(const Recipe& recipe, const Spec& spec, int lanes) {
+    const Geometry& geometry = spec.geometry;
+    if (recipe.metric && recipe.metric != geometry.metric) {
+        return concat("it computes the ", name_of(*recipe.metric), ", not the ", name_of(geometry.metric));
+    }
+    if (recipe.method == Method::banded && !geometry.pointwise()) {
+        return "it needs a window of one pixel";
+    }
+    if (recipe.method != Method::direct) {
+        for (const Axis& axis : {geometry.y, geometry.x}) {
+            if (std::string reason = lattice_objection(axis); !reason.empty()) {
+                return reason;
+            }
+        }
+        if (recipe.pitch != 0 && recipe.pitch != on_lattice(geometry.x).pitch) {
+            return concat("it needs a horizontal stride of ", recipe.pitch);
+        }
+    }
+    const Pieces pieces(spec, recipe);
+    if (!pieces.indexable()) {
+        return concat("one group of one image has more than the ", max_extent, " elements that it can index");
+    }
+    if (const int64_t used = fill(recipe, spec); used < recipe.min_fill) {
+        return concat("the problem fills ", used, "% of its tiles, and it asks for ", recipe.min_fill, "%");
+    }
+    if (!Blocking(spec.pass, pieces.largest(), recipe, lanes, 1).within_budget()) {
+        return "its smallest block would need too much scratch";
+    }
+    return {};
+}
+
+}  // namespace saltern::correlation

@@ -1,0 +1,44 @@
+#pragma once
+
+// How a correlation kernel is made, and from that, which problems it takes.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/correlation/geometry.h"
+
+namespace saltern::correlation {
+
+/// The algorithms in generators/correlation, each of which has a forward and a backward form.
+enum class Method {
+    direct,    ///< The definition as it stands. Takes everything.
+    banded,    ///< A window of one pixel. A tile spans rows that pair with the same row of the other image.
+    windowed,  ///< Pixel costs on a lattice, and separable window sums.
+};
+
+/// Written as `banded metric=product tile_u=3 tile_v=9`.
+struct Recipe {
+    Method method = Method::direct;
+    std::optional<Metric> metric = {};  ///< None: chosen at run time.
+    int pitch = 0;                      ///< The one horizontal lattice pitch that it takes. 0: any.
+
+    // The register tile.
+    int tile_x = 1;  ///< Vectors along a row.
+    int tile_u = 1;  ///< Forward, vertical displacements; backward, rows. Only `banded` has more than one.
+    int tile_v = 1;  ///< Forward: horizontal displacements.
+    int tile_c = 1;  ///< Backward: channels.
+
+    /// Declines a problem that would fill less of its tiles than this percentage.
+    int min_fill = 0;
+};
+
+Recipe parse_recipe(std::string_view text);
+
+/// Says in a line which problems the recipe takes.
+std::string describe(const Recipe& recipe);
+
+/// Why the recipe declines the problem, or nothing. `lanes` is the target's vector width.
+std::string objection(const Recipe& recipe, const Spec& spec, int lanes);
+
+}  // namespace saltern::correlation

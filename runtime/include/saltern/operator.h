@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "saltern/implementation.h"
+#include "saltern/problem.h"
+#include "saltern/view.h"
+
+namespace saltern {
+
+struct TensorSpec {
+    std::string_view name;
+    Dims shape;  ///< Physical.
+};
+
+/// A valid problem, with all that follows from it whichever implementation runs it.
+struct Signature {
+    Problem problem;  ///< In canonical form: fixed key order, defaults left out.
+    DataType type = DataType::f32;
+    std::vector<TensorSpec> inputs;
+    std::vector<TensorSpec> outputs;
+    double flops = 0;  ///< Arithmetic operations; a multiply-add is two.
+    double bytes = 0;  ///< What must be read and written at least once.
+};
+
+namespace detail {
+class Operation;
+}
+
+/// Describes an operator to code that knows none in particular: plans, the command line, test sweeps.
+struct Operator {
+    std::string_view name;
+    std::string_view pass;     ///< Names its kernels, which two operators may share.
+    std::string_view summary;  ///< Inputs, outputs and meaning, in a line.
+
+    /// Adds the keys, such as `shape`, that the problem leaves to its inputs' physical shapes.
+    void (*complete)(Problem& problem, std::span<const Dims> inputs);
+    /// Validates the problem.
+    std::unique_ptr<const detail::Operation> (*resolve)(const Problem& problem);
+    /// Says in a line which problems an implementation accepts.
+    std::string (*describe)(const Implementation& implementation);
+};
+
+/// Validates a problem without making a plan.
+Signature signature_of(const Operator& op, const Problem& problem);
+
+}  // namespace saltern

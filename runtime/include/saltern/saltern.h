@@ -1,0 +1,7 @@
+#pragma once
+
+#include "saltern/context.h"      // IWYU pragma: export
+#include "saltern/correlation.h"  // IWYU pragma: export
+#include "saltern/error.h"        // IWYU pragma: export
+#include "saltern/plan.h"         // IWYU pragma: export
+#include "saltern/view.h"         // IWYU pragma: export

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "saltern/dims.h"
+
+namespace saltern {
+
+enum class DataType { f32, f16, bf16, f64 };
+
+/// Channels first or last, at any rank.
+enum class Layout { nchw, nhwc };
+
+/// Where kernels run and where a tensor's memory lives.
+enum class Backend { cpu, opencl, cuda };
+
+size_t size_of(DataType type);
+std::string_view name_of(DataType type);
+std::string_view name_of(Layout layout);
+std::string_view name_of(Backend backend);
+
+/// What a plan is made for. The shape is logical (N, C, spatial...), whatever the layout.
+struct TensorDesc {
+    Dims shape;
+    DataType type = DataType::f32;
+    Layout layout = Layout::nchw;
+};
+
+/// The order in which a tensor of this logical shape is indexed in the layout, and back.
+Dims physical_shape(const Dims& logical, Layout layout);
+Dims logical_shape(const Dims& physical, Layout layout);
+
+/// A tensor that someone else owns. Strides count elements and may be zero or negative.
+template <typename Pointer>
+struct BasicView {
+    Pointer data = nullptr;  ///< A host pointer, a CUDA device pointer or a cl_mem.
+    DataType type = DataType::f32;
+    Dims shape;  ///< Physical: N, H, W, C for channels last.
+    Dims strides = dense_strides(shape);
+    Backend backend = Backend::cpu;
+    int64_t byte_offset = 0;  ///< From `data` to the element at index zero.
+
+    [[nodiscard]] TensorDesc desc(Layout layout = Layout::nchw) const {
+        return {logical_shape(shape, layout), type, layout};
+    }
+
+    // NOLINTNEXTLINE(google-explicit-constructor): as a pointer converts to a pointer to const.
+    operator BasicView<const void*>() const
+        requires std::same_as<Pointer, void*>
+    {
+        return {data, type, shape, strides, backend, byte_offset};
+    }
+};
+
+using View = BasicView<void*>;
+using ConstView = BasicView<const void*>;
+
+/// A dense f32 tensor in host memory.
+inline View view(float* data, const Dims& shape) {
+    return {.data = data, .shape = shape};
+}
+inline ConstView view(const float* data, const Dims& shape) {
+    return {.data = data, .shape = shape};
+}
+
+}  // namespace saltern

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace saltern::detail {
+
+/// The limit on every integer value and extent, given or derived.
+inline constexpr int64_t max_extent = std::numeric_limits<int32_t>::max();
+
+/// The limit on a tensor's elements: far above any memory, and low enough that byte counts cannot overflow.
+inline constexpr int64_t max_elements = int64_t{1} << 48;
+
+/// For a numerator of at least zero and a divisor of at least one.
+constexpr int64_t ceil_div(int64_t numerator, int64_t divisor) {
+    return (numerator + divisor - 1) / divisor;
+}
+
+constexpr int64_t round_up(int64_t value, int64_t multiple) {
+    return ceil_div(value, multiple) * multiple;
+}
+
+}  // namespace saltern::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "runtime/problem/arithmetic.h"
+
+namespace saltern::detail {
+
+/// The indices `begin + i * step` for i below `count`.
+struct Range {
+    int64_t begin = 0;
+    int64_t count = 1;
+    int64_t step = 1;
+};
+
+/// Covers 0 to `total - 1` with ranges of that step and at most that count.
+template <typename Visit>
+void for_each_range(int64_t total, int64_t count, int64_t step, Visit visit) {
+    for (int64_t phase = 0; phase < std::min(step, total); ++phase) {
+        for (int64_t begin = phase; begin < total; begin += count * step) {
+            visit(Range{begin, std::min(count, ceil_div(total - begin, step)), step});
+        }
+    }
+}
+
+/// The size of as few equal parts as keep each within `limit`.
+constexpr int64_t even_part(int64_t total, int64_t limit) {
+    return ceil_div(total, ceil_div(total, std::max<int64_t>(limit, 1)));
+}
+
+}  // namespace saltern::detail

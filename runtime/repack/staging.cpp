@@ -1,0 +1,47 @@
+#include "runtime/repack/staging.h"
+
+#include "runtime/core/view_algebra.h"
+#include "runtime/repack/repack.h"
+
+namespace saltern::detail {
+namespace {
+
+bool ready(const ConstView& view) {
+    const int last = view.shape.rank() - 1;
+    return view.type == DataType::f32 && (view.strides[last] == 1 || view.shape[last] == 1) && indexable(view);
+}
+
+}  // namespace
+
+Staging::~Staging() {
+    while (count_ > 0) {
+        run_.release(copies_[--count_]);
+    }
+}
+
+View Staging::stand_in(const Dims& shape) {
+    const View copy = run_.scratch(DataType::f32, shape);
+    copies_.at(count_++) = copy.data;
+    return copy;
+}
+
+ConstView Staging::read(const ConstView& view) {
+    if (ready(view)) {
+        return view;
+    }
+    const View copy = stand_in(view.shape);
+    copy_tensor(run_, repack_, view, copy);
+    return copy;
+}
+
+View Staging::write(const View& view) {
+    return ready(view) ? view : stand_in(view.shape);
+}
+
+void Staging::write_back(const View& written, const View& view) {
+    if (written.data != view.data) {
+        copy_tensor(run_, repack_, written, view);
+    }
+}
+
+}  // namespace saltern::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "runtime/core/run.h"
+
+namespace saltern::detail {
+
+/// CPU kernels take f32 tensors whose last axis is dense. This stands a scratch copy in for any other
+/// view, so that types, layouts and odd strides cost one shared kernel and not a variant of every kernel.
+/// The copies last as long as it does.
+class Staging {
+public:
+    /// What alignment adds to the copies of one run.
+    static constexpr size_t overhead_bytes = 4096;
+
+    Staging(Run& run, const Implementation& repack) : run_(run), repack_(repack) {}
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+    ~Staging();
+
+    /// The view itself if a kernel can take it, or else a copy.
+    ConstView read(const ConstView& view);
+
+    /// The view itself if a kernel can take it, or else room for what it will hold.
+    View write(const View& view);
+
+    /// Completes a `write`.
+    void write_back(const View& written, const View& view);
+
+private:
+    View stand_in(const Dims& shape);
+
+    Run& run_;
+    const Implementation& repack_;
+    std::array<void*, 4> copies_{};
+    size_t count_ = 0;
+};
+
+}  // namespace saltern::detail

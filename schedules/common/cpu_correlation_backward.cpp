@@ -1,0 +1,117 @@
+#include "schedules/common/cpu.h"
+#include "schedules/common/cpu_correlation.h"
+
+namespace saltern::correlation {
+namespace {
+
+using namespace Halide;
+using namespace schedules;
+
+class BackwardSchedule : BackwardStages {
+public:
+    BackwardSchedule(const BackwardStages& stages, const Setting& setting)
+        : BackwardStages(stages),
+          setting_(setting),
+          recipe_(setting.recipe),
+          shape_(setting.shape),
+          lanes_(setting.target.lanes),
+          width_(lanes_ * recipe_.tile_x) {
+        const std::vector<Var> blocks = {xb_, yb_, phase, g, n};
+        const Var xi("xi"), yi("yi"), ci("ci"), between("between");
+        // `between` counts the pixels from one lattice point to the next. Unrolled, its stores interleave.
+        output.split(x, x, between, shape_.x.pitch, guard)
+            .split(x, x, xi, width_, guard)
+            .split(x, xb_, x, setting.block_columns, guard)
+            .split(y, y, yi, recipe_.tile_u, guard)
+            .split(y, yb_, y, setting.block_rows, guard)
+            .split(c, c, ci, recipe_.tile_c, guard)
+            .reorder(between, xi, sub, yi, ci, c, x, y, xb_, yb_, phase, g, n)
+            .vectorize(xi, lanes_, guard)
+            .never_partition_all();
+        if (is_const(shape_.x.pitch)) {
+            output.unroll(between);
+        } else {
+            output.reorder(xi, between);
+        }
+        parallel_over(output, blocks, task_);
+
+        // Whole tiles go through the stack, so that the guarded stores are not unrolled.
+        Func tile = sums.in().compute_at(output, c);
+        tile.bound_extent(x, width_).bound(i, 0, recipe_.tile_u).bound_extent(c, recipe_.tile_c).bound_extent(y, 1);
+        unroll_tile(tile, x, lanes_, {i, c});
+        sums.compute_at(output, c);
+        unroll_tile(sums, x, lanes_, {i, c});
+        unroll_tile(sums.update().reorder(x, i, c, terms.x, terms.y), x, lanes_, {i, c});
+    }
+
+    /// Nothing is packed. A displacement's weights are summed once for a tile of channels.
+    void direct() {
+        sums.update().never_partition_all();
+        covering.compute_at(sums, terms.x);
+        cover_tile(covering);
+        specialize_on(covering.update().reorder(x, across.x, across.y), unit_strides());
+    }
+
+    /// The other image's rows slide through a ring, and a tile's weights serve all its channels.
+    void packed() {
+        const Expr block_width = setting_.block_columns * width_;
+        const Expr band = shape_.y.count + recipe_.tile_u - 1;
+        other_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, band);
+        pack(other_packed, block_width + (shape_.x.count - 1) * shape_.x.step);
+        other_packed.reorder_storage(x, c, y, phase, g, n).reorder(x, y, c);
+        if (recipe_.metric != Metric::product) {
+            pack(own_packed.compute_at(output, c), width_);
+        }
+
+        weights.compute_at(output, x).bound_extent(x, width_).hoist_storage(output, task_).never_partition_all();
+        unroll_tile(weights.reorder(x, v, i, u), x, lanes_, {});
+    }
+
+    void windowed() {
+        covering.compute_at(weights, v);
+        cover_tile(covering);
+        covering.update().reorder(x, across.x);
+
+        Func column_rows = columns.in().compute_at(weights, v).hoist_storage(output, task_);
+        column_rows.vectorize(x, lanes_, round_up).never_partition_all();
+        column_rows.bound_storage(x, width_ + (shape_.x.window - 1) * shape_.x.dilation + lanes_);
+        columns.compute_at(column_rows, x).vectorize(x);
+        specialize_on(columns.update().vectorize(x).never_partition_all(), unit_strides());
+    }
+
+private:
+    [[nodiscard]] Expr unit_strides() const { return shape_.x.stride == 1 && shape_.y.stride == 1; }
+
+    void cover_tile(Func& stage) const {
+        unroll_tile(stage.bound_extent(x, width_), x, lanes_, {});
+        unroll_tile(stage.update().never_partition_all(), x, lanes_, {});
+    }
+
+    void pack(Func& packed, const Expr& width) const {
+        packed.bound_storage(x, odd_lines(width + lanes_ - 1)).vectorize(x, lanes_, round_up);
+        specialize_on(packed, shape_.x.pitch == 1);
+    }
+
+    const Setting& setting_;
+    const Recipe& recipe_;
+    const Shape& shape_;
+    const int lanes_;
+    const int width_;  // Of a tile, in lattice points.
+    const Var xb_{"xb"}, yb_{"yb"}, task_{"task"};
+};
+
+}  // namespace
+
+void schedule_on_cpu(BackwardStages& stages, const Setting& setting) {
+    BackwardSchedule schedule(stages, setting);
+    if (setting.recipe.method == Method::direct) {
+        schedule.direct();
+    } else {
+        schedule.packed();
+    }
+    if (setting.recipe.method == Method::windowed) {
+        schedule.windowed();
+    }
+}
+
+}  // namespace saltern::correlation

@@ -1,0 +1,140 @@
+#include "schedules/common/cpu.h"
+#include "schedules/common/cpu_correlation.h"
+
+namespace saltern::correlation {
+namespace {
+
+using namespace Halide;
+using namespace schedules;
+
+class ForwardSchedule : ForwardStages {
+public:
+    ForwardSchedule(const ForwardStages& stages, const Setting& setting)
+        : ForwardStages(stages),
+          setting_(setting),
+          recipe_(setting.recipe),
+          shape_(setting.shape),
+          lanes_(setting.target.lanes),
+          width_(lanes_ * recipe_.tile_x) {
+        output.split(x, x, xi_, width_, guard)
+            .split(x, xb_, x, setting.block_columns, guard)
+            .split(y, yb_, y, setting.block_rows, guard)
+            .split(v, v, vi_, recipe_.tile_v, guard)
+            .split(u, u, ui_, recipe_.tile_u, guard)
+            .vectorize(xi_, lanes_, guard)
+            .never_partition_all();
+    }
+
+    /// Nothing is packed: the loads are masked, and gather if there is a stride.
+    void direct() {
+        order({xi_, vi_, ui_, x, v, u, y});
+        finish_tiles_at(x, recipe_.tile_v);
+        costs.compute_at(output, x);
+        unroll_tile(costs, x, lanes_, {v});
+        unroll_tile(costs.update().reorder(x, v, terms.x, terms.y, terms.z), x, lanes_, {v});
+        costs.update().never_partition_all();
+        specialize_on(costs.update(), shape_.x.stride == 1);
+    }
+
+    /// For each row of b, the rows of a that pair with it slide through a ring, so each is packed once.
+    void banded() {
+        order({xi_, vi_, ui_, v, u, x, y});
+        finish_tiles_at(v, recipe_.tile_v);
+        costs.compute_at(output, v).store_in(MemoryType::Register);
+        unroll_tile(costs, x, lanes_, {v, u});
+        unroll_tile(costs.update().reorder(x, u, v, terms.x), x, lanes_, {v, u});
+
+        const Expr ring = (shape_.y.count + recipe_.tile_u - 1) / recipe_.tile_u * recipe_.tile_u;
+        pack(a_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, ring), block_width());
+        pack(b_packed.hoist_storage(output, task_).compute_at(output, y), block_width() + reach());
+        a_packed.reorder_storage(x, c, y, phase, g, n).reorder(x, c, y);
+        b_packed.reorder_storage(x, c, y, phase, g, n);
+    }
+
+    /// A block's costs for a tile of displacements, and then their window sums row by row.
+    void windowed() {
+        order({xi_, ui_, x, y, vi_, v, u});
+        finish_tiles_at(x, 1);
+        const Var xt("xt");
+        const auto by_tiles = [&](Stage stage) { return stage.split(x, x, xt, width_, round_up); };
+        const Expr span = (block_width() - 1) * shape_.x.stride + (shape_.x.window - 1) * shape_.x.dilation + 1;
+        const Expr tiled_span = (span + width_ - 1) / width_ * width_;
+
+        sums.compute_at(output, x);
+        unroll_tile(sums, x, lanes_, {});
+        unroll_tile(sums.update().reorder(x, across.x), x, lanes_, {});
+        specialize_on(sums.update(), shape_.x.stride == 1);
+
+        Func column_rows = columns.in().compute_at(output, y).hoist_storage(output, task_);
+        column_rows.bound_storage(x, tiled_span);
+        unroll_tile(by_tiles(column_rows), xt, lanes_, {});
+        columns.compute_at(column_rows, x);
+        unroll_tile(columns, x, lanes_, {});
+        unroll_tile(columns.update().reorder(x, down.x), x, lanes_, {});
+
+        Func cost_planes = costs.in().compute_at(output, v).bound_extent(v, recipe_.tile_v);
+        cost_planes.bound_storage(x, odd_lines(tiled_span));
+        unroll_tile(by_tiles(cost_planes).reorder(xt, v, x, y), xt, lanes_, {v});
+        costs.compute_at(cost_planes, x);
+        unroll_tile(costs, x, lanes_, {v});
+        unroll_tile(costs.update().reorder(x, v, terms.x), x, lanes_, {v});
+
+        pack(a_packed.compute_at(output, task_), tiled_span);
+        pack(b_packed.compute_at(output, u), tiled_span + reach());
+        a_packed.reorder_storage(x, c, y, phase, g, n);
+        b_packed.reorder_storage(x, c, y, phase, g, n);
+    }
+
+private:
+    [[nodiscard]] Expr block_width() const { return setting_.block_columns * width_; }
+
+    /// How much further than a's a row of b is read.
+    [[nodiscard]] Expr reach() const {
+        return ((shape_.x.count + recipe_.tile_v - 1) / recipe_.tile_v * recipe_.tile_v - 1) * shape_.x.step;
+    }
+
+    /// The loops within a block, innermost first.
+    void order(std::vector<VarOrRVar> loops) {
+        const std::vector<Var> blocks = {xb_, yb_, phase, g, n};
+        loops.insert(loops.end(), blocks.begin(), blocks.end());
+        parallel_over(output.reorder(loops), blocks, task_);
+    }
+
+    /// Whole tiles go through the stack, so that neither the activations nor the guarded stores are unrolled.
+    void finish_tiles_at(const Var& loop, int tile_v) {
+        result.compute_at(output, loop).bound_extent(x, width_).bound_extent(v, tile_v).bound_extent(u, recipe_.tile_u);
+        unroll_tile(result, x, lanes_, {v, u});
+        for (int update = 0; update < result.num_update_definitions(); ++update) {
+            result.update(update).vectorize(x, lanes_);
+        }
+    }
+
+    void pack(Func& packed, const Expr& width) const {
+        packed.bound_storage(x, odd_lines(width + lanes_ - 1)).vectorize(x, lanes_, round_up);
+        specialize_on(packed, shape_.x.pitch == 1);
+        specialize_on(packed, shape_.x.pitch == 2);
+    }
+
+    const Setting& setting_;
+    const Recipe& recipe_;
+    const Shape& shape_;
+    const int lanes_;
+    const int width_;  // Of a tile.
+    const Var xi_{"xi"}, vi_{"vi"}, ui_{"ui"}, xb_{"xb"}, yb_{"yb"}, task_{"task"};
+};
+
+}  // namespace
+
+void schedule_on_cpu(ForwardStages& stages, const Setting& setting) {
+    ForwardSchedule schedule(stages, setting);
+    switch (setting.recipe.method) {
+    case Method::direct:
+        return schedule.direct();
+    case Method::banded:
+        return schedule.banded();
+    case Method::windowed:
+        return schedule.windowed();
+    }
+}
+
+}  // namespace saltern::correlation

@@ -1,0 +1,34 @@
+#pragma once
+
+// What each back end's correlation.cpp defines. A generator program links exactly one of them.
+
+#include <string_view>
+#include <vector>
+
+#include "generators/correlation/stages.h"
+#include "runtime/problem/targets.h"
+
+namespace saltern::correlation {
+
+struct NamedRecipe {
+    std::string_view name;
+    std::string_view recipe;
+};
+
+/// In order of preference. The last takes every problem.
+std::vector<NamedRecipe> forward_recipes(const detail::TargetInfo& target);
+std::vector<NamedRecipe> backward_recipes(const detail::TargetInfo& target);
+
+/// What a schedule has to go on.
+struct Setting {
+    const detail::TargetInfo& target;
+    Recipe recipe;
+    Shape shape;
+    Expr block_columns;  ///< The launcher's `Blocking`.
+    Expr block_rows;
+};
+
+void schedule(ForwardStages& stages, const Setting& setting);
+void schedule(BackwardStages& stages, const Setting& setting);
+
+}  // namespace saltern::correlation

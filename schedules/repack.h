@@ -1,0 +1,21 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "runtime/problem/targets.h"
+
+namespace saltern::repack {
+
+/// The copy is densest along x, and the source along x or y.
+struct Stages {
+    Halide::Var x{"x"};
+    Halide::Var y{"y"};
+    Halide::Var z{"z"};
+    Halide::Var w{"w"};
+    Halide::Func loaded{"loaded"};  ///< The source as f32.
+    Halide::Func output{"repacked"};
+};
+
+void schedule(Stages& stages, const Halide::OutputImageParam& source, const detail::TargetInfo& target);
+
+}  // namespace saltern::repack

@@ -1,0 +1,61 @@
+#pragma once
+
+// The operators as plain float64 loops, written from their definitions. They share no code with the
+// library, not even the reading of keys, so a mistake would have to be made twice.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "saltern/problem.h"
+#include "tests/reference/host_tensor.h"
+
+namespace saltern::reference {
+
+struct Expected {
+    double value = 0;
+    double tolerance = 0;  ///< For f32 arithmetic, before the result is rounded to its storage type.
+};
+
+/// Computes any one element of an output, so that a huge result can be sampled. It refers to the inputs.
+using Oracle = std::function<Expected(size_t output, int64_t index)>;
+
+/// The problem must be valid and in canonical form.
+Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs);
+
+Oracle correlation_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+
+/// A sum, and how far from it an f32 sum of the same terms may be.
+class Sum {
+public:
+    void add(double term) {
+        value_ += term;
+        magnitude_ += term < 0 ? -term : term;
+        ++terms_;
+    }
+
+    [[nodiscard]] Expected scaled(double scale) const;
+
+private:
+    double value_ = 0;
+    double magnitude_ = 0;
+    int64_t terms_ = 0;
+};
+
+/// A problem's values, by the simplest reading.
+class Keys {
+public:
+    explicit Keys(const Problem& problem) : problem_(problem) {}
+
+    [[nodiscard]] std::string text(std::string_view key, std::string_view fallback) const;
+    [[nodiscard]] double real(std::string_view key, double fallback) const;
+    [[nodiscard]] int64_t integer(std::string_view key, int64_t fallback, size_t axis = 0) const;
+
+private:
+    const Problem& problem_;
+};
+
+/// The problem's activation. Its last argument is prelu's slope.
+std::function<Expected(Expected, double)> activation_of(const Keys& keys);
+
+}  // namespace saltern::reference
