@@ -65,8 +65,12 @@ Expr load_if(const Expr& condition, const Expr& element) {
     return select(condition, load, cast(element.type(), 0));
 }
 
+Expr opaque(const Expr& condition) {
+    return Internal::promise_clamped(select(condition, 1, 0), 0, 1) != 0;
+}
+
 Expr store_if(const Expr& condition, const Expr& value) {
-    return select(condition, value, undef(value.type()));
+    return select(opaque(condition), value, undef(value.type()));
 }
 
 Func zero_padded(const Func& tensor, DataType type, const Expr& width, const Expr& height) {

@@ -25,6 +25,10 @@ Halide::Func zero_padded(const Halide::Func& tensor, DataType type, const Halide
 /// An element that is only read if the condition holds, and is otherwise zero.
 Halide::Expr load_if(const Halide::Expr& condition, const Halide::Expr& element);
 
+/// The condition, hidden from bounds inference. Halide would narrow each producer's region by it, and
+/// tiles would lose their constant extents.
+Halide::Expr opaque(const Halide::Expr& condition);
+
 /// A value that is only stored if the condition holds.
 Halide::Expr store_if(const Halide::Expr& condition, const Halide::Expr& value);
 

@@ -119,7 +119,7 @@ private:
         terms = RDom({{0, shape_.x.count}, {0, shape_.y.count + tile - 1}}, "terms");
         const Expr other_row = y * tile + terms.y * rows_per_displacement_;
         const Expr other_pixel = down_.pixel(lattice_row(other_row)) + down_.first;
-        terms.where(!shape_.is_product || (other_pixel >= 0 && other_pixel < shape_.y.input));
+        terms.where(opaque(!shape_.is_product || (other_pixel >= 0 && other_pixel < shape_.y.input)));
 
         const Expr weight = weights(x, i, terms.x, terms.y, y, phase, g, n);
         const Expr own = own_packed(x, y * tile + i, c, phase, g, n);

@@ -72,8 +72,8 @@ private:
         const Expr first_u = u / band * band;
         const Expr b_row = down_.origin + down_.first + lattice_row(y) * down_.pitch;
         terms = RDom(0, shape_.channels, "terms");
-        terms.where(y >= first_u && lattice_row(y - first_u - (band - 1)) < down_.output &&
-                    (!shape_.is_product || (b_row >= 0 && b_row < down_.input)));
+        terms.where(opaque(y >= first_u && lattice_row(y - first_u - (band - 1)) < down_.output &&
+                           (!shape_.is_product || (b_row >= 0 && b_row < down_.input))));
         costs = Func("costs");
         costs(at_) += compare(a_packed(x, y - u, terms, phase, g, n),
                               b_packed(x + v * across_.step, y, terms, phase, g, n));

@@ -35,9 +35,9 @@ void narrow_to_recipe(Shape& shape, const Recipe& recipe) {
         if (recipe.method == Method::banded) {
             axis->window = axis->dilation = axis->stride = 1;
         }
-    }
-    if (recipe.pitch != 0) {
-        shape.x.pitch = recipe.pitch;
+        if (recipe.pitch != 0) {
+            axis->pitch = recipe.pitch;
+        }
     }
     if (recipe.metric) {
         shape.is_product = make_bool(recipe.metric == Metric::product);

@@ -10,11 +10,8 @@ namespace {
 
 using namespace detail;
 
-constexpr double cache_bytes = 512 << 10;
+constexpr double cache_bytes = 640 << 10;
 constexpr double allowance_bytes = 2 << 20;
-
-// Packed rows are rounded up to an odd number of cache lines, and vectors overhang their ends.
-constexpr int64_t row_slack = 48;
 
 // Window sums start afresh in each block, so it should be several windows high.
 constexpr int64_t windowed_rows = 32;
@@ -22,8 +19,9 @@ constexpr int64_t windowed_rows = 32;
 // Waking a second thread costs about as much as this many multiply-adds.
 constexpr double work_per_thread = 1e5;
 
+/// Packed rows are an odd number of cache lines long.
 double volume(int64_t width, int64_t height, int64_t depth) {
-    return static_cast<double>(width + row_slack) * static_cast<double>(height) * static_cast<double>(depth);
+    return static_cast<double>((ceil_div(width, 16) | 1) * 16) * static_cast<double>(height) * static_cast<double>(depth);
 }
 
 /// The lattice points under that many adjacent windows.
@@ -40,7 +38,7 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
     const int64_t all_columns = ceil_div(forward ? piece.x.output : ceil_div(piece.x.input, piece.x.pitch), tile_width_);
     const int64_t all_rows = ceil_div(split.indices, forward ? 1 : recipe.tile_u);
 
-    const bool rows_cost_scratch = forward && recipe.method == Method::windowed;
+    const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
     const double cache = getenv("CB") ? atof(getenv("CB")) * 1024 : cache_bytes;
@@ -70,11 +68,13 @@ double Blocking::footprint() const {
         const int64_t band = y.count + recipe_.tile_u - 1;
         const int64_t depth = round_up(channels, recipe_.tile_c);
         floats += volume(width + (x.count - 1) * x.step, band, depth);
-        floats += volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
-        floats += volume(tile_width_ + (x.window - 1) * x.dilation, 1, 1);
+        const bool whole_rows = recipe_.method == Method::banded && recipe_.tile_u == 1;
+        floats += whole_rows ? volume(width, band, x.count) : volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
+        floats += volume(2 * tile_width_ + (x.window - 1) * x.dilation, 1, 1);
     } else if (recipe_.method == Method::banded) {
-        floats += volume(width, round_up(y.count, recipe_.tile_u), channels);
-        floats += volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, 1, channels);
+        const bool sliding = recipe_.tile_u > 1;
+        floats += volume(width, sliding ? round_up(y.count, recipe_.tile_u) : rows_, channels);
+        floats += volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, sliding ? 1 : rows_, channels);
     } else {
         const int64_t span = round_up(under(x, width), tile_width_);
         const int64_t height = under(y, rows_);

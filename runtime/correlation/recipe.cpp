@@ -103,9 +103,9 @@ std::string objection(const Recipe& recipe, const Spec& spec, int lanes) {
             if (std::string reason = lattice_objection(axis); !reason.empty()) {
                 return reason;
             }
-        }
-        if (recipe.pitch != 0 && recipe.pitch != on_lattice(geometry.x).pitch) {
-            return concat("it needs a horizontal stride of ", recipe.pitch);
+            if (recipe.pitch != 0 && recipe.pitch != on_lattice(axis).pitch) {
+                return concat("it needs a stride of ", recipe.pitch);
+            }
         }
     }
     const Pieces pieces(spec, recipe);

@@ -21,7 +21,7 @@ enum class Method {
 struct Recipe {
     Method method = Method::direct;
     std::optional<Metric> metric = {};  ///< None: chosen at run time.
-    int pitch = 0;                      ///< The one horizontal lattice pitch that it takes. 0: any.
+    int pitch = 0;                      ///< The one lattice pitch that it takes. 0: any.
 
     // The register tile.
     int tile_x = 1;  ///< Vectors along a row.

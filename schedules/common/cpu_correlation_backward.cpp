@@ -25,7 +25,7 @@ public:
             .split(y, y, yi, recipe_.tile_u, guard)
             .split(y, yb_, y, setting.block_rows, guard)
             .split(c, c, ci, recipe_.tile_c, guard)
-            .reorder(between, xi, sub, yi, ci, c, x, y, xb_, yb_, phase, g, n)
+            .reorder(between, xi, ci, sub, yi, c, x, y, xb_, yb_, phase, g, n)
             .vectorize(xi, lanes_, guard)
             .never_partition_all();
         if (is_const(shape_.x.pitch)) {
@@ -37,7 +37,8 @@ public:
 
         // Whole tiles go through the stack, so that the guarded stores are not unrolled.
         Func tile = sums.in().compute_at(output, c);
-        tile.bound_extent(x, width_).bound(i, 0, recipe_.tile_u).bound_extent(c, recipe_.tile_c).bound_extent(y, 1);
+        tile.bound_extent(x, width_).bound(i, 0, recipe_.tile_u).bound_extent(c, recipe_.tile_c);
+        one_at_a_time(tile, {y, phase, g, n});
         unroll_tile(tile, x, lanes_, {i, c});
         sums.compute_at(output, c);
         unroll_tile(sums, x, lanes_, {i, c});
@@ -58,13 +59,19 @@ public:
         const Expr band = shape_.y.count + recipe_.tile_u - 1;
         other_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, band);
         pack(other_packed, block_width + (shape_.x.count - 1) * shape_.x.step);
-        other_packed.reorder_storage(x, c, y, phase, g, n).reorder(x, y, c);
         if (recipe_.metric != Metric::product) {
             pack(own_packed.compute_at(output, c), width_);
         }
 
-        weights.compute_at(output, x).bound_extent(x, width_).hoist_storage(output, task_).never_partition_all();
-        unroll_tile(weights.reorder(x, v, i, u), x, lanes_, {});
+        weights.hoist_storage(output, task_).never_partition_all();
+        one_at_a_time(weights, {y, phase, g, n});
+        if (recipe_.method == Method::banded && recipe_.tile_u == 1) {
+            // Reading grad is most of the work, and whole rows of it prefetch better than tiles.
+            weights.compute_at(output, y).bound_storage(x, odd_lines(block_width)).vectorize(x, lanes_, round_up);
+        } else {
+            weights.compute_at(output, x).bound_extent(x, width_);
+            unroll_tile(weights.reorder(x, v, i, u), x, lanes_, {});
+        }
     }
 
     void windowed() {
@@ -88,8 +95,7 @@ private:
     }
 
     void pack(Func& packed, const Expr& width) const {
-        packed.bound_storage(x, odd_lines(width + lanes_ - 1)).vectorize(x, lanes_, round_up);
-        specialize_on(packed, shape_.x.pitch == 1);
+        pack_rows(packed, width, shape_.x.pitch, lanes_);
     }
 
     const Setting& setting_;

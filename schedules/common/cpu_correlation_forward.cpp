@@ -37,18 +37,21 @@ public:
     }
 
     /// For each row of b, the rows of a that pair with it slide through a ring, so each is packed once.
-    void banded() {
+    void sliding_bands() {
         order({xi_, vi_, ui_, v, u, x, y});
-        finish_tiles_at(v, recipe_.tile_v);
-        costs.compute_at(output, v).store_in(MemoryType::Register);
-        unroll_tile(costs, x, lanes_, {v, u});
-        unroll_tile(costs.update().reorder(x, u, v, terms.x), x, lanes_, {v, u});
-
+        sum_band_tiles_at(v);
         const Expr ring = (shape_.y.count + recipe_.tile_u - 1) / recipe_.tile_u * recipe_.tile_u;
         pack(a_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, ring), block_width());
         pack(b_packed.hoist_storage(output, task_).compute_at(output, y), block_width() + reach());
-        a_packed.reorder_storage(x, c, y, phase, g, n).reorder(x, c, y);
-        b_packed.reorder_storage(x, c, y, phase, g, n);
+    }
+
+    /// With nothing shared between rows, the stores are what costs. So a few output planes at a time are
+    /// written from end to end, which the hardware prefetches.
+    void single_rows() {
+        order({xi_, vi_, ui_, x, y, v, u});
+        sum_band_tiles_at(x);
+        pack(a_packed.compute_at(output, u), block_width());
+        pack(b_packed.compute_at(output, task_), block_width() + reach());
     }
 
     /// A block's costs for a tile of displacements, and then their window sums row by row.
@@ -81,8 +84,6 @@ public:
 
         pack(a_packed.compute_at(output, task_), tiled_span);
         pack(b_packed.compute_at(output, u), tiled_span + reach());
-        a_packed.reorder_storage(x, c, y, phase, g, n);
-        b_packed.reorder_storage(x, c, y, phase, g, n);
     }
 
 private:
@@ -100,9 +101,17 @@ private:
         parallel_over(output.reorder(loops), blocks, task_);
     }
 
+    void sum_band_tiles_at(const Var& loop) {
+        finish_tiles_at(loop, recipe_.tile_v);
+        costs.compute_at(output, loop).store_in(MemoryType::Register);
+        unroll_tile(costs, x, lanes_, {v, u});
+        unroll_tile(costs.update().reorder(x, u, v, terms.x), x, lanes_, {v, u});
+    }
+
     /// Whole tiles go through the stack, so that neither the activations nor the guarded stores are unrolled.
     void finish_tiles_at(const Var& loop, int tile_v) {
         result.compute_at(output, loop).bound_extent(x, width_).bound_extent(v, tile_v).bound_extent(u, recipe_.tile_u);
+        one_at_a_time(result, {y, phase, g, n});
         unroll_tile(result, x, lanes_, {v, u});
         for (int update = 0; update < result.num_update_definitions(); ++update) {
             result.update(update).vectorize(x, lanes_);
@@ -110,9 +119,7 @@ private:
     }
 
     void pack(Func& packed, const Expr& width) const {
-        packed.bound_storage(x, odd_lines(width + lanes_ - 1)).vectorize(x, lanes_, round_up);
-        specialize_on(packed, shape_.x.pitch == 1);
-        specialize_on(packed, shape_.x.pitch == 2);
+        pack_rows(packed, width, shape_.x.pitch, lanes_);
     }
 
     const Setting& setting_;
@@ -131,7 +138,7 @@ void schedule_on_cpu(ForwardStages& stages, const Setting& setting) {
     case Method::direct:
         return schedule.direct();
     case Method::banded:
-        return schedule.banded();
+        return setting.recipe.tile_u > 1 ? schedule.sliding_bands() : schedule.single_rows();
     case Method::windowed:
         return schedule.windowed();
     }

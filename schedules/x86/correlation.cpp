@@ -9,8 +9,8 @@ std::vector<NamedRecipe> forward_recipes(const detail::TargetInfo& target) {
     if (target.registers == 32) {
         return {
             {"flow-9", "banded metric=product tile_u=3 tile_v=9 min_fill=90"},
-            {"flow-7", "banded metric=product tile_u=4 tile_v=7 min_fill=85"},
             {"flow-5", "banded metric=product tile_u=5 tile_v=5 min_fill=85"},
+            {"flow-7", "banded metric=product tile_u=3 tile_v=7 min_fill=55"},
             {"rows", "banded metric=product tile_x=2 tile_v=8"},
             {"window", "windowed metric=product tile_x=4 tile_v=4"},
             {"difference", "windowed metric=difference tile_x=4 tile_v=4"},
