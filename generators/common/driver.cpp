@@ -87,7 +87,6 @@ void run(const Options& options, const Family& family) {
                                       ? family.stock(options.pass, target)
                                       : std::vector{family.fixed(Problem::parse(options.problem), target)};
     std::erase_if(rows, [&](const Blueprint& row) { return !options.only.empty() && row.name != options.only; });
-    if (getenv("ONLY") && options.pass.starts_with("corr")) std::erase_if(rows, [&](const Blueprint& row) { return !strstr(getenv("ONLY"), ("," + row.name + ",").c_str()) && &row != &rows.back(); });//TEMP
     if (rows.empty()) {
         detail::refuse("there is nothing to compile for ", options.pass, " on ", target.name);
     }

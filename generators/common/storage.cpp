@@ -70,7 +70,7 @@ Expr opaque(const Expr& condition) {
 }
 
 Expr store_if(const Expr& condition, const Expr& value) {
-    return select(opaque(condition), value, undef(value.type()));
+    return is_const_one(condition) ? value : select(opaque(condition), value, undef(value.type()));
 }
 
 Func zero_padded(const Func& tensor, DataType type, const Expr& width, const Expr& height) {

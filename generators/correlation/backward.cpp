@@ -47,14 +47,17 @@ public:
         rows_per_displacement_ = direct ? shape.y.step : 1;
 
         cover(recipe.method);
-        pack();
+        pack(!direct);
         gather(recipe.tile_u);
 
+        spread = Func("spread");
+        spread(x, i, c, y, phase, g, n) =
+            select(x % shape.x.pitch == across_.offset, sums(x / shape.x.pitch, i, c, y, phase, g, n), 0.0F);
+
         const Expr row = lattice_row(y) * shape.y.pitch + sub;
-        const Expr on_lattice = x % shape.x.pitch == across_.offset && sub == down_.offset;
-        const Expr sum = sums(x / shape.x.pitch, y % recipe.tile_u, c, y / recipe.tile_u, phase, g, n);
+        const Expr sum = spread(x, y % recipe.tile_u, c, y / recipe.tile_u, phase, g, n);
         const Expr previous = load_if(inputs.accumulate, inputs.previous(x, min(row, shape.y.input - 1), c, g, n));
-        const Expr total = select(on_lattice, sum, 0.0F) + widen(previous, shape.storage);
+        const Expr total = select(sub == down_.offset, sum, 0.0F) + widen(previous, shape.storage);
         output = Func("gradient");
         output(x, sub, y, phase, c, g, n) = store_if(row < shape.y.input, narrow(total, shape.storage));
     }
@@ -92,14 +95,18 @@ private:
         }
     }
 
-    void pack() {
+    /// A row of padding adds nothing to a product's gradient.
+    [[nodiscard]] Expr matters(const Expr& row) const { return !shape_.is_product || (row >= 0 && row < shape_.y.input); }
+
+    void pack(bool copied) {
         // A difference's gradient for b is minus that for a with both images negated, ties included.
         const Expr sign = select(inputs_.of_b && !shape_.is_product, -1.0F, 1.0F);
         const auto packed = [&](const std::string& name, const Func& image, const Expr& right, const Expr& below) {
             const Func padded = zero_padded(image, shape_.storage, shape_.x.input, shape_.y.input);
+            const Expr row = down_.pixel(lattice_row(y)) + below;
+            const Expr value = sign * padded(across_.pixel(x) + right, row, min(c, shape_.channels - 1), g, n);
             Func result(name);
-            result(x, y, c, phase, g, n) = sign * padded(across_.pixel(x) + right, down_.pixel(lattice_row(y)) + below,
-                                                         min(c, shape_.channels - 1), g, n);
+            result(x, y, c, phase, g, n) = copied ? store_if(matters(row), value) : value;
             return result;
         };
         own_packed = packed("own_packed", inputs_.own, 0, 0);
@@ -118,8 +125,7 @@ private:
 
         terms = RDom({{0, shape_.x.count}, {0, shape_.y.count + tile - 1}}, "terms");
         const Expr other_row = y * tile + terms.y * rows_per_displacement_;
-        const Expr other_pixel = down_.pixel(lattice_row(other_row)) + down_.first;
-        terms.where(opaque(!shape_.is_product || (other_pixel >= 0 && other_pixel < shape_.y.input)));
+        terms.where(opaque(matters(down_.pixel(lattice_row(other_row)) + down_.first)));
 
         const Expr weight = weights(x, i, terms.x, terms.y, y, phase, g, n);
         const Expr own = own_packed(x, y * tile + i, c, phase, g, n);

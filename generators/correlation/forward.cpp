@@ -14,7 +14,7 @@ public:
           down_(shape.y),
           a_(zero_padded(inputs.a, shape.storage, shape.x.input, shape.y.input)),
           b_(zero_padded(inputs.b, shape.storage, shape.x.input, shape.y.input)) {
-        Expr exists = Halide::Internal::const_true();
+        Expr exists = always_;
         switch (recipe.method) {
         case Method::direct:
             sum_directly();
@@ -52,36 +52,37 @@ private:
                                  terms.z, g, n));
     }
 
-    /// `lattice_row` is in terms of y and phase.
-    void pack(const Expr& lattice_row) {
+    /// The arguments are in terms of y and phase.
+    void pack(const Expr& lattice_row, const Expr& a_needed, const Expr& b_needed) {
         const Expr column = across_.origin + x * across_.pitch;
         const Expr row = down_.origin + lattice_row * down_.pitch;
         a_packed = Func("a_packed");
         b_packed = Func("b_packed");
-        a_packed(x, y, c, phase, g, n) = a_(column, row, c, g, n);
-        b_packed(x, y, c, phase, g, n) = b_(column + across_.first, row + down_.first, c, g, n);
+        a_packed(x, y, c, phase, g, n) = store_if(a_needed, a_(column, row, c, g, n));
+        b_packed(x, y, c, phase, g, n) = store_if(b_needed, b_(column + across_.first, row + down_.first, c, g, n));
     }
 
     /// Here y counts b's rows, and the output row is y - u. So a tile of displacements has one row of b,
     /// whose shifted, unaligned loads each serve several rows of a. Returns whether that output row exists.
     Expr sum_bands(int band) {
         const auto lattice_row = [&](const Expr& index) { return phase + index * down_.step; };
-        pack(lattice_row(y));
+        const auto has_output = [&](const Expr& index) { return index >= 0 && lattice_row(index) < down_.output; };
 
-        // Bands that are wholly outside the output, or that multiply by padding, are not worth summing.
-        const Expr first_u = u / band * band;
+        // Rows that have no output, or that multiply by padding, are not worth packing or summing.
         const Expr b_row = down_.origin + down_.first + lattice_row(y) * down_.pitch;
+        const Expr b_matters = !shape_.is_product || (b_row >= 0 && b_row < down_.input);
+        const Expr last_row = y - u / band * band;
+        pack(lattice_row(y), has_output(y), b_matters);
         terms = RDom(0, shape_.channels, "terms");
-        terms.where(opaque(y >= first_u && lattice_row(y - first_u - (band - 1)) < down_.output &&
-                           (!shape_.is_product || (b_row >= 0 && b_row < down_.input))));
+        terms.where(opaque(b_matters && last_row >= 0 && lattice_row(last_row - (band - 1)) < down_.output));
         costs = Func("costs");
         costs(at_) += compare(a_packed(x, y - u, terms, phase, g, n),
                               b_packed(x + v * across_.step, y, terms, phase, g, n));
-        return y >= u && lattice_row(y - u) < down_.output;
+        return has_output(y - u);
     }
 
     void sum_windows() {
-        pack(y);
+        pack(y, always_, always_);
         terms = RDom(0, shape_.channels, "terms");
         down = RDom(0, down_.window, "down");
         across = RDom(0, across_.window, "across");
@@ -99,6 +100,7 @@ private:
     const AxisExprs& down_;
     const Func a_;
     const Func b_;
+    const Expr always_ = Halide::Internal::const_true();
     const std::vector<Var> at_ = {x, y, phase, v, u, g, n};
 };
 

@@ -81,6 +81,7 @@ struct BackwardStages : Vars {
     Func covering;      ///< (x, y, v, u, g, n): grad summed over all windows that cover it.
     Func weights;       ///< (x, i, v, u, y, phase, g, n): for row i of tile y and the u-th row that it meets.
     Func sums;          ///< (x, i, c, y, phase, g, n): the sum over `terms`.
+    Func spread;        ///< The same by pixel, with zeros between the lattice points of a row.
     Func output;        ///< (x, sub, y, phase, c, g, n)
     RDom terms;         ///< Horizontal displacements, then the other image's rows.
     RDom down;

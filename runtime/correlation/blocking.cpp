@@ -1,6 +1,5 @@
 #include "runtime/correlation/blocking.h"
 
-#include <cstdlib>
 #include <numeric>
 
 #include "runtime/correlation/pieces.h"
@@ -41,8 +40,7 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
     const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
-    const double cache = getenv("CB") ? atof(getenv("CB")) * 1024 : cache_bytes;
-    while (footprint() > cache && (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
+    while (footprint() + reread() > cache_bytes && (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
         const bool narrow = columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
         int64_t& size = narrow ? columns_ : rows_;
         size = even_part(narrow ? all_columns : all_rows, size * 7 / 8);
@@ -60,7 +58,7 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
 double Blocking::footprint() const {
     const auto& [batch, groups, channels, y, x, scale, metric] = piece_;
     const int64_t width = columns_ * tile_width_;
-    double floats = volume(tile_width_ * recipe_.tile_u * recipe_.tile_v * recipe_.tile_c, 4, 1);
+    double floats = volume(tile_width_ * recipe_.tile_u * recipe_.tile_v * recipe_.tile_c * x.pitch, 4, 1);
     if (recipe_.method == Method::direct) {
         return floats * sizeof(float);
     }
@@ -78,10 +76,15 @@ double Blocking::footprint() const {
     } else {
         const int64_t span = round_up(under(x, width), tile_width_);
         const int64_t height = under(y, rows_);
-        floats += volume(span, height, channels + recipe_.tile_v) + volume(span, 1, 1);
+        floats += volume(span, height, channels + recipe_.tile_v) + volume(span, 8, 1);
         floats += volume(span + (round_up(x.count, recipe_.tile_v) - 1) * x.step, height, channels);
     }
     return floats * sizeof(float);
+}
+
+double Blocking::reread() const {
+    const bool windows_of_grad = pass_ != Pass::forward && recipe_.method == Method::windowed;
+    return windows_of_grad ? volume(columns_ * tile_width_, piece_.y.window - 1, piece_.y.count * piece_.x.count) * sizeof(float) : 0;
 }
 
 bool Blocking::within_budget() const {

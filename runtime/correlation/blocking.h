@@ -27,6 +27,9 @@ public:
 private:
     [[nodiscard]] double footprint() const;
 
+    /// Bytes of the tensors themselves that successive rows read again.
+    [[nodiscard]] double reread() const;
+
     Pass pass_;
     Geometry piece_;
     Recipe recipe_;

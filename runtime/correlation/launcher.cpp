@@ -62,6 +62,12 @@ BasicView<Pointer> with_rows_split(const BasicView<Pointer>& view, const RowSpli
     return with_axis(result, axis, split.phases, split.subs * row);
 }
 
+ConstView first_row_repeated(const ConstView& view) {
+    ConstView repeated = broadcast(view, view.shape);
+    repeated.strides[view.shape.rank() - 1] = 1;
+    return repeated;
+}
+
 /// The scalars that both passes' generators declare first.
 void pass_geometry(KernelCall& call, const Geometry& piece, const Blocking& blocking) {
     for (const Axis* axis : {&piece.x, &piece.y}) {
@@ -151,8 +157,9 @@ void Launcher::backward(Run& run, std::span<const ConstView> inputs, const View&
 
             KernelCall call(run);
             pass_geometry(call, piece, blocking_);
-            call.integer(of_b ? 1 : 0).integer(std::exchange(accumulate, true) ? 1 : 0);
-            call.tensor(grad).tensor(own).tensor(other).tensor(result);
+            call.integer(of_b ? 1 : 0).integer(accumulate ? 1 : 0).tensor(grad).tensor(own).tensor(other);
+            // A load that is masked off still fetches its cache line, so point it at one that is there.
+            call.tensor(std::exchange(accumulate, true) ? result : first_row_repeated(other));
             call.tensor(with_rows_split(result, split_rows(spec_.pass, piece, recipe_)));
             call(row_.kernels[0]);
         });

@@ -18,29 +18,32 @@ public:
           width_(lanes_ * recipe_.tile_x) {
         const std::vector<Var> blocks = {xb_, yb_, phase, g, n};
         const Var xi("xi"), yi("yi"), ci("ci"), between("between");
-        // `between` counts the pixels from one lattice point to the next. Unrolled, its stores interleave.
-        output.split(x, x, between, shape_.x.pitch, guard)
-            .split(x, x, xi, width_, guard)
+        const Expr pitch = shape_.x.pitch;
+        output.split(x, x, xi, width_ * pitch, guard)
             .split(x, xb_, x, setting.block_columns, guard)
             .split(y, y, yi, recipe_.tile_u, guard)
             .split(y, yb_, y, setting.block_rows, guard)
             .split(c, c, ci, recipe_.tile_c, guard)
-            .reorder(between, xi, ci, sub, yi, c, x, y, xb_, yb_, phase, g, n)
+            .reorder(xi, ci, sub, yi, c, x, y, xb_, yb_, phase, g, n)
             .vectorize(xi, lanes_, guard)
             .never_partition_all();
-        if (is_const(shape_.x.pitch)) {
-            output.unroll(between);
-        } else {
-            output.reorder(xi, between);
+        if (is_const(pitch)) {
+            output.unroll(xi);
         }
         parallel_over(output, blocks, task_);
 
-        // Whole tiles go through the stack, so that the guarded stores are not unrolled.
-        Func tile = sums.in().compute_at(output, c);
-        tile.bound_extent(x, width_).bound(i, 0, recipe_.tile_u).bound_extent(c, recipe_.tile_c);
-        one_at_a_time(tile, {y, phase, g, n});
-        unroll_tile(tile, x, lanes_, {i, c});
-        sums.compute_at(output, c);
+        // Whole tiles go through the stack, so that the guarded stores are not unrolled. `between` counts the
+        // pixels from one lattice point to the next; unrolled, its stores become one interleaving.
+        spread.compute_at(output, c).bound_extent(x, width_ * pitch).bound(i, 0, recipe_.tile_u);
+        one_at_a_time(spread.bound_extent(c, recipe_.tile_c), {y, phase, g, n});
+        spread.split(x, x, between, pitch, round_up);
+        if (is_const(pitch)) {
+            unroll_tile(spread, x, lanes_, {between, i, c});
+        } else {
+            spread.hoist_storage(output, task_).reorder(x, between).vectorize(x, lanes_).specialize(pitch == 1);
+        }
+
+        sums.compute_at(output, c).bound_extent(x, width_);
         unroll_tile(sums, x, lanes_, {i, c});
         unroll_tile(sums.update().reorder(x, i, c, terms.x, terms.y), x, lanes_, {i, c});
     }
@@ -67,7 +70,7 @@ public:
         one_at_a_time(weights, {y, phase, g, n});
         if (recipe_.method == Method::banded && recipe_.tile_u == 1) {
             // Reading grad is most of the work, and whole rows of it prefetch better than tiles.
-            weights.compute_at(output, y).bound_storage(x, odd_lines(block_width)).vectorize(x, lanes_, round_up);
+            weights.compute_at(output, y).bound_storage(x, odd_lines(block_width)).reorder(x, i, u, v).vectorize(x, lanes_, round_up);
         } else {
             weights.compute_at(output, x).bound_extent(x, width_);
             unroll_tile(weights.reorder(x, v, i, u), x, lanes_, {});

@@ -56,7 +56,11 @@ public:
 
     /// A block's costs for a tile of displacements, and then their window sums row by row.
     void windowed() {
-        order({xi_, ui_, x, y, vi_, v, u});
+        // Column sums come a few rows at a time. Reading them back at once, unaligned, would wait for every
+        // earlier store to complete, those to the output included.
+        const Var yi("yi");
+        output.split(y, y, yi, 8, guard).never_partition(y, yi);
+        order({xi_, ui_, x, yi, y, vi_, v, u});
         finish_tiles_at(x, 1);
         const Var xt("xt");
         const auto by_tiles = [&](Stage stage) { return stage.split(x, x, xt, width_, round_up); };
@@ -65,8 +69,10 @@ public:
 
         sums.compute_at(output, x);
         unroll_tile(sums, x, lanes_, {});
-        unroll_tile(sums.update().reorder(x, across.x), x, lanes_, {});
-        specialize_on(sums.update(), shape_.x.stride == 1);
+        // With a stride these sums stay scalar. So would a gather, whose address arithmetic would slow both cases.
+        if (auto dense = specialize_on(sums.update().reorder(x, across.x), shape_.x.stride == 1)) {
+            unroll_tile(*dense, x, lanes_, {});
+        }
 
         Func column_rows = columns.in().compute_at(output, y).hoist_storage(output, task_);
         column_rows.bound_storage(x, tiled_span);
