@@ -15,3 +15,9 @@ set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern)
 target_compile_definitions(saltern_cli PRIVATE SALTERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(saltern_cli PRIVATE saltern::saltern saltern_reference CLI11::CLI11 fmt::fmt-header-only
                                           nlohmann_json::nlohmann_json)
+
+find_package(PNG REQUIRED)
+add_executable(saltern_stereo stereo/main.cpp stereo/picture.cpp stereo/scene.cpp)
+set_target_properties(saltern_stereo PROPERTIES OUTPUT_NAME saltern-stereo)
+target_include_directories(saltern_stereo PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(saltern_stereo PRIVATE saltern::saltern CLI11::CLI11 fmt::fmt-header-only PNG::PNG)
