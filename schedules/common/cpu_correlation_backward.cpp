@@ -30,7 +30,7 @@ public:
         if (is_const(pitch)) {
             output.unroll(xi);
         }
-        parallel_over(output, blocks, task_);
+        in_task_ = parallel_over(output, blocks, task_);
 
         // Whole tiles go through the stack, so that the guarded stores are not unrolled. `between` counts the
         // pixels from one lattice point to the next; unrolled, its stores become one interleaving.
@@ -40,7 +40,10 @@ public:
         if (is_const(pitch)) {
             unroll_tile(spread, x, lanes_, {between, i, c});
         } else {
-            spread.hoist_storage(output, task_).reorder(x, between).vectorize(x, lanes_).specialize(pitch == 1);
+            spread.hoist_storage(output, task_)
+                .reorder(x, between)
+                .vectorize(x, lanes_)
+                .specialize(pitch == 1);
         }
 
         sums.compute_at(output, c).bound_extent(x, width_);
@@ -60,7 +63,7 @@ public:
     void packed() {
         const Expr block_width = setting_.block_columns * width_;
         const Expr band = shape_.y.count + recipe_.tile_u - 1;
-        other_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, band);
+        other_packed.store_at(output, in_task_).compute_at(output, y).fold_storage(y, band);
         pack(other_packed, block_width + (shape_.x.count - 1) * shape_.x.step);
         if (recipe_.metric != Metric::product) {
             pack(own_packed.compute_at(output, c), width_);
@@ -70,7 +73,10 @@ public:
         one_at_a_time(weights, {y, phase, g, n});
         if (recipe_.method == Method::banded && recipe_.tile_u == 1) {
             // Reading grad is most of the work, and whole rows of it prefetch better than tiles.
-            weights.compute_at(output, y).bound_storage(x, odd_lines(block_width)).reorder(x, i, u, v).vectorize(x, lanes_, round_up);
+            weights.compute_at(output, y)
+                .bound_storage(x, odd_lines(block_width))
+                .reorder(x, i, u, v)
+                .vectorize(x, lanes_, round_up);
         } else {
             weights.compute_at(output, x).bound_extent(x, width_);
             unroll_tile(weights.reorder(x, v, i, u), x, lanes_, {});
@@ -97,9 +103,7 @@ private:
         unroll_tile(stage.update().never_partition_all(), x, lanes_, {});
     }
 
-    void pack(Func& packed, const Expr& width) const {
-        pack_rows(packed, width, shape_.x.pitch, lanes_);
-    }
+    void pack(Func& packed, const Expr& width) const { pack_rows(packed, width, shape_.x.pitch, lanes_); }
 
     const Setting& setting_;
     const Recipe& recipe_;
@@ -107,6 +111,7 @@ private:
     const int lanes_;
     const int width_;  // Of a tile, in lattice points.
     const Var xb_{"xb"}, yb_{"yb"}, task_{"task"};
+    Var in_task_;
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ public:
         order({xi_, vi_, ui_, v, u, x, y});
         sum_band_tiles_at(v);
         const Expr ring = (shape_.y.count + recipe_.tile_u - 1) / recipe_.tile_u * recipe_.tile_u;
-        pack(a_packed.store_at(output, task_).compute_at(output, y).fold_storage(y, ring), block_width());
+        pack(a_packed.store_at(output, in_task_).compute_at(output, y).fold_storage(y, ring), block_width());
         pack(b_packed.hoist_storage(output, task_).compute_at(output, y), block_width() + reach());
     }
 
@@ -59,23 +59,26 @@ public:
         // Column sums come a few rows at a time. Reading them back at once, unaligned, would wait for every
         // earlier store to complete, those to the output included.
         const Var yi("yi");
-        output.split(y, y, yi, 8, guard).never_partition(y, yi);
+        constexpr int rows = 8;
+        output.split(y, y, yi, rows, guard).never_partition(y, yi);
         order({xi_, ui_, x, yi, y, vi_, v, u});
         finish_tiles_at(x, 1);
         const Var xt("xt");
         const auto by_tiles = [&](Stage stage) { return stage.split(x, x, xt, width_, round_up); };
-        const Expr span = (block_width() - 1) * shape_.x.stride + (shape_.x.window - 1) * shape_.x.dilation + 1;
+        const Expr span =
+            (block_width() - 1) * shape_.x.stride + (shape_.x.window - 1) * shape_.x.dilation + 1;
         const Expr tiled_span = (span + width_ - 1) / width_ * width_;
 
         sums.compute_at(output, x);
         unroll_tile(sums, x, lanes_, {});
-        // With a stride these sums stay scalar. So would a gather, whose address arithmetic would slow both cases.
+        // With a stride these sums stay scalar. So would a gather, whose address arithmetic would slow both
+        // cases.
         if (auto dense = specialize_on(sums.update().reorder(x, across.x), shape_.x.stride == 1)) {
             unroll_tile(*dense, x, lanes_, {});
         }
 
         Func column_rows = columns.in().compute_at(output, y).hoist_storage(output, task_);
-        column_rows.bound_storage(x, tiled_span);
+        column_rows.bound_storage(x, tiled_span).bound_storage(y, rows);
         unroll_tile(by_tiles(column_rows), xt, lanes_, {});
         columns.compute_at(column_rows, x);
         unroll_tile(columns, x, lanes_, {});
@@ -104,7 +107,7 @@ private:
     void order(std::vector<VarOrRVar> loops) {
         const std::vector<Var> blocks = {xb_, yb_, phase, g, n};
         loops.insert(loops.end(), blocks.begin(), blocks.end());
-        parallel_over(output.reorder(loops), blocks, task_);
+        in_task_ = parallel_over(output.reorder(loops), blocks, task_);
     }
 
     void sum_band_tiles_at(const Var& loop) {
@@ -116,7 +119,10 @@ private:
 
     /// Whole tiles go through the stack, so that neither the activations nor the guarded stores are unrolled.
     void finish_tiles_at(const Var& loop, int tile_v) {
-        result.compute_at(output, loop).bound_extent(x, width_).bound_extent(v, tile_v).bound_extent(u, recipe_.tile_u);
+        result.compute_at(output, loop)
+            .bound_extent(x, width_)
+            .bound_extent(v, tile_v)
+            .bound_extent(u, recipe_.tile_u);
         one_at_a_time(result, {y, phase, g, n});
         unroll_tile(result, x, lanes_, {v, u});
         for (int update = 0; update < result.num_update_definitions(); ++update) {
@@ -124,9 +130,7 @@ private:
         }
     }
 
-    void pack(Func& packed, const Expr& width) const {
-        pack_rows(packed, width, shape_.x.pitch, lanes_);
-    }
+    void pack(Func& packed, const Expr& width) const { pack_rows(packed, width, shape_.x.pitch, lanes_); }
 
     const Setting& setting_;
     const Recipe& recipe_;
@@ -134,6 +138,7 @@ private:
     const int lanes_;
     const int width_;  // Of a tile.
     const Var xi_{"xi"}, vi_{"vi"}, ui_{"ui"}, xb_{"xb"}, yb_{"yb"}, task_{"task"};
+    Var in_task_;
 };
 
 }  // namespace

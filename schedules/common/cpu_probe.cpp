@@ -10,7 +10,9 @@ void schedule(Stages& stages, const detail::TargetInfo& target) {
     auto& [x, rounds, chain, output] = stages;
     const int chains = target.registers * 3 / 4;  // Enough to hide the latency of every pipe.
     const Halide::Var task("task"), xi("xi");
-    output.split(x, task, x, static_cast<int>(probe_granule)).split(x, x, xi, chains * target.lanes).parallel(task);
+    output.split(x, task, x, static_cast<int>(probe_granule))
+        .split(x, x, xi, chains * target.lanes)
+        .parallel(task);
     unroll_tile(output, xi, target.lanes, {});
     unroll_tile(chain.compute_at(output, x), x, target.lanes, {});
     unroll_tile(chain.update().reorder(x, rounds.x), x, target.lanes, {});

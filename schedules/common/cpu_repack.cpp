@@ -10,12 +10,14 @@ void schedule(Stages& stages, const OutputImageParam& source, const detail::Targ
     const Expr width = copy.dim(0).extent();
     const Expr height = copy.dim(1).extent();
     const Expr dense = copy.dim(0).stride() == 1;
-    const int side = std::min(target.lanes, 8);  // LLVM's 16x16 transposes are no faster, and slow to compile.
+    const int side =
+        std::min(target.lanes, 8);  // LLVM's 16x16 transposes are no faster, and slow to compile.
     const Var xi("xi"), yi("yi"), xo("xo"), yo("yo"), task("task"), step("step");
 
     // A task copies about this many elements, in patches of at most `columns` by `rows`.
     constexpr int task_elements = 16384;
-    const auto in_tasks = [&](Stage stage, int tile_width, int tile_height, int columns, int rows, TailStrategy tail) {
+    const auto in_tasks = [&](Stage stage, int tile_width, int tile_height, int columns, int rows,
+                              TailStrategy tail) {
         const Expr patches = max(task_elements / max(min(width, columns) * min(height, rows), 1), 1);
         stage.tile(x, y, xi, yi, tile_width, tile_height, tail)
             .tile(x, y, xo, yo, x, y, columns / tile_width, rows / tile_height, TailStrategy::GuardWithIf)
