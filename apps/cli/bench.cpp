@@ -32,8 +32,8 @@ Figures measure(const Plan& plan, const Roofline& roofline, double seconds) {
     reference::Binding binding(plan, trial.inputs());
     binding.run();
     if (const std::string fault = trial.judge(binding.outputs()).fault; !fault.empty()) {
-        throw std::runtime_error(
-            fmt::format("{} is wrong on '{}': {}", plan.implementation().name, signature.problem.text(), fault));
+        throw std::runtime_error(fmt::format("{} is wrong on '{}': {}", plan.implementation().name,
+                                             signature.problem.text(), fault));
     }
     const Timing timing = time_runs(binding, seconds);
     const double gflops = 1e-6 * signature.flops / timing.min_ms;
@@ -54,7 +54,8 @@ int bench(const Request& request, bool json, double seconds) {
     }
 
     const Roofline roofline(context);
-    TextTable table({"problem", "implementation", ">min ms", ">median ms", ">GFLOP/s", ">GB/s", ">roofline", "bound by"});
+    TextTable table(
+        {"problem", "implementation", ">min ms", ">median ms", ">GFLOP/s", ">GB/s", ">roofline", "bound by"});
     Progress progress(workloads.size());
     for (size_t i = 0; i < plans.size(); ++i) {
         const auto& [name, problem] = workloads[i];
@@ -80,7 +81,8 @@ int bench(const Request& request, bool json, double seconds) {
                                                  {"roofline", figures.roofline()},
                                                  {"scratch_bytes", plans[i].scratch_bytes()}};
             Progress::clear();
-            std::cout << line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n' << std::flush;
+            std::cout << line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n'
+                      << std::flush;
         }
     }
     if (!json) {

@@ -51,8 +51,8 @@ int check(const Request& request) {
         const reference::Trial trial(signature, reference::random_inputs(signature));
         for (const Plan& plan : plans) {
             const auto [fault, worst] = trial.judge(reference::evaluate(plan, trial.inputs()));
-            table.add({std::exchange(label, ""), std::string(plan.implementation().name), fmt::format("{:.2f}", worst),
-                       fault.empty() ? "ok" : "WRONG: " + fault});
+            table.add({std::exchange(label, ""), std::string(plan.implementation().name),
+                       fmt::format("{:.2f}", worst), fault.empty() ? "ok" : "WRONG: " + fault});
             ++(fault.empty() ? passed : failed);
         }
     }

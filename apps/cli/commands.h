@@ -39,7 +39,8 @@ struct Request {
 };
 
 int list(const std::string& operator_name);
-int run(const Request& request, const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+int run(const Request& request, const std::vector<std::string>& inputs,
+        const std::vector<std::string>& outputs);
 int check(const Request& request);
 int bench(const Request& request, bool json, double seconds);
 

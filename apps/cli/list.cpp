@@ -14,8 +14,8 @@ int list(const std::string& operator_name) {
         std::cout << std::exchange(gap, "\n") << op->name << ": " << op->summary << "\n\n";
         TextTable table({"  implementation", "back end", "schedule", "accepts"});
         for (const Implementation& row : implementations()) {
-            table.add({"  " + std::string(row.name), std::string(name_of(row.backend)), std::string(row.origin),
-                       op->describe(row)});
+            table.add({"  " + std::string(row.name), std::string(name_of(row.backend)),
+                       std::string(row.origin), op->describe(row)});
         }
         table.print();
     }

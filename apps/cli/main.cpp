@@ -10,21 +10,26 @@ namespace {
 
 /// An option whose value is one of a few names, in any letter case.
 template <typename Value>
-void add_choice(CLI::App& command, const std::string& flag, Value& value, const std::map<std::string, Value>& names,
-                const std::string& help) {
-    command.add_option_function<std::string>(flag, [&value, names](const std::string& name) { value = names.at(name); }, help)
+void add_choice(CLI::App& command, const std::string& flag, Value& value,
+                const std::map<std::string, Value>& names, const std::string& help) {
+    command
+        .add_option_function<std::string>(
+            flag, [&value, names](const std::string& name) { value = names.at(name); }, help)
         ->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
-CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::string& summary, Request& request) {
+CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::string& summary,
+                             Request& request) {
     CLI::App* command = app.add_subcommand(name, summary);
     command->add_option("problem", request.words, "OPERATOR key=value ...");
     add_choice(*command, "--backend", request.context.backend,
                {{"cpu", Backend::cpu}, {"opencl", Backend::opencl}, {"cuda", Backend::cuda}}, "Default: cpu");
-    command->add_option("--impl", request.implementation, "Use this implementation, as `saltern list` names it");
+    command->add_option("--impl", request.implementation,
+                        "Use this implementation, as `saltern list` names it");
     command->add_option("--threads", request.context.threads, "Default: every CPU that this process may use");
     add_choice(*command, "--max-isa", request.context.max_isa,
-               {{"baseline", Isa::baseline}, {"avx2", Isa::avx2}, {"avx512", Isa::avx512}}, "Use no later x86 code");
+               {{"baseline", Isa::baseline}, {"avx2", Isa::avx2}, {"avx512", Isa::avx512}},
+               "Use no later x86 code");
     return command;
 }
 
@@ -37,7 +42,8 @@ int dispatch(int argc, char** argv) {
     CLI::App app("Runs, checks and times Saltern's operators.", "saltern");
     app.set_version_flag("--version", SALTERN_VERSION);
     app.require_subcommand(0, 1);
-    app.footer("Exit status: 0 done; 1 a check or the device failed; 2 the request is invalid or unsupported.");
+    app.footer(
+        "Exit status: 0 done; 1 a check or the device failed; 2 the request is invalid or unsupported.");
     Request request;
     int status = exit_done;
 
@@ -50,7 +56,9 @@ int dispatch(int argc, char** argv) {
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
     command = add_kernel_command(app, "run", "Run an operator on .npy files", request);
-    command->add_option("-i,--input", inputs, "Once for each input, in order")->allow_extra_args(false)->required();
+    command->add_option("-i,--input", inputs, "Once for each input, in order")
+        ->allow_extra_args(false)
+        ->required();
     command->add_option("-o,--output", outputs, "Once for each output")->allow_extra_args(false)->required();
     command->footer(
         "Examples:\n"
@@ -58,7 +66,8 @@ int dispatch(int argc, char** argv) {
         "  saltern run correlation_backward_data1 pad_size=1 -i grad.npy -i a.npy -i b.npy -o grad_a.npy");
     command->callback([&] { status = run(request, inputs, outputs); });
 
-    command = add_kernel_command(app, "check", "Compare every implementation with the float64 reference", request);
+    command =
+        add_kernel_command(app, "check", "Compare every implementation with the float64 reference", request);
     add_file_option(*command, request);
     command->footer(
         "Examples:\n"
@@ -68,10 +77,12 @@ int dispatch(int argc, char** argv) {
 
     bool json = false;
     double seconds = 0.5;
-    command = add_kernel_command(app, "bench", "Verify a result, then time it against this machine's roofline", request);
+    command = add_kernel_command(app, "bench",
+                                 "Verify a result, then time it against this machine's roofline", request);
     add_file_option(*command, request);
     command->add_flag("--json", json, "Print a JSON object for each problem, and nothing else");
-    command->add_option("--seconds", seconds, "Time each problem for this long. Default: 0.5")->check(CLI::Range(0.0, 3600.0));
+    command->add_option("--seconds", seconds, "Time each problem for this long. Default: 0.5")
+        ->check(CLI::Range(0.0, 3600.0));
     command->footer(
         "Examples:\n"
         "  saltern bench correlation shape=1x96x28x64 max_displacement=4 pad_size=4\n"

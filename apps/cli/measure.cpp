@@ -31,7 +31,8 @@ Roofline::Roofline(const Context& context) : context_(context) {
 
 double Roofline::copy_gbps(double bytes) const {
     constexpr double most_bytes = 1 << 30;  // Past every cache.
-    const auto granules = static_cast<int64_t>(std::min(bytes, most_bytes) / (2 * sizeof(float) * probe_granule));
+    const auto granules =
+        static_cast<int64_t>(std::min(bytes, most_bytes) / (2 * sizeof(float) * probe_granule));
     const int64_t elements = std::max<int64_t>(granules, 1) * probe_granule;
     return 2e-6 * sizeof(float) * static_cast<double>(elements) / probe_ms(elements, 0);
 }

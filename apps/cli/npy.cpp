@@ -140,7 +140,8 @@ double NpyReader::decode(const char* bytes) const {
                                   : reference::decode_f16(static_cast<uint16_t>(bits));
     }
     const int spare = 64 - 8 * item_bytes_;
-    return kind_ == 'i' ? static_cast<double>(static_cast<int64_t>(bits << spare) >> spare) : static_cast<double>(bits);
+    return kind_ == 'i' ? static_cast<double>(static_cast<int64_t>(bits << spare) >> spare)
+                        : static_cast<double>(bits);
 }
 
 HostTensor NpyReader::read(DataType type) {
@@ -169,12 +170,12 @@ void write_npy(std::ostream& file, const HostTensor& tensor) {
         return;
     }
     const auto item_bytes = static_cast<int64_t>(size_of(tensor.type()));
-    std::string header = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({},), }}", item_bytes,
-                                     fmt::join(tensor.shape(), ", "));
+    std::string header = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({},), }}",
+                                     item_bytes, fmt::join(tensor.shape(), ", "));
     constexpr size_t preamble = magic.size() + 4;
     header.append(63 - (preamble + header.size()) % 64, ' ').push_back('\n');  // Aligns the data.
-    file << magic << '\1' << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
-         << header;
+    file << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
+         << static_cast<char>(header.size() / 256) << header;
     file.write(static_cast<const char*>(tensor.view().data), tensor.size() * item_bytes);
 }
 

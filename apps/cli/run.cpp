@@ -18,14 +18,15 @@ void check_count(const Problem& problem, const char* flag, std::span<const Tenso
         for (const TensorSpec& spec : specs) {
             names.push_back(spec.name);
         }
-        refuse("{} needs {} once for each of: {}; it was given {} times", problem.name(), flag, fmt::join(names, ", "),
-               given);
+        refuse("{} needs {} once for each of: {}; it was given {} times", problem.name(), flag,
+               fmt::join(names, ", "), given);
     }
 }
 
 }  // namespace
 
-int run(const Request& request, const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+int run(const Request& request, const std::vector<std::string>& inputs,
+        const std::vector<std::string>& outputs) {
     Problem problem = request.problem();
     const Operator& op = *find_operator(problem.name()).op;
     std::vector<NpyReader> readers;
@@ -43,8 +44,8 @@ int run(const Request& request, const std::vector<std::string>& inputs, const st
     check_count(problem, "-o", signature.outputs, outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
         if (const auto& [name, shape] = signature.inputs[i]; shapes[i] != shape) {
-            refuse("{} has shape {}, but input {} of '{}' must have shape {}", inputs[i], fmt::join(shapes[i], "x"), name,
-                   signature.problem.text(), fmt::join(shape, "x"));
+            refuse("{} has shape {}, but input {} of '{}' must have shape {}", inputs[i],
+                   fmt::join(shapes[i], "x"), name, signature.problem.text(), fmt::join(shape, "x"));
         }
     }
 

@@ -132,7 +132,9 @@ def print_table(rows: list[Row]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for first, *middle, last in table:
         print(first.ljust(widths[0]), *map(str.rjust, middle, widths[1:]), last, sep="  ")
-    print(f"\nPyTorch {torch.__version__}, {torch.get_num_threads()} threads; measured peak {peak:.0f} GFLOP/s.")
+    print(
+        f"\nPyTorch {torch.__version__}, {torch.get_num_threads()} threads; measured peak {peak:.0f} GFLOP/s."
+    )
 
 
 def main() -> None:

@@ -50,7 +50,12 @@ def read_axis(keys: dict[str, str], index: int) -> Axis:
     window = key("kernel_size", 1)
     match keys.get("convention", "megengine"):
         case "megengine" | "flownet2" as convention:
-            reach, pad, stride, step = key("max_displacement", 1), key("pad_size", 0), key("stride1", 1), key("stride2", 1)
+            reach, pad, stride, step = (
+                key("max_displacement", 1),
+                key("pad_size", 0),
+                key("stride1", 1),
+                key("stride2", 1),
+            )
             radius, steps = (window - 1) // 2, reach // step
             outputs = (size + 2 * (pad - reach - radius) - 1) // stride + 1
             origin = reach - pad - (radius if convention == "flownet2" else 0)
@@ -60,9 +65,16 @@ def read_axis(keys: dict[str, str], index: int) -> Axis:
             return Axis(size, size, window, 1, 1, -(window // 2), 1 - count, count, 1)
         case "sampler" | "mmcv" as convention:
             count = 2 * key("max_displacement", 1) + 1 if convention == "mmcv" else key("patch_size", 1)
-            pad, dilation, stride, step = key("padding", 0), key("dilation", 1), key("stride", 1), key("dilation_patch", 1)
+            pad, dilation, stride, step = (
+                key("padding", 0),
+                key("dilation", 1),
+                key("stride", 1),
+                key("dilation_patch", 1),
+            )
             outputs = (size + 2 * pad - dilation * (window - 1) - 1) // stride + 1
-            return Axis(size, outputs, window, dilation, stride, -pad, -((count - 1) // 2) * step, count, step)
+            return Axis(
+                size, outputs, window, dilation, stride, -pad, -((count - 1) // 2) * step, count, step
+            )
         case convention:
             raise NotImplementedError(f"no peer has the {convention} convention")
 
@@ -80,7 +92,9 @@ class Correlation:
         self.multiply = keys.get("is_multiply", "true") == "true"
         self.convention = keys.get("convention", "megengine")
         side = int(keys.get("kernel_size", 1)) if self.convention == "flownet2" else self.y.window
-        self.scale = 1 if self.convention in ("sampler", "mmcv") else self.groups / (side * side * self.shape[1])
+        self.scale = (
+            1 if self.convention in ("sampler", "mmcv") else self.groups / (side * side * self.shape[1])
+        )
 
     def in_saltern_order(self, costs: Tensor) -> Tensor:
         """Not timed: a peer could as well have shifted the other way."""
@@ -131,7 +145,9 @@ class Correlation:
         return costs
 
     def blank(self, a: Tensor) -> Tensor:
-        return a.new_empty(self.shape[0], self.groups, self.y.count, self.x.count, self.y.outputs, self.x.outputs)
+        return a.new_empty(
+            self.shape[0], self.groups, self.y.count, self.x.count, self.y.outputs, self.x.outputs
+        )
 
     def shift_loop(self, a: Tensor, b: Tensor, *, pooled: bool = False) -> Tensor:
         a, b = self.padded(a, b)
@@ -140,7 +156,9 @@ class Correlation:
             rows = self.rows_of(b, u)
             for v in range(self.x.count):
                 shifted = rows[..., v * self.x.step : v * self.x.step + self.x.span : self.x.pitch]
-                torch.mul(self.sum_windows(self.compare(a, shifted), pooled=pooled), self.scale, out=out[:, :, u, v])
+                torch.mul(
+                    self.sum_windows(self.compare(a, shifted), pooled=pooled), self.scale, out=out[:, :, u, v]
+                )
         return out
 
     def row_products(self, a: Tensor, b: Tensor) -> Tensor:

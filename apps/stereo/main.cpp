@@ -19,7 +19,8 @@ std::vector<int> match(const Scene& scene, const saltern::convention::Stereo& pa
     const saltern::Dims shape = {1, 3, scene.left.height, scene.left.width};
     const saltern::Correlation plan(saltern::Context(), params, {shape});
     if (plan.output_shape().elements() > max_costs) {
-        throw std::invalid_argument("pixels times --disparities is past the limit of 2^31; use smaller pictures");
+        throw std::invalid_argument(
+            "pixels times --disparities is past the limit of 2^31; use smaller pictures");
     }
     std::vector<float> costs(plan.output_shape().elements());
 
@@ -58,7 +59,8 @@ Scene read_pair(const std::string& left, const std::string& right) {
     Scene scene{read_png(left), read_png(right), {}};
     if (scene.left.width != scene.right.width || scene.left.height != scene.right.height) {
         throw std::invalid_argument(fmt::format("{} is {}x{} but {} is {}x{}", left, scene.left.width,
-                                                scene.left.height, right, scene.right.width, scene.right.height));
+                                                scene.left.height, right, scene.right.width,
+                                                scene.right.height));
     }
     return scene;
 }
@@ -70,7 +72,9 @@ int run(int argc, char** argv) {
     bool grey = false;
     CLI::App app("Draws the disparities of a rectified photo pair. Red is near.", "saltern-stereo");
     app.option_defaults()->always_capture_default();
-    app.add_option("pair", pair, "The left and right PNG files. Default: a built-in scene")->expected(2)->default_str("");
+    app.add_option("pair", pair, "The left and right PNG files. Default: a built-in scene")
+        ->expected(2)
+        ->default_str("");
     app.add_option("-o,--output", output);
     app.add_option("--disparities", params.disparities)->check(CLI::Range(2, 256));
     app.add_option("--window", params.kernel_size, "The block's side, an odd number");

@@ -11,7 +11,9 @@ struct Picture {
     Picture(int64_t rows, int64_t columns) : height(rows), width(columns), values(3 * rows * columns) {}
 
     float& at(int channel, int64_t pixel) { return values[channel * height * width + pixel]; }
-    [[nodiscard]] float at(int channel, int64_t pixel) const { return values[channel * height * width + pixel]; }
+    [[nodiscard]] float at(int channel, int64_t pixel) const {
+        return values[channel * height * width + pixel];
+    }
 
     int64_t height;
     int64_t width;

@@ -70,9 +70,10 @@ void write_rows(const Options& options, const TargetInfo& target, const std::vec
             kernels += symbol(options, row, kernel) + "_argv, ";
         }
         header << "inline constexpr Kernel " << options.unit() << "_" << row << "[] = {" << kernels << "};\n";
-        table << "    {" << std::quoted(concat(target.name, "/", blueprint.name)) << ", " << std::quoted(blueprint.pass)
-              << ", " << std::quoted(target.name) << ", Backend::" << name_of(target.backend) << ", \"manual\", " << std::quoted(blueprint.recipe) << ", "
-              << std::quoted(blueprint.problem) << ", " << options.unit() << "_" << row << ", "
+        table << "    {" << std::quoted(concat(target.name, "/", blueprint.name)) << ", "
+              << std::quoted(blueprint.pass) << ", " << std::quoted(target.name)
+              << ", Backend::" << name_of(target.backend) << ", \"manual\", " << std::quoted(blueprint.recipe)
+              << ", " << std::quoted(blueprint.problem) << ", " << options.unit() << "_" << row << ", "
               << (options.repack.empty() ? "nullptr" : options.repack) << "},\n";
     }
     header << "inline constexpr Implementation " << options.unit() << "[] = {\n" << table.str() << "};\n}\n";
@@ -86,7 +87,8 @@ void run(const Options& options, const Family& family) {
     std::vector<Blueprint> rows = options.problem.empty()
                                       ? family.stock(options.pass, target)
                                       : std::vector{family.fixed(Problem::parse(options.problem), target)};
-    std::erase_if(rows, [&](const Blueprint& row) { return !options.only.empty() && row.name != options.only; });
+    std::erase_if(rows,
+                  [&](const Blueprint& row) { return !options.only.empty() && row.name != options.only; });
     if (rows.empty()) {
         detail::refuse("there is nothing to compile for ", options.pass, " on ", target.name);
     }
@@ -100,9 +102,11 @@ int generate(int argc, char** argv, const Family& family) {
     try {
         Options options;
         CLI::App app("Compiles Saltern kernels. CMake runs this; see cmake/SalternKernels.cmake.");
-        app.add_option("-o,--output", options.output, "Path without extension; its last part names the symbols")
+        app.add_option("-o,--output", options.output,
+                       "Path without extension; its last part names the symbols")
             ->required();
-        app.add_option("--system", options.system, "Halide's architecture-bits-os of the program that links it");
+        app.add_option("--system", options.system,
+                       "Halide's architecture-bits-os of the program that links it");
         app.add_option("--target", options.target, "x86-avx2, for example");
         app.add_option("--pass", options.pass, "Compile the stock implementations of this pass");
         app.add_option("--only", options.only, "Of those, just this one");

@@ -11,7 +11,8 @@ Expr smooth(const Expr& z, const Expr& is_tanh) {
     const Expr logistic = 1.0F / (1.0F + exp(clamp(select(is_tanh, -2.0F, -1.0F) * z, -80.0F, 80.0F)));
     // Near zero, 2 * logistic - 1 cancels. At 0.3 this series and that are both good to 3e-7.
     const Expr z2 = z * z;
-    const Expr series = z + z * z2 * (-1.0F / 3 + z2 * (2.0F / 15 + z2 * (-17.0F / 315 + z2 * (62.0F / 2835))));
+    const Expr series =
+        z + z * z2 * (-1.0F / 3 + z2 * (2.0F / 15 + z2 * (-17.0F / 315 + z2 * (62.0F / 2835))));
     return select(!is_tanh, logistic, abs(z) < 0.3F, series, 2.0F * logistic - 1.0F);
 }
 
@@ -36,7 +37,8 @@ void Epilogue::apply(Func& result, const Expr& channel_slope) const {
     const Expr leaks = is(Kind::leaky_relu) || is(Kind::prelu);
     const Expr below_zero = select(leaks, z * select(is(Kind::prelu), channel_slope, slope), 0.0F);
     const Expr above_zero = select(is(Kind::relux), min(z, limit), z);
-    update_if(result, leaks || is(Kind::relu) || is(Kind::relux), select(z < 0, below_zero, above_zero), "piecewise");
+    update_if(result, leaks || is(Kind::relu) || is(Kind::relux), select(z < 0, below_zero, above_zero),
+              "piecewise");
     update_if(result, is(Kind::tanh) || is(Kind::sigmoid), smooth(z, is(Kind::tanh)), "smooth");
 }
 

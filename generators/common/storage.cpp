@@ -26,9 +26,9 @@ Expr f32_to_f16(const Expr& value) {
     // Adding one half lines a subnormal's bits up at the bottom of an f32, rounded by the hardware.
     const Expr subnormal = reinterpret<uint32_t>(reinterpret<float>(magnitude) + 0.5F) - 0x3f000000;
     const Expr normal = (magnitude - rebias + 0xfff + ((magnitude >> 13) & 1)) >> 13;
-    const Expr narrowed = select(magnitude > f32_infinity, cast<uint32_t>(0x7e00),
-                                 magnitude < rebias + (f16_smallest_normal << 13), subnormal,
-                                 min(normal, f16_infinity));
+    const Expr narrowed =
+        select(magnitude > f32_infinity, cast<uint32_t>(0x7e00),
+               magnitude < rebias + (f16_smallest_normal << 13), subnormal, min(normal, f16_infinity));
     return cast<uint16_t>(narrowed | ((bits >> 16) & 0x8000));
 }
 
@@ -61,7 +61,8 @@ Expr narrow(const Expr& value, DataType type) {
 Expr load_if(const Expr& condition, const Expr& element) {
     using Internal::Call;
     // This intrinsic vectorises to one masked load, where BoundaryConditions would gather lane by lane.
-    const Expr load = Call::make(element.type(), Call::if_then_else, {condition, element}, Call::PureIntrinsic);
+    const Expr load =
+        Call::make(element.type(), Call::if_then_else, {condition, element}, Call::PureIntrinsic);
     return select(condition, load, cast(element.type(), 0));
 }
 

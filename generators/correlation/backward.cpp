@@ -56,7 +56,8 @@ public:
 
         const Expr row = lattice_row(y) * shape.y.pitch + sub;
         const Expr sum = spread(x, y % recipe.tile_u, c, y / recipe.tile_u, phase, g, n);
-        const Expr previous = load_if(inputs.accumulate, inputs.previous(x, min(row, shape.y.input - 1), c, g, n));
+        const Expr previous =
+            load_if(inputs.accumulate, inputs.previous(x, min(row, shape.y.input - 1), c, g, n));
         const Expr total = select(sub == down_.offset, sum, 0.0F) + widen(previous, shape.storage);
         output = Func("gradient");
         output(x, sub, y, phase, c, g, n) = store_if(row < shape.y.input, narrow(total, shape.storage));
@@ -96,15 +97,19 @@ private:
     }
 
     /// A row of padding adds nothing to a product's gradient.
-    [[nodiscard]] Expr matters(const Expr& row) const { return !shape_.is_product || (row >= 0 && row < shape_.y.input); }
+    [[nodiscard]] Expr matters(const Expr& row) const {
+        return !shape_.is_product || (row >= 0 && row < shape_.y.input);
+    }
 
     void pack(bool copied) {
         // A difference's gradient for b is minus that for a with both images negated, ties included.
         const Expr sign = select(inputs_.of_b && !shape_.is_product, -1.0F, 1.0F);
-        const auto packed = [&](const std::string& name, const Func& image, const Expr& right, const Expr& below) {
+        const auto packed = [&](const std::string& name, const Func& image, const Expr& right,
+                                const Expr& below) {
             const Func padded = zero_padded(image, shape_.storage, shape_.x.input, shape_.y.input);
             const Expr row = down_.pixel(lattice_row(y)) + below;
-            const Expr value = sign * padded(across_.pixel(x) + right, row, min(c, shape_.channels - 1), g, n);
+            const Expr value =
+                sign * padded(across_.pixel(x) + right, row, min(c, shape_.channels - 1), g, n);
             Func result(name);
             result(x, y, c, phase, g, n) = copied ? store_if(matters(row), value) : value;
             return result;
@@ -118,8 +123,9 @@ private:
     /// whole band, with zero weights at its corners, lets one shifted, unaligned load serve every row.
     void gather(int tile) {
         const Expr d = u - i;
-        const Expr covered = covering(across_.point_of_a(x, v), down_.point_of_a(lattice_row(y * tile + i), d),
-                                      across_.displacement(v), down_.displacement(d), g, n);
+        const Expr covered =
+            covering(across_.point_of_a(x, v), down_.point_of_a(lattice_row(y * tile + i), d),
+                     across_.displacement(v), down_.displacement(d), g, n);
         weights = Func("weights");
         weights(x, i, v, u, y, phase, g, n) = select(d >= 0 && d < shape_.y.count, covered * scale_, 0.0F);
 
@@ -131,7 +137,8 @@ private:
         const Expr own = own_packed(x, y * tile + i, c, phase, g, n);
         const Expr other = other_packed(x + terms.x * shape_.x.step, other_row, c, phase, g, n);
         sums = Func("sums");
-        sums(x, i, c, y, phase, g, n) += select(shape_.is_product, weight * other, own >= other, weight, -weight);
+        sums(x, i, c, y, phase, g, n) +=
+            select(shape_.is_product, weight * other, own >= other, weight, -weight);
     }
 
     const Shape& shape_;

@@ -28,7 +28,7 @@ public:
         }
 
         result = Func("result");
-        result(at_) = (sums.defined() ? sums : costs)(at_) * shape.scale;
+        result(at_) = (sums.defined() ? sums : costs)(at_)*shape.scale;
         // Tiles may overhang the displacements.
         const Expr slope = inputs.slopes(min(v, across_.count - 1), min(u, down_.count - 1), g);
         inputs.epilogue.apply(result, widen(slope, shape.storage));
@@ -47,9 +47,9 @@ private:
         const Expr column = across_.origin + x * across_.stride + terms.x * across_.dilation;
         const Expr row = down_.origin + y * down_.stride + terms.y * down_.dilation;
         costs = Func("costs");
-        costs(at_) += compare(a_(column, row, terms.z, g, n),
-                              b_(column + across_.first + v * across_.step, row + down_.first + u * down_.step,
-                                 terms.z, g, n));
+        costs(at_) += compare(
+            a_(column, row, terms.z, g, n),
+            b_(column + across_.first + v * across_.step, row + down_.first + u * down_.step, terms.z, g, n));
     }
 
     /// The arguments are in terms of y and phase.
@@ -59,14 +59,17 @@ private:
         a_packed = Func("a_packed");
         b_packed = Func("b_packed");
         a_packed(x, y, c, phase, g, n) = store_if(a_needed, a_(column, row, c, g, n));
-        b_packed(x, y, c, phase, g, n) = store_if(b_needed, b_(column + across_.first, row + down_.first, c, g, n));
+        b_packed(x, y, c, phase, g, n) =
+            store_if(b_needed, b_(column + across_.first, row + down_.first, c, g, n));
     }
 
     /// Here y counts b's rows, and the output row is y - u. So a tile of displacements has one row of b,
     /// whose shifted, unaligned loads each serve several rows of a. Returns whether that output row exists.
     Expr sum_bands(int band) {
         const auto lattice_row = [&](const Expr& index) { return phase + index * down_.step; };
-        const auto has_output = [&](const Expr& index) { return index >= 0 && lattice_row(index) < down_.output; };
+        const auto has_output = [&](const Expr& index) {
+            return index >= 0 && lattice_row(index) < down_.output;
+        };
 
         // Rows that have no output, or that multiply by padding, are not worth packing or summing.
         const Expr b_row = down_.origin + down_.first + lattice_row(y) * down_.pitch;

@@ -26,7 +26,8 @@ Expr constant(int64_t value) {
 void narrow_to_recipe(Shape& shape, const Recipe& recipe) {
     for (AxisExprs* axis : {&shape.x, &shape.y}) {
         // Halide's bounds come out simpler when it knows which numbers are positive.
-        for (Expr* value : {&axis->window, &axis->dilation, &axis->stride, &axis->count, &axis->step, &axis->pitch}) {
+        for (Expr* value :
+             {&axis->window, &axis->dilation, &axis->stride, &axis->count, &axis->step, &axis->pitch}) {
             *value = max(*value, 1);
         }
         if (recipe.method == Method::direct) {
@@ -116,8 +117,8 @@ protected:
     template <typename Stages>
     void finish(Stages stages, const Shape& shape) {
         this->define_output(stages.output);
-        schedule(stages, {*this->request.target, this->request.recipe, shape, max(integer("block_columns"), 1),
-                          max(integer("block_rows"), 1)});
+        schedule(stages, {*this->request.target, this->request.recipe, shape,
+                          max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
     }
 };
 
@@ -136,14 +137,17 @@ public:
 
     void generate() {
         const Shape shape = read_shape("a");
-        const Expr kind = request.fixed ? static_cast<int>(request.fixed->activation.kind) : integer("activation");
+        const Expr kind =
+            request.fixed ? static_cast<int>(request.fixed->activation.kind) : integer("activation");
         const Epilogue epilogue{kind, real("slope"), real("limit")};
         tensor("slopes").dim(0).set_stride(Expr());
-        finish(forward_algorithm(request.recipe, shape, {tensor("a"), tensor("b"), tensor("slopes"), epilogue}), shape);
+        finish(
+            forward_algorithm(request.recipe, shape, {tensor("a"), tensor("b"), tensor("slopes"), epilogue}),
+            shape);
         if (const std::optional<Geometry> piece = only_piece()) {
             const RowSplit rows = split_rows(Pass::forward, *piece, request.recipe);
-            fix_output({piece->x.output, rows.indices, rows.phases, piece->x.count, piece->y.count, piece->groups,
-                        piece->batch});
+            fix_output({piece->x.output, rows.indices, rows.phases, piece->x.count, piece->y.count,
+                        piece->groups, piece->batch});
         }
     }
 };
@@ -174,8 +178,8 @@ public:
         finish(backward_algorithm(request.recipe, shape, inputs), shape);
         if (piece) {
             const RowSplit rows = split_rows(Pass::data1, *piece, request.recipe);
-            fix_output(
-                {piece->x.input, rows.subs, rows.indices, rows.phases, piece->channels, piece->groups, piece->batch});
+            fix_output({piece->x.input, rows.subs, rows.indices, rows.phases, piece->channels, piece->groups,
+                        piece->batch});
         }
     }
 };
@@ -187,7 +191,8 @@ Blueprint blueprint(bool forward, const NamedRecipe& named, const TargetInfo& ta
             .pass = forward ? "correlation" : "correlation_backward",
             .recipe = std::string(named.recipe),
             .problem = fixed ? fixed->problem.text() : "",
-            .kernels = {forward ? generator_for<ForwardGenerator>(request) : generator_for<BackwardGenerator>(request)}};
+            .kernels = {forward ? generator_for<ForwardGenerator>(request)
+                                : generator_for<BackwardGenerator>(request)}};
 }
 
 std::vector<NamedRecipe> recipes(bool forward, const TargetInfo& target) {
@@ -213,12 +218,14 @@ Blueprint fixed(const Problem& problem, const TargetInfo& target) {
             return blueprint(forward, named, target, spec);
         }
     }
-    detail::fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", problem.text(), "': ", reason);
+    detail::fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", problem.text(),
+                 "': ", reason);
 }
 
 }  // namespace
 }  // namespace saltern::correlation
 
 int main(int argc, char** argv) {
-    return saltern::generators::generate(argc, argv, {saltern::correlation::stock, saltern::correlation::fixed});
+    return saltern::generators::generate(argc, argv,
+                                         {saltern::correlation::stock, saltern::correlation::fixed});
 }

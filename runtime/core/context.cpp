@@ -12,7 +12,8 @@ namespace {
 
 ContextOptions resolved(ContextOptions options) {
     if (options.threads < 0 || options.threads > Context::max_threads) {
-        refuse("threads=", options.threads, " must be from 1 to ", Context::max_threads, ", or 0 for all CPUs");
+        refuse("threads=", options.threads, " must be from 1 to ", Context::max_threads,
+               ", or 0 for all CPUs");
     }
     if (options.backend != Backend::cpu) {
         fail(ErrorKind::unsupported, "backend=", name_of(options.backend), " is not in this build");
@@ -32,7 +33,8 @@ int verbosity_from_environment() {
 Isa processor_isa() {
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) {
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2")) {
         return Isa::baseline;
     }
     const bool skylake = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&

@@ -17,7 +17,8 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     for (int axis = 0; axis < rank; ++axis) {
         // The stride of a single element means nothing, and may be too large for Halide.
         const int64_t stride = view.shape[axis] == 1 ? 1 : view.strides[axis];
-        dimensions[rank - 1 - axis] = {0, static_cast<int32_t>(view.shape[axis]), static_cast<int32_t>(stride)};
+        dimensions[rank - 1 - axis] = {0, static_cast<int32_t>(view.shape[axis]),
+                                       static_cast<int32_t>(stride)};
     }
     buffer.type = element_type(view.type);
     buffer.dimensions = rank;

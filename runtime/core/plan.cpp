@@ -43,8 +43,8 @@ std::string objection(const Implementation& row, const Operation& operation, con
     for (const auto& [name, reason] : declined) {
         reasons.push_back(concat(name, ": ", reason));
     }
-    fail(ErrorKind::unsupported, "no implementation takes '", problem.text(), "': ",
-         reasons.empty() ? "the table has none for this operator" : join(reasons, "; "));
+    fail(ErrorKind::unsupported, "no implementation takes '", problem.text(),
+         "': ", reasons.empty() ? "the table has none for this operator" : join(reasons, "; "));
 }
 
 }  // namespace

@@ -61,7 +61,8 @@ int Run::parallel_for(halide_task_t task, int min, int count, uint8_t* closure) 
     try {
         if (task_arena == nullptr) {
             engine_.pool().run(
-                count, [](void* self, int worker, int index) { (*static_cast<Body*>(self))(worker, index); }, &body);
+                count, [](void* self, int worker, int index) { (*static_cast<Body*>(self))(worker, index); },
+                &body);
         } else {
             for (int index = 0; index < count; ++index) {
                 body(0, index);

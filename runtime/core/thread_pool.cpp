@@ -154,7 +154,8 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::run(int count, Task task, void* closure) {
     const uint32_t generation = process_generation();
     if (count > 1 && threads_ > 1 && holder_.exchange(generation) != generation) {
-        const std::unique_ptr<std::atomic<uint32_t>, decltype([](auto* holder) { *holder = 0; })> held(&holder_);
+        const std::unique_ptr<std::atomic<uint32_t>, decltype([](auto* holder) { *holder = 0; })> held(
+            &holder_);
         if (!crew_ || crew_->inherited()) {
             std::ignore = crew_.release();
             crew_ = std::make_unique<Crew>(threads_);

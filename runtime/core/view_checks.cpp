@@ -13,13 +13,15 @@ uintptr_t address(const ConstView& view) {
     return reinterpret_cast<uintptr_t>(view.data) + view.byte_offset;
 }
 
-void check_count(const Signature& signature, const char* role, std::span<const TensorSpec> specs, size_t given) {
+void check_count(const Signature& signature, const char* role, std::span<const TensorSpec> specs,
+                 size_t given) {
     if (given != specs.size()) {
         std::vector<std::string_view> names;
         for (const TensorSpec& spec : specs) {
             names.push_back(spec.name);
         }
-        refuse(signature.problem.name(), ": the ", role, " are ", join(names), ", but ", given, " were given");
+        refuse(signature.problem.name(), ": the ", role, " are ", join(names), ", but ", given,
+               " were given");
     }
 }
 
@@ -79,14 +81,16 @@ void check_output(const Signature& signature, const TensorSpec& spec, const View
     }
     for (size_t i = 0; i < inputs.size(); ++i) {
         if (overlap(output, inputs[i])) {
-            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ", signature.inputs[i].name);
+            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ",
+                   signature.inputs[i].name);
         }
     }
 }
 
 }  // namespace
 
-void check_views(const Signature& signature, std::span<const ConstView> inputs, std::span<const View> outputs) {
+void check_views(const Signature& signature, std::span<const ConstView> inputs,
+                 std::span<const View> outputs) {
     check_count(signature, "inputs", signature.inputs, inputs.size());
     check_count(signature, "outputs", signature.outputs, outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {

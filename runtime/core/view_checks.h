@@ -7,6 +7,7 @@
 namespace saltern::detail {
 
 /// Refuses views that do not match the signature, or that kernels could not safely read and write.
-void check_views(const Signature& signature, std::span<const ConstView> inputs, std::span<const View> outputs);
+void check_views(const Signature& signature, std::span<const ConstView> inputs,
+                 std::span<const View> outputs);
 
 }  // namespace saltern::detail

@@ -20,7 +20,8 @@ constexpr double work_per_thread = 1e5;
 
 /// Packed rows are an odd number of cache lines long.
 double volume(int64_t width, int64_t height, int64_t depth) {
-    return static_cast<double>((ceil_div(width, 16) | 1) * 16) * static_cast<double>(height) * static_cast<double>(depth);
+    return static_cast<double>((ceil_div(width, 16) | 1) * 16) * static_cast<double>(height) *
+           static_cast<double>(depth);
 }
 
 /// The lattice points under that many adjacent windows.
@@ -34,19 +35,22 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
     : pass_(pass), piece_(piece), recipe_(recipe), tile_width_(int64_t{lanes} * recipe.tile_x) {
     const bool forward = pass == Pass::forward;
     const RowSplit split = split_rows(pass, piece, recipe);
-    const int64_t all_columns = ceil_div(forward ? piece.x.output : ceil_div(piece.x.input, piece.x.pitch), tile_width_);
+    const int64_t all_columns =
+        ceil_div(forward ? piece.x.output : ceil_div(piece.x.input, piece.x.pitch), tile_width_);
     const int64_t all_rows = ceil_div(split.indices, forward ? 1 : recipe.tile_u);
 
     const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
     while (footprint() + reread() > cache_bytes && (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
-        const bool narrow = columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
+        const bool narrow =
+            columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
         int64_t& size = narrow ? columns_ : rows_;
         size = even_part(narrow ? all_columns : all_rows, size * 7 / 8);
     }
 
-    const double work = static_cast<double>(piece.image_elements()) * static_cast<double>(piece.y.count * piece.x.count);
+    const double work =
+        static_cast<double>(piece.image_elements()) * static_cast<double>(piece.y.count * piece.x.count);
     const auto useful = static_cast<int64_t>(std::clamp<double>(work / work_per_thread, 1, threads));
     const int64_t others = piece.batch * piece.groups * split.phases * ceil_div(all_columns, columns_);
     const int64_t strips = ceil_div(all_rows, rows_);
@@ -67,12 +71,14 @@ double Blocking::footprint() const {
         const int64_t depth = round_up(channels, recipe_.tile_c);
         floats += volume(width + (x.count - 1) * x.step, band, depth);
         const bool whole_rows = recipe_.method == Method::banded && recipe_.tile_u == 1;
-        floats += whole_rows ? volume(width, band, x.count) : volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
+        floats += whole_rows ? volume(width, band, x.count)
+                             : volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
         floats += volume(2 * tile_width_ + (x.window - 1) * x.dilation, 1, 1);
     } else if (recipe_.method == Method::banded) {
         const bool sliding = recipe_.tile_u > 1;
         floats += volume(width, sliding ? round_up(y.count, recipe_.tile_u) : rows_, channels);
-        floats += volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, sliding ? 1 : rows_, channels);
+        floats +=
+            volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, sliding ? 1 : rows_, channels);
     } else {
         const int64_t span = round_up(under(x, width), tile_width_);
         const int64_t height = under(y, rows_);
@@ -84,11 +90,15 @@ double Blocking::footprint() const {
 
 double Blocking::reread() const {
     const bool windows_of_grad = pass_ != Pass::forward && recipe_.method == Method::windowed;
-    return windows_of_grad ? volume(columns_ * tile_width_, piece_.y.window - 1, piece_.y.count * piece_.x.count) * sizeof(float) : 0;
+    return windows_of_grad
+               ? volume(columns_ * tile_width_, piece_.y.window - 1, piece_.y.count * piece_.x.count) *
+                     sizeof(float)
+               : 0;
 }
 
 bool Blocking::within_budget() const {
-    return footprint() <= allowance_bytes + 2.0 * sizeof(float) * static_cast<double>(piece_.image_elements());
+    return footprint() <=
+           allowance_bytes + 2.0 * sizeof(float) * static_cast<double>(piece_.image_elements());
 }
 
 }  // namespace saltern::correlation

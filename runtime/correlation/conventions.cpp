@@ -72,7 +72,8 @@ void read_flownet(KeyReader& keys, Convention convention, Spec& spec) {
 void read_sampler(KeyReader& keys, Convention convention, Spec& spec) {
     const bool mmcv = convention == Convention::mmcv;
     const Dims kernel_size = keys.per_axis({"kernel_size", 1}, 2);
-    const Dims reach = keys.per_axis(mmcv ? IntegerKey{"max_displacement", 1, 0} : IntegerKey{"patch_size", 1}, 2);
+    const Dims reach =
+        keys.per_axis(mmcv ? IntegerKey{"max_displacement", 1, 0} : IntegerKey{"patch_size", 1}, 2);
     const Dims stride = keys.per_axis({"stride", 1}, 2);
     const Dims padding = keys.per_axis({"padding", 0, 0}, 2);
     const Dims dilation = keys.per_axis({"dilation", 1}, 2);
@@ -154,7 +155,8 @@ void check_sizes(const Spec& spec, const KeyReader& keys) {
     }
     for (const Axis& axis : {y, x}) {
         // Kernels add these terms in whatever order Halide likes, so all the sums must fit.
-        const double reach = product({axis.output - 1, axis.stride}) + product({axis.window - 1, axis.dilation}) +
+        const double reach = product({axis.output - 1, axis.stride}) +
+                             product({axis.window - 1, axis.dilation}) +
                              product({axis.count - 1, std::abs(axis.step)}) +
                              product({std::abs(axis.origin) + std::abs(axis.first) + axis.input});
         if (reach > max_extent) {
@@ -207,7 +209,8 @@ Spec read_spec(const Problem& problem) {
     spec.geometry.y.input = shape[2];
     spec.geometry.x.input = shape[3];
 
-    switch (const Convention convention = keys.choice("convention", convention_names, Convention::megengine)) {
+    switch (const Convention convention =
+                keys.choice("convention", convention_names, Convention::megengine)) {
     case Convention::megengine:
     case Convention::flownet2:
         read_flownet(keys, convention, spec);
@@ -241,8 +244,9 @@ Spec read_spec(const Problem& problem) {
 
 Dims image_shape(const Spec& spec) {
     const Geometry& geometry = spec.geometry;
-    return physical_shape({geometry.batch, geometry.groups * geometry.channels, geometry.y.input, geometry.x.input},
-                          spec.layout);
+    return physical_shape(
+        {geometry.batch, geometry.groups * geometry.channels, geometry.y.input, geometry.x.input},
+        spec.layout);
 }
 
 Dims cost_shape(const Spec& spec) {

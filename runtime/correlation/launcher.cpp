@@ -117,19 +117,24 @@ void Launcher::forward(Run& run, std::span<const ConstView> inputs, const View& 
             const Geometry piece = pieces_.piece(batch.count, groups.count, vertical, horizontal);
             Staging staging(run, *row_.repack);
             const ConstView slopes =
-                per_channel
-                    ? staging.read(cut(slice(as_slopes(spec_, inputs[2]), 1, groups), 2, vertical, horizontal))
-                    : broadcast(a, {1, groups.count, vertical.count, horizontal.count});  // Not used.
+                per_channel ? staging.read(
+                                  cut(slice(as_slopes(spec_, inputs[2]), 1, groups), 2, vertical, horizontal))
+                            : broadcast(a, {1, groups.count, vertical.count, horizontal.count});  // Not used.
             const View target = cut(cut(as_costs(spec_, output), 0, batch, groups), 2, vertical, horizontal);
             const View costs = staging.write(target);
 
             View rows = without_axis(with_rows_split(costs, split_rows(spec_.pass, piece, recipe_)), 6);
             if (recipe_.method == Method::banded) {
-                rows.strides[2] -= piece.y.step * costs.strides[4];  // Index i of displacement u is row i - u.
+                rows.strides[2] -=
+                    piece.y.step * costs.strides[4];  // Index i of displacement u is row i - u.
             }
             KernelCall call(run);
             pass_geometry(call, piece, blocking_);
-            call.activation(spec_.activation).tensor(without_axis(slopes, 0)).tensor(a).tensor(b).tensor(rows);
+            call.activation(spec_.activation)
+                .tensor(without_axis(slopes, 0))
+                .tensor(a)
+                .tensor(b)
+                .tensor(rows);
             call(row_.kernels[0]);
             staging.write_back(costs, target);
         });
@@ -142,9 +147,10 @@ void Launcher::backward(Run& run, std::span<const ConstView> inputs, const View&
         Staging images(run, *row_.repack);
         const ConstView other = images.read(cut(as_images(spec_, inputs[of_b ? 1 : 2]), 0, batch, groups));
         // A product's gradient does not depend on the image that it is taken for.
-        const ConstView own = spec_.geometry.metric == Metric::product
-                                  ? other
-                                  : images.read(cut(as_images(spec_, inputs[of_b ? 2 : 1]), 0, batch, groups));
+        const ConstView own =
+            spec_.geometry.metric == Metric::product
+                ? other
+                : images.read(cut(as_images(spec_, inputs[of_b ? 2 : 1]), 0, batch, groups));
         const View target = cut(as_images(spec_, output), 0, batch, groups);
         const View result = images.write(target);
 

@@ -14,7 +14,8 @@ public:
     Launcher(Spec spec, const Implementation& row, int threads);
 
     [[nodiscard]] size_t scratch_bytes() const override;
-    void launch(detail::Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override;
+    void launch(detail::Run& run, std::span<const ConstView> inputs,
+                std::span<const View> outputs) const override;
 
 private:
     void forward(detail::Run& run, std::span<const ConstView> inputs, const View& output) const;

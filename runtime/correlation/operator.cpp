@@ -17,7 +17,8 @@ double count_flops(const Geometry& geometry) {
     };
     const auto& [batch, groups, channels, y, x, scale, metric] = geometry;
     const double costs = 2 * static_cast<double>(channels) * pixels(y) * pixels(x);
-    const double sums = static_cast<double>(y.output * x.output) * static_cast<double>(y.window + x.window - 2);
+    const double sums =
+        static_cast<double>(y.output * x.output) * static_cast<double>(y.window + x.window - 2);
     return static_cast<double>(batch * groups * y.count * x.count) * (costs + sums);
 }
 
@@ -56,16 +57,18 @@ Signature make_signature(const Spec& spec) {
 
 class Operation final : public detail::Operation {
 public:
-    explicit Operation(const Problem& problem) : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
+    explicit Operation(const Problem& problem)
+        : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
 
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
-    [[nodiscard]] std::string objection(const Implementation& row, const detail::Engine& /*engine*/) const override {
+    [[nodiscard]] std::string objection(const Implementation& row,
+                                        const detail::Engine& /*engine*/) const override {
         return correlation::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target).lanes);
     }
 
-    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(const Implementation& row,
-                                                                   const detail::Engine& engine) const override {
+    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(
+        const Implementation& row, const detail::Engine& engine) const override {
         return std::make_unique<Launcher>(spec_, row, engine.options().threads);
     }
 

@@ -10,7 +10,8 @@ using detail::concat;
 
 class Writer {
 public:
-    Writer(const Operator& op, std::string_view convention, const Activation& activation, const TensorDesc& images)
+    Writer(const Operator& op, std::string_view convention, const Activation& activation,
+           const TensorDesc& images)
         : problem_(op.name) {
         problem_.set("convention", convention).set("shape", concat(images.shape));
         problem_.set("layout", name_of(images.layout)).set("dtype", name_of(images.type));

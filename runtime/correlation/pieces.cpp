@@ -67,8 +67,9 @@ Pieces::Pieces(const Spec& spec, const Recipe& recipe)
                              std::min(max_displacements / y_.count, max_span / on_lattice(whole_.x).step));
     }
     // The batch and the groups go first: cutting displacements packs the images again for each piece.
-    for (const auto& [size, tile] : {std::pair(&batch_, 1), std::pair(&groups_, 1),
-                                     std::pair(&y_.count, recipe.tile_u), std::pair(&x_.count, recipe.tile_v)}) {
+    for (const auto& [size, tile] :
+         {std::pair(&batch_, 1), std::pair(&groups_, 1), std::pair(&y_.count, recipe.tile_u),
+          std::pair(&x_.count, recipe.tile_v)}) {
         while (*size > 1 && !fits()) {
             *size = *size > tile ? round_up(ceil_div(*size, 2), tile) : ceil_div(*size, 2);
         }
@@ -106,8 +107,8 @@ bool Pieces::indexable() const {
     const bool forward = pass_ == Pass::forward;
     const double costs = static_cast<double>(y_.count * x_.count) *
                          static_cast<double>(piece.x.output * (forward ? rows : piece.y.output));
-    const double images =
-        static_cast<double>(piece.channels) * static_cast<double>(piece.x.input * (forward ? piece.y.input : rows));
+    const double images = static_cast<double>(piece.channels) *
+                          static_cast<double>(piece.x.input * (forward ? piece.y.input : rows));
     return static_cast<double>(batch_ * groups_) * std::max(costs, images) <= max_extent;
 }
 

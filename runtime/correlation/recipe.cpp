@@ -36,7 +36,8 @@ std::string lattice_objection(const Axis& axis) {
         lattice.stride > max_stride_in_windows * axis.window) {
         return "its strides or steps are too sparse to pack";
     }
-    const int64_t reach = std::abs(axis.origin) + std::abs(axis.first) + axis.input + axis.output * axis.stride;
+    const int64_t reach =
+        std::abs(axis.origin) + std::abs(axis.first) + axis.input + axis.output * axis.stride;
     return reach > max_position ? "it reaches past pixel 2^29" : "";
 }
 
@@ -82,7 +83,8 @@ std::string describe(const Recipe& recipe) {
     }
     if (recipe.method != Method::direct) {
         limits.emplace_back(recipe.method == Method::banded ? "1x1 window" : "any window");
-        limits.push_back(recipe.pitch == 0 ? concat("strides to ", max_spacing) : concat("stride ", recipe.pitch));
+        limits.push_back(recipe.pitch == 0 ? concat("strides to ", max_spacing)
+                                           : concat("stride ", recipe.pitch));
     }
     if (recipe.min_fill > 0) {
         limits.push_back(concat("tiles ", recipe.min_fill, "% full"));

@@ -16,7 +16,8 @@ public:
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
         // The factor and the term are arguments, so that no compiler can work the rounds out.
-        KernelCall(run).integer(rounds_).real(0.5F).real(0.5F).tensor(inputs[0]).tensor(outputs[0])(row_.kernels[0]);
+        KernelCall(run).integer(rounds_).real(0.5F).real(0.5F).tensor(inputs[0]).tensor(outputs[0])(
+            row_.kernels[0]);
     }
 
 private:
@@ -42,7 +43,8 @@ public:
 
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
-    [[nodiscard]] std::string objection(const Implementation& /*row*/, const Engine& /*engine*/) const override {
+    [[nodiscard]] std::string objection(const Implementation& /*row*/,
+                                        const Engine& /*engine*/) const override {
         return {};
     }
 
@@ -63,7 +65,9 @@ const Operator probe_operator = {
     .pass = "probe",
     .summary = "in -> out: a chain of multiply-adds on each element",
     .complete = [](Problem& /*problem*/, std::span<const Dims> /*inputs*/) {},
-    .resolve = [](const Problem& problem) -> std::unique_ptr<const Operation> { return std::make_unique<Probe>(problem); },
+    .resolve = [](const Problem& problem) -> std::unique_ptr<const Operation> {
+        return std::make_unique<Probe>(problem);
+    },
     .describe = [](const Implementation& /*row*/) -> std::string { return "every problem"; },
 };
 

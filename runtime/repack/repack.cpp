@@ -43,7 +43,8 @@ void simplify(Copy& copy) {
     }
     for (int axis = 0; axis < copy.rank(); ++axis) {
         const Dims& strides = copy.target.strides;
-        copy.move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()), axis);
+        copy.move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()),
+                  axis);
     }
     for (int inner = copy.rank() - 1; inner > 0; --inner) {
         const auto runs_on = [&](const ConstView& view) {
@@ -61,7 +62,8 @@ void simplify(Copy& copy) {
 void arrange(Copy& copy) {
     simplify(copy);
     const Dims& strides = copy.source.strides;
-    const auto* finest = std::ranges::min_element(strides, {}, [](int64_t stride) { return std::abs(stride); });
+    const auto* finest =
+        std::ranges::min_element(strides, {}, [](int64_t stride) { return std::abs(stride); });
     if (const auto axis = static_cast<int>(finest - strides.begin()); axis < copy.rank() - 2) {
         copy.move(axis, copy.rank() - 2);
     }
@@ -82,7 +84,8 @@ void copy_with(Run& run, Kernel kernel, Copy copy) {
         return;
     }
     const Dims& shape = copy.target.shape;
-    const auto axis = static_cast<int>(std::ranges::find_if(shape, [](int64_t n) { return n > 1; }) - shape.begin());
+    const auto axis =
+        static_cast<int>(std::ranges::find_if(shape, [](int64_t n) { return n > 1; }) - shape.begin());
     for_each_range(shape[axis], ceil_div(shape[axis], 2), 1, [&](const Range& half) {
         copy_with(run, kernel, {slice(copy.source, axis, half), slice(copy.target, axis, half)});
     });

@@ -8,7 +8,8 @@ namespace {
 
 bool ready(const ConstView& view) {
     const int last = view.shape.rank() - 1;
-    return view.type == DataType::f32 && (view.strides[last] == 1 || view.shape[last] == 1) && indexable(view);
+    return view.type == DataType::f32 && (view.strides[last] == 1 || view.shape[last] == 1) &&
+           indexable(view);
 }
 
 }  // namespace

@@ -37,7 +37,9 @@ struct Direction {
 };
 
 Direction read_direction(const Keys& keys, size_t axis) {
-    const auto key = [&](std::string_view name, int64_t fallback) { return keys.integer(name, fallback, axis); };
+    const auto key = [&](std::string_view name, int64_t fallback) {
+        return keys.integer(name, fallback, axis);
+    };
     const std::string convention = keys.text("convention", "megengine");
     Direction way{.size = keys.integer("shape", 0, 2 + axis), .taps = key("kernel_size", 1)};
     if (convention == "megengine" || convention == "flownet2") {
@@ -55,10 +57,12 @@ Direction read_direction(const Keys& keys, size_t axis) {
         way.start = -(way.taps - 1) / 2;
         way.shift_by(0, axis == 0 ? 1 : key("disparities", 0), -1);
     } else if (convention == "general") {
-        way = {way.size, key("output", 0), key("window", 1), key("dilation", 1), key("stride", 1), key("origin", 0)};
+        way = {way.size,           key("output", 0), key("window", 1),
+               key("dilation", 1), key("stride", 1), key("origin", 0)};
         way.shift_by(key("first", 0), key("count", 1), key("step", 1));
     } else {
-        const int64_t patch = convention == "mmcv" ? 2 * key("max_displacement", 1) + 1 : key("patch_size", 1);
+        const int64_t patch =
+            convention == "mmcv" ? 2 * key("max_displacement", 1) + 1 : key("patch_size", 1);
         way.tap_gap = key("dilation", 1);
         way.output_gap = key("stride", 1);
         way.start = -key("padding", 0);
@@ -76,7 +80,8 @@ struct Indexer {
     bool channels_last;
 
     [[nodiscard]] int64_t at(int64_t n, int64_t c, int64_t y, int64_t x) const {
-        return channels_last ? ((n * height + y) * width + x) * channels + c : ((n * channels + c) * height + y) * width + x;
+        return channels_last ? ((n * height + y) * width + x) * channels + c
+                             : ((n * channels + c) * height + y) * width + x;
     }
 
     [[nodiscard]] std::array<int64_t, 4> locate(int64_t index) const {
@@ -155,7 +160,8 @@ public:
 
 private:
     [[nodiscard]] double pixel(const HostTensor& image, int64_t n, int64_t c, int64_t y, int64_t x) const {
-        return y >= 0 && y < image_.height && x >= 0 && x < image_.width ? image.get(image_.at(n, c, y, x)) : 0;
+        return y >= 0 && y < image_.height && x >= 0 && x < image_.width ? image.get(image_.at(n, c, y, x))
+                                                                         : 0;
     }
 
     std::span<const HostTensor> inputs_;

@@ -49,7 +49,8 @@ uint16_t encode(double value, const Format& format) {
     if (std::isfinite(value)) {
         const int exponent = format.exponent(magnitude);
         // The significand's leading bit adds one to the exponent's field, as does a carry from rounding.
-        const auto significand = static_cast<int>(std::nearbyint(std::ldexp(magnitude, format.fraction_bits - exponent)));
+        const auto significand =
+            static_cast<int>(std::nearbyint(std::ldexp(magnitude, format.fraction_bits - exponent)));
         code = std::min(code, ((exponent + format.bias - 1) << format.fraction_bits) + significand);
     }
     return static_cast<uint16_t>(code | (std::signbit(value) ? 0x8000 : 0));

@@ -9,7 +9,8 @@
 
 namespace saltern::reference {
 
-/// A dense tensor in host memory, read and written as doubles. Its conversions share nothing with the kernels'.
+/// A dense tensor in host memory, read and written as doubles. Its conversions share nothing with the
+/// kernels'.
 class HostTensor {
 public:
     /// Every element starts as NaN.
@@ -20,7 +21,8 @@ public:
     [[nodiscard]] int64_t size() const { return size_; }
 
     [[nodiscard]] double get(int64_t index) const {
-        return type_ == DataType::f32 ? reinterpret_cast<const float*>(lines_.data())[index] : get_other(index);
+        return type_ == DataType::f32 ? reinterpret_cast<const float*>(lines_.data())[index]
+                                      : get_other(index);
     }
 
     /// Rounds once, to nearest with ties to even.

@@ -62,7 +62,8 @@ std::function<Expected(Expected, double)> activation_of(const Keys& keys) {
             limit = keys.real("relux_max_limit", INFINITY)](Expected z, double channel_slope) {
         const double slope = per_channel ? channel_slope : leak;
         const double value = std::min(z.value < 0 ? z.value * slope : z.value, limit);
-        return Expected{value, z.tolerance * std::max(1.0, std::abs(slope)) + 2 * f32_rounding * std::abs(value)};
+        return Expected{value,
+                        z.tolerance * std::max(1.0, std::abs(slope)) + 2 * f32_rounding * std::abs(value)};
     };
 }
 

@@ -49,7 +49,8 @@ std::vector<HostTensor> blank_outputs(const Signature& signature) {
     return tensors;
 }
 
-Trial::Trial(const Signature& signature, std::vector<HostTensor> inputs, int64_t samples) : inputs_(std::move(inputs)) {
+Trial::Trial(const Signature& signature, std::vector<HostTensor> inputs, int64_t samples)
+    : inputs_(std::move(inputs)) {
     const Oracle oracle = oracle_for(signature.problem, inputs_);
     std::mt19937_64 random(inputs_.size());
     for (size_t output = 0; output < signature.outputs.size(); ++output) {

@@ -1,0 +1,100 @@
+#include "tests/correlation/problems.h"
+
+#include <array>
+
+#include "runtime/problem/text.h"
+#include "saltern/dims.h"
+
+namespace saltern::test {
+namespace {
+
+using detail::concat;
+
+struct Extents {
+    int batch = 1;
+    int channels = 3;
+    int height = 4;
+    int width = 6;
+    int count_y = 2;
+    int count_x = 5;
+};
+
+struct Kind {
+    int stride;
+    const char* keys;
+};
+
+constexpr auto kinds =
+    std::to_array<Kind>({{1, ""}, {2, "step=2"}, {1, "window=2,3"}, {1, "window=3,2 is_multiply=false"}});
+
+std::string keys_of(const Extents& extents, const Kind& kind) {
+    const auto& [batch, channels, height, width, count_y, count_x] = extents;
+    return concat("convention=general shape=",
+                  Dims{batch, channels, int64_t{height} * kind.stride, int64_t{width} * kind.stride},
+                  " output=", height, ",", width, " count=", count_y, ",", count_x, " first=", -count_y / 2,
+                  ",", -count_x / 2, " stride=", kind.stride, " scale=0.25 ", kind.keys);
+}
+
+}  // namespace
+
+std::vector<std::string> typical_problems() {
+    std::vector<std::string> problems;
+    problems.reserve(kinds.size());
+    for (const Kind& kind : kinds) {
+        problems.push_back(
+            keys_of({.batch = 2, .channels = 5, .height = 7, .width = 19, .count_y = 3, .count_x = 4}, kind));
+    }
+    return problems;
+}
+
+std::vector<std::string> edge_problems() {
+    std::vector<std::string> problems;
+    const auto vary = [&](int Extents::* axis, std::initializer_list<int> values) {
+        for (const int value : values) {
+            Extents extents;
+            extents.*axis = value;
+            for (const Kind& kind : kinds) {
+                problems.push_back(keys_of(extents, kind));
+            }
+        }
+    };
+    vary(&Extents::width, {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129});
+    vary(&Extents::height, {1, 2, 3, 5, 6, 7, 8, 9, 17, 33});
+    vary(&Extents::channels, {1, 2, 4, 5, 7, 8, 9, 16, 17, 33, 65});
+    vary(&Extents::count_y, {1, 3, 4, 5, 6, 9, 10, 46});
+    vary(&Extents::count_x, {1, 2, 3, 4, 6, 7, 8, 9, 10, 17, 19});
+    return problems;
+}
+
+std::string random_problem(std::mt19937& random) {
+    const auto from = [&](int low, int high) { return low + static_cast<int>(random() % (high - low + 1)); };
+    const auto pick = [&](std::initializer_list<const char*> choices) {
+        return choices.begin()[random() % choices.size()];
+    };
+    std::string keys = "convention=general";
+    const auto per_axis = [&](const char* key, int low, int high) {
+        keys += concat(" ", key, "=", from(low, high));
+        keys += concat(",", from(low, high));
+    };
+
+    const int groups = from(1, 3);
+    keys += concat(" groups=", groups,
+                   " shape=", Dims{from(1, 2), int64_t{groups} * from(1, 5), from(1, 12), from(1, 40)});
+    keys += concat(" output=", Dims{from(1, 9), from(1, 36)});
+    per_axis("origin", -4, 2);
+    per_axis("first", -5, 2);
+    per_axis("count", 1, 6);
+    keys += pick({"", " step=2", " step=-1", " step=3,-2", " step=-2,5"});
+    keys += pick({"", "", " stride=2", " stride=2,1", " stride=3,4"});
+    if (from(0, 1) == 1) {
+        per_axis("window", 1, 4);
+        per_axis("dilation", 1, 3);
+    }
+    keys += pick({"", " scale=-0.3"});
+    keys += pick({"", "", " is_multiply=false"});
+    keys += pick({"", "", " layout=nhwc"});
+    keys += pick({"", "", " dtype=f16", " dtype=bf16"});
+    return keys;
+}
+
+}  // namespace saltern::test

@@ -1,0 +1,20 @@
+#pragma once
+
+// The keys of correlation problems to test with.
+
+#include <random>
+#include <string>
+#include <vector>
+
+namespace saltern::test {
+
+/// One problem of each class that an implementation may be made for, each axis with values of its own.
+std::vector<std::string> typical_problems();
+
+/// Those problems with one extent at a time running from 1 past every tile's edge.
+std::vector<std::string> edge_problems();
+
+/// Any small problem of the general convention, in any layout and type.
+std::string random_problem(std::mt19937& random);
+
+}  // namespace saltern::test

@@ -1,0 +1,49 @@
+// 16-bit floats on their way in and out, for every bit pattern.
+
+#include <cmath>
+
+#include "tests/support/support.h"
+
+namespace saltern::test {
+namespace {
+
+class Storage : public testing::TestWithParam<std::tuple<DataType, Isa>> {};
+
+// A product of two 16-bit floats is exact in f32, so the only rounding is the one on the way out.
+TEST_P(Storage, RoundsToNearestEvenAndKeepsInfinityAndNan) {
+    const auto [type, isa] = GetParam();
+    const Plan plan =
+        plan_for("correlation shape=1x1x256x256 max_displacement=0 dtype=" + std::string(name_of(type)),
+                 Context({.max_isa = isa}));
+    for (const double factor : {1.0, 1.5, 0.40625}) {
+        std::vector inputs(2, HostTensor(type, {1, 1, 256, 256}));
+        for (int64_t i = 0; i < inputs[0].size(); ++i) {
+            static_cast<uint16_t*>(inputs[0].view().data)[i] = static_cast<uint16_t>(i);
+            inputs[1].set(i, factor);
+        }
+        const HostTensor products = evaluate(plan, inputs)[0];
+        HostTensor expected(type, {1});
+        for (int64_t i = 0; i < products.size(); ++i) {
+            expected.set(0, inputs[0].get(i) * factor);
+            const bool both_nan = std::isnan(expected.get(0)) && std::isnan(products.get(i));
+            ASSERT_TRUE(both_nan || products.get(i) == expected.get(0))
+                << inputs[0].get(i) << " * " << factor << " gave " << products.get(i);
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Storage,
+                         testing::Combine(testing::Values(DataType::f16, DataType::bf16),
+                                          testing::Values(Isa::baseline, Isa::avx2, Isa::avx512)));
+
+TEST(Reference, NoticesAWrongOrUnwrittenElement) {
+    const Plan plan = plan_for("correlation shape=1x8x5x6 pad_size=1");
+    const reference::Trial trial(plan.signature(), random_inputs(plan.signature()));
+    std::vector<HostTensor> outputs = evaluate(plan, trial.inputs());
+    outputs[0].set(127, outputs[0].get(127) + 1e-6);
+    EXPECT_THAT(trial.judge(outputs).fault, HasSubstr("[0,4,1,1]"));
+    EXPECT_THAT(trial.judge(reference::blank_outputs(plan.signature())).fault, HasSubstr("nan"));
+}
+
+}  // namespace
+}  // namespace saltern::test

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace saltern::test {
+
+struct Subject {
+    const Operator* op;
+    Implementation row;
+
+    friend std::ostream& operator<<(std::ostream& stream, const Subject& subject) {
+        return stream << subject.op->name << " --impl " << subject.row.name;
+    }
+};
+
+/// Each implementation of each operator whose name starts with `family`.
+std::vector<Subject> subjects_of(std::string_view family);
+
+std::string subject_name(const testing::TestParamInfo<Subject>& info);
+
+/// A test of one implementation, which fails unless that implementation's own kernel was called.
+class Forced : public testing::TestWithParam<Subject> {
+protected:
+    void SetUp() override;
+    void TearDown() override;
+
+    [[nodiscard]] static ContextOptions options();
+
+    /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
+    [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys, const Context& context) const;
+    [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys) const {
+        return try_plan(keys, context_);
+    }
+
+private:
+    Context context_{options()};
+    std::string recipe_;
+    Implementation row_;
+};
+
+}  // namespace saltern::test

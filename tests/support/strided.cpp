@@ -1,0 +1,75 @@
+#include "tests/support/strided.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace saltern::test {
+
+Strided::Strided(const HostTensor& tensor, const Dims& strides, Edge edge)
+    : view_{.type = tensor.type(), .shape = tensor.shape(), .strides = strides},
+      bytes_(size_of(tensor.type())) {
+    const auto element = static_cast<int64_t>(size_of(view_.type));
+    for (int axis = 0; axis < strides.rank(); ++axis) {
+        const int64_t reach = (view_.shape[axis] - 1) * strides[axis] * element;
+        bytes_ += std::abs(reach);
+        view_.byte_offset -= std::min<int64_t>(reach, 0);
+    }
+
+    const auto page = static_cast<size_t>(getpagesize());
+    const size_t open = (bytes_ + page - 1) / page * page;
+    mapping_.reset(mmap(nullptr, open + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                   [=](void* mapping) { munmap(mapping, open + 2 * page); });
+    char* storage = static_cast<char*>(mapping_.get()) + page;
+    mprotect(storage, open, PROT_READ | PROT_WRITE);
+    storage += edge == Edge::last ? open - bytes_ : 0;
+    view_.data = storage;
+
+    std::memset(storage, 0xff, bytes_);
+    for (int64_t i = 0; i < tensor.size(); ++i) {
+        std::memcpy(storage + position(i), static_cast<const char*>(tensor.view().data) + i * element,
+                    element);
+    }
+}
+
+int64_t Strided::position(int64_t index) const {
+    int64_t offset = 0;
+    for (int axis = view_.shape.rank() - 1; axis >= 0; --axis) {
+        offset += index % view_.shape[axis] * view_.strides[axis];
+        index /= view_.shape[axis];
+    }
+    return view_.byte_offset + offset * static_cast<int64_t>(size_of(view_.type));
+}
+
+HostTensor Strided::gather() const {
+    std::string storage(static_cast<const char*>(view_.data), bytes_);
+    HostTensor tensor(view_.type, view_.shape);
+    const size_t element = size_of(view_.type);
+    for (int64_t i = 0; i < tensor.size(); ++i) {
+        storage.copy(static_cast<char*>(tensor.view().data) + i * element, element, position(i));
+        storage.replace(position(i), element, element, '\xff');
+    }
+    EXPECT_EQ(storage.find_first_not_of('\xff'), std::string::npos) << "a gap in the view was written";
+    return tensor;
+}
+
+Dims random_strides(const Dims& shape, std::mt19937& random) {
+    std::vector<int> order(shape.rank());
+    std::iota(order.rbegin(), order.rend(), 0);
+    // Half the time the last axis stays dense, and the other strides reach the kernel.
+    const bool dense_rows = random() % 2 == 0;
+    std::shuffle(order.begin() + (dense_rows ? 1 : 0), order.end(), random);
+
+    Dims strides = shape;
+    int64_t stride = dense_rows ? 1 : 1 + static_cast<int64_t>(random() % 2);
+    for (const int axis : order) {
+        strides[axis] = random() % 3 == 0 && !(dense_rows && axis == order[0]) ? -stride : stride;
+        stride = stride * shape[axis] + static_cast<int64_t>(random() % 3);
+    }
+    return strides;
+}
+
+}  // namespace saltern::test

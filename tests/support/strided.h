@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <random>
+
+#include "tests/support/support.h"
+
+namespace saltern::test {
+
+/// A copy of a tensor with other strides. NaN fills its gaps, and it lies against a page that faults.
+class Strided {
+public:
+    enum class Edge { first, last };
+
+    /// That element of the storage touches the page.
+    Strided(const HostTensor& tensor, const Dims& strides, Edge edge);
+
+    [[nodiscard]] const View& view() const { return view_; }
+
+    /// Fails the test if a gap was written.
+    [[nodiscard]] HostTensor gather() const;
+
+private:
+    /// Where an element lies in the storage, in bytes.
+    [[nodiscard]] int64_t position(int64_t index) const;
+
+    View view_;
+    size_t bytes_;
+    std::shared_ptr<void> mapping_;
+};
+
+/// Axes in any order and direction, with and without gaps.
+Dims random_strides(const Dims& shape, std::mt19937& random);
+
+}  // namespace saltern::test

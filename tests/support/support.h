@@ -1,0 +1,41 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "saltern/operators.h"
+#include "saltern/saltern.h"
+#include "tests/reference/binding.h"
+#include "tests/reference/trial.h"
+
+namespace saltern::test {
+
+using reference::evaluate;
+using reference::HostTensor;
+using reference::random_inputs;
+using testing::HasSubstr;
+
+/// Poisoned scratch, and a thread count that divides few things evenly.
+inline constexpr ContextOptions strict = {.threads = 3, .poison_scratch = true};
+
+/// With the ready-made library's choice of implementation.
+Plan plan_for(const std::string& problem, const Context& context = Context(strict));
+
+/// Runs the plan on seeded inputs, and holds every element against the reference.
+void expect_right(const Plan& plan);
+
+HostTensor tensor_of(const Dims& shape, const std::vector<double>& values, DataType type = DataType::f32);
+std::vector<double> values_of(const HostTensor& tensor);
+
+/// Matches a function that throws an error of that kind, whose one line holds all the words.
+template <typename... Words>
+auto Fails(ErrorKind kind, const Words&... words) {  // NOLINT(readability-identifier-naming): as gMock's.
+    using namespace testing;
+    return Throws<Error>(
+        AllOf(Property("kind", &Error::kind, kind),
+              Property("what", &Error::what, AllOf(Not(HasSubstr("\n")), HasSubstr(words)...))));
+}
+
+}  // namespace saltern::test
