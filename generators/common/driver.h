@@ -36,7 +36,7 @@ struct Family {
 
 /// A generator class whose public member `request` says what to build.
 template <typename Generator, typename Request>
-MakeGenerator generator_for(Request request) {
+MakeGenerator generator_for(const Request& request) {
     return [request](const Halide::GeneratorContext& context) -> GeneratorPtr {
         auto generator = Generator::create(context, "saltern", "saltern");
         generator->request = request;

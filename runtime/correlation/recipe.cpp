@@ -30,7 +30,7 @@ std::string_view name_of(Metric metric) {
     return name_in(metric_names, std::optional(metric));
 }
 
-std::string lattice_objection(const Axis& axis) {
+std::string_view lattice_objection(const Axis& axis) {
     const Axis lattice = on_lattice(axis);
     if (lattice.pitch > max_spacing || lattice.step > max_spacing || lattice.dilation > max_spacing ||
         lattice.stride > max_stride_in_windows * axis.window) {
@@ -102,8 +102,8 @@ std::string objection(const Recipe& recipe, const Spec& spec, int lanes) {
     }
     if (recipe.method != Method::direct) {
         for (const Axis& axis : {geometry.y, geometry.x}) {
-            if (std::string reason = lattice_objection(axis); !reason.empty()) {
-                return reason;
+            if (const std::string_view reason = lattice_objection(axis); !reason.empty()) {
+                return std::string(reason);
             }
             if (recipe.pitch != 0 && recipe.pitch != on_lattice(axis).pitch) {
                 return concat("it needs a stride of ", recipe.pitch);

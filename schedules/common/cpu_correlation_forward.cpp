@@ -147,11 +147,14 @@ void schedule_on_cpu(ForwardStages& stages, const Setting& setting) {
     ForwardSchedule schedule(stages, setting);
     switch (setting.recipe.method) {
     case Method::direct:
-        return schedule.direct();
+        schedule.direct();
+        break;
     case Method::banded:
-        return setting.recipe.tile_u > 1 ? schedule.sliding_bands() : schedule.single_rows();
+        setting.recipe.tile_u > 1 ? schedule.sliding_bands() : schedule.single_rows();
+        break;
     case Method::windowed:
-        return schedule.windowed();
+        schedule.windowed();
+        break;
     }
 }
 

@@ -38,8 +38,8 @@ std::vector<NamedRecipe> backward_recipes(const detail::TargetInfo& target) {
         };
     }
     return {
-        {"flow", "banded metric=product pitch=1 tile_u=3 tile_c=4 min_fill=50"},
-        {"flow-strided", "banded metric=product pitch=2 tile_u=3 tile_c=4"},
+        {"flow", "banded metric=product pitch=1 tile_u=2 tile_c=5 min_fill=55"},
+        {"flow-strided", "banded metric=product pitch=2 tile_u=2 tile_c=5"},
         {"rows", "banded metric=product pitch=1 tile_x=2 tile_c=4"},
         {"window", "windowed metric=product tile_x=2 tile_c=4"},
         {"difference", "windowed metric=difference tile_x=2 tile_c=3"},

@@ -40,7 +40,7 @@ double decode(uint16_t bits, const Format& format) {
     if (code >= format.infinity()) {
         magnitude = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
     }
-    return bits == code ? magnitude : -magnitude;
+    return (bits & 0x8000) == 0 ? magnitude : -magnitude;
 }
 
 uint16_t encode(double value, const Format& format) {

@@ -66,7 +66,7 @@ Dims random_strides(const Dims& shape, std::mt19937& random) {
     Dims strides = shape;
     int64_t stride = dense_rows ? 1 : 1 + static_cast<int64_t>(random() % 2);
     for (const int axis : order) {
-        strides[axis] = random() % 3 == 0 && !(dense_rows && axis == order[0]) ? -stride : stride;
+        strides[axis] = random() % 3 == 0 && (!dense_rows || axis != order[0]) ? -stride : stride;
         stride = stride * shape[axis] + static_cast<int64_t>(random() % 3);
     }
     return strides;
