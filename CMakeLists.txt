@@ -1,8 +1,17 @@
 cmake_minimum_required(VERSION 3.28)
 project(saltern VERSION 0.1.0 LANGUAGES CXX)
 
-set(SALTERN_TARGETS "x86-avx512;x86-avx2;x86-baseline"
-    CACHE STRING "The ready-made library's targets, in order of preference")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    set(halide_system arm-64-linux)
+    set(cpu_targets arm)
+else()
+    set(halide_system x86-64-linux)
+    set(cpu_targets x86-avx512 x86-avx2 x86-baseline)
+endif()
+
+set(SALTERN_TARGETS ${cpu_targets} opencl cuda CACHE STRING "The ready-made library's targets, in order of preference")
+set(SALTERN_HOST_BUILD "" CACHE PATH "When cross-compiling: a native build of Saltern, whose generators are run")
+set(SALTERN_GOOGLETEST_SOURCE /usr/src/googletest CACHE PATH "When cross-compiling the tests: GoogleTest's source")
 option(SALTERN_APPS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SALTERN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SALTERN_LISTINGS "Write each kernel's lowered code and assembly beside its object" OFF)
@@ -19,10 +28,11 @@ add_compile_options(-Wall -Wextra -Wpedantic)
 find_package(Halide 21 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(SALTERN_OPENCL_HEADERS CL/cl.h REQUIRED)
 
 include(cmake/SalternKernels.cmake)
 add_subdirectory(runtime/problem)
-add_subdirectory(generators)
+add_subdirectory(generators EXCLUDE_FROM_ALL)
 add_subdirectory(runtime)
 
 if(SALTERN_APPS OR SALTERN_TESTS)

@@ -1,4 +1,8 @@
-find_package(fmt REQUIRED)
+# Only headers are used, so the host's copy serves a cross build too.
+find_path(SALTERN_FMT_HEADERS fmt/format.h REQUIRED)
+add_library(saltern_fmt INTERFACE)
+target_include_directories(saltern_fmt SYSTEM INTERFACE ${SALTERN_FMT_HEADERS})
+target_compile_definitions(saltern_fmt INTERFACE FMT_HEADER_ONLY=1)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(saltern_cli
@@ -13,11 +17,14 @@ add_executable(saltern_cli
     cli/text_table.cpp)
 set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern)
 target_compile_definitions(saltern_cli PRIVATE SALTERN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(saltern_cli PRIVATE saltern::saltern saltern_reference CLI11::CLI11 fmt::fmt-header-only
+target_link_libraries(saltern_cli PRIVATE saltern::saltern saltern_reference CLI11::CLI11 saltern_fmt
                                           nlohmann_json::nlohmann_json)
 
+if(CMAKE_CROSSCOMPILING)
+    return()  # The stereo example needs the target's libpng.
+endif()
 find_package(PNG REQUIRED)
 add_executable(saltern_stereo stereo/main.cpp stereo/picture.cpp stereo/scene.cpp)
 set_target_properties(saltern_stereo PROPERTIES OUTPUT_NAME saltern-stereo)
 target_include_directories(saltern_stereo PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(saltern_stereo PRIVATE saltern::saltern CLI11::CLI11 fmt::fmt-header-only PNG::PNG)
+target_link_libraries(saltern_stereo PRIVATE saltern::saltern CLI11::CLI11 saltern_fmt PNG::PNG)

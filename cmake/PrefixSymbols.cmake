@@ -1,7 +1,16 @@
-# cmake -DNM=... -DOBJECT=... -DMAP=... -P PrefixSymbols.cmake
-# Writes the objcopy map that puts "saltern_" before every symbol that Halide's runtime defines.
+# cmake -DNM=... -DOBJECT=... -DMAPS=... -P PrefixSymbols.cmake
+# Writes the objcopy maps MAPS.<back end>.map, which put "saltern_" before every symbol that Halide's runtime
+# defines, and send a GPU kernel's calls to runtime/device/halide_hooks.cpp.
 
 execute_process(COMMAND ${NM} --defined-only --extern-only --format=posix ${OBJECT}
                 OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE "([^ \n]+) [^\n]*" "\\1 saltern_\\1" map "${symbols}")
-file(WRITE ${MAP} "${map}")
+file(WRITE ${MAPS}.cpu.map "${map}")
+
+string(REPLACE "saltern_halide_copy_to_device\n" "saltern_halide_gpu_copy_to_device\n" map "${map}")
+foreach(api cuda opencl)
+    file(WRITE ${MAPS}.${api}.map "${map}")
+    foreach(hook device_interface initialize_kernels finalize_kernels run)
+        file(APPEND ${MAPS}.${api}.map "halide_${api}_${hook} saltern_halide_gpu_${hook}\n")
+    endforeach()
+endforeach()

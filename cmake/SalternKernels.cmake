@@ -13,11 +13,19 @@ endfunction()
 # Further arguments go to the generator.
 function(_saltern_add_unit library unit family target)
     _saltern_generator(generator ${family} ${target})
-    get_target_property(symbol_map saltern_core SALTERN_SYMBOL_MAP)
+    get_target_property(system saltern_core SALTERN_SYSTEM)
+    get_target_property(maps saltern_core SALTERN_SYMBOL_MAPS)
+    set(symbol_map ${maps}.cpu.map)
+    if(target MATCHES "(cuda|opencl)$")
+        set(symbol_map ${maps}.${CMAKE_MATCH_1}.map)
+    elseif(NOT "${target}:${system}" MATCHES "^(arm:arm|x86.*:x86)-")
+        message(FATAL_ERROR "Saltern's target '${target}' does not link into a program for ${system}")
+    endif()
     set(base ${CMAKE_CURRENT_BINARY_DIR}/${library}_kernels/${unit})
     add_custom_command(
         OUTPUT ${base}.o ${base}.h
-        COMMAND ${generator} --target ${target} --output ${base} $<$<BOOL:${SALTERN_LISTINGS}>:--listings> ${ARGN}
+        COMMAND ${generator} --system ${system} --target ${target} --output ${base}
+                $<$<BOOL:${SALTERN_LISTINGS}>:--listings> ${ARGN}
         COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${symbol_map} ${base}.o
         DEPENDS ${generator} saltern_halide_runtime ${symbol_map}
         COMMENT "Compiling kernels ${unit}"
@@ -49,6 +57,7 @@ function(_saltern_add_table library function header units)
     list(TRANSFORM units REPLACE ".+" "#include \"\\0.h\"\n" OUTPUT_VARIABLE includes)
     list(TRANSFORM units REPLACE ".+" "saltern::Table(saltern::generated::\\0)" OUTPUT_VARIABLE tables)
     list(JOIN includes "" includes)
+    list(PREPEND tables "saltern::Table()")
     list(JOIN tables " +\n           " tables)
     string(MAKE_C_IDENTIFIER ${function} file)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${library}_kernels/${file}.cpp)

@@ -1,11 +1,11 @@
 # Halide's runtime under names of our own, so that it shares nothing with another Halide library.
 set(halide_runtime ${CMAKE_CURRENT_BINARY_DIR}/halide_runtime)
 add_custom_command(
-    OUTPUT ${halide_runtime}.o ${halide_runtime}.map
-    COMMAND saltern_runtime_generator ${halide_runtime}.o x86-64-linux
-    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${halide_runtime}.o -DMAP=${halide_runtime}.map
+    OUTPUT ${halide_runtime}.o ${halide_runtime}.cpu.map ${halide_runtime}.cuda.map ${halide_runtime}.opencl.map
+    COMMAND saltern_runtime_generator ${halide_runtime}.o ${halide_system}
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${halide_runtime}.o -DMAPS=${halide_runtime}
             -P ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
-    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${halide_runtime}.map ${halide_runtime}.o
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${halide_runtime}.cpu.map ${halide_runtime}.o
     DEPENDS saltern_runtime_generator ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
     COMMENT "Compiling Halide's runtime"
     VERBATIM)
@@ -14,7 +14,9 @@ add_custom_target(saltern_halide_runtime DEPENDS ${halide_runtime}.o)
 # Everything but kernels.
 add_library(saltern_core STATIC
     core/arena.cpp
+    core/buffer.cpp
     core/context.cpp
+    core/event.cpp
     core/kernel_call.cpp
     core/plan.cpp
     core/run.cpp
@@ -22,6 +24,12 @@ add_library(saltern_core STATIC
     core/thread_pool.cpp
     core/view_checks.cpp
     core/workspace.cpp
+    device/cuda_device.cpp
+    device/device_workspace.cpp
+    device/halide_hooks.cpp
+    device/opencl_device.cpp
+    device/opencl_kernels.cpp
+    device/rehearsal.cpp
     probe/operator.cpp
     repack/repack.cpp
     repack/staging.cpp
@@ -31,8 +39,9 @@ add_library(saltern_core STATIC
     ${halide_runtime}.o)
 add_library(saltern::core ALIAS saltern_core)
 add_dependencies(saltern_core saltern_halide_runtime)
-set_target_properties(saltern_core PROPERTIES SALTERN_SYMBOL_MAP ${halide_runtime}.map)
+set_target_properties(saltern_core PROPERTIES SALTERN_SYMBOL_MAPS ${halide_runtime} SALTERN_SYSTEM ${halide_system})
 target_include_directories(saltern_core PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(saltern_core SYSTEM PRIVATE ${SALTERN_OPENCL_HEADERS})
 target_link_libraries(saltern_core PUBLIC saltern_problems Threads::Threads ${CMAKE_DL_LIBS}
                                    PRIVATE $<COMPILE_ONLY:Halide::Runtime>)
 

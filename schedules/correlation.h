@@ -1,6 +1,6 @@
 #pragma once
 
-// What each back end's correlation.cpp defines. A generator program links exactly one of them.
+// A generator program links one back end's recipes, and the loop nests in common/ for a CPU or for a GPU.
 
 #include <string_view>
 #include <vector>

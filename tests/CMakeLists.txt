@@ -1,5 +1,23 @@
-find_package(GTest REQUIRED)
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+if(CMAKE_CROSSCOMPILING)
+    block()
+        set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+        set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+        add_subdirectory(${SALTERN_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
+    endblock()
+    set(foreign_generator ${SALTERN_HOST_BUILD}/libexec/foreign_generator)
+else()
+    find_package(GTest REQUIRED)
+    add_executable(foreign_generator foreign/generator.cpp)
+    set_target_properties(foreign_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+    target_compile_options(foreign_generator PRIVATE -O0)
+    target_link_libraries(foreign_generator PRIVATE Halide::Halide)
+    add_dependencies(saltern_all_generators foreign_generator)
+    set(foreign_generator foreign_generator)
+endif()
+
+# Someone else's Halide library, with Halide's own runtime.
+add_custom_command(OUTPUT foreign.a foreign.h COMMAND ${foreign_generator} foreign ${halide_system}
+                   DEPENDS ${foreign_generator})
 
 # What users would write to get kernels for their own problems.
 saltern_add_library(fixed_kernels
@@ -7,32 +25,67 @@ saltern_add_library(fixed_kernels
              "correlation_backward_data2 shape=2x5x11x19 kernel_size=3 max_displacement=2 pad_size=3 dtype=bf16"
              "CORRELATION convention=sampler shape=1x3x9x21 patch_size=3,5 stride=2 layout=nhwc")
 
-# Someone else's Halide library, with Halide's own runtime.
-add_executable(foreign_generator foreign/generator.cpp)
-target_compile_options(foreign_generator PRIVATE -O0)
-target_link_libraries(foreign_generator PRIVATE Halide::Halide)
-add_custom_command(OUTPUT foreign.a foreign.h COMMAND foreign_generator foreign DEPENDS foreign_generator)
+set(units "")
+if(cuda IN_LIST SALTERN_TARGETS)
+    _saltern_add_kernel_library(cuda_schedules cuda-on-opencl)
+    foreach(pass correlation correlation_backward)
+        _saltern_add_kernels(cuda_schedules units ${pass} correlation cuda-on-opencl --pass ${pass})
+    endforeach()
+else()
+    _saltern_add_kernel_library(cuda_schedules "")
+endif()
+_saltern_add_table(cuda_schedules saltern::test::cuda_on_opencl tests/support/cuda_on_opencl.h "${units}")
+target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
+
+add_library(saltern_test_support STATIC correlation/problems.cpp support/forced.cpp support/strided.cpp support/support.cpp)
+target_compile_options(saltern_test_support PUBLIC -O1)
+target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
+                                                  Halide::Runtime)
 
 add_executable(saltern_tests
     context_test.cpp
     correlation/conventions_test.cpp
     correlation/implementations_test.cpp
-    correlation/problems.cpp
     correlation/refusals_test.cpp
     fixed_library_test.cpp
     foreign/isolation_test.cpp
     plan_test.cpp
     problem_test.cpp
     storage_test.cpp
-    support/forced.cpp
-    support/strided.cpp
-    support/support.cpp
     foreign.h)
-target_compile_options(saltern_tests PRIVATE -O1)
-target_include_directories(saltern_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(saltern_tests PRIVATE fixed_kernels saltern::saltern saltern_reference GTest::gmock_main
-                                            Halide::Runtime ${CMAKE_CURRENT_BINARY_DIR}/foreign.a)
-add_test(NAME library COMMAND saltern_tests --gtest_brief=1)
+target_include_directories(saltern_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${SALTERN_OPENCL_HEADERS})
+target_link_libraries(saltern_tests PRIVATE fixed_kernels saltern_test_support ${CMAKE_CURRENT_BINARY_DIR}/foreign.a)
 
-add_test(NAME programs COMMAND Python::Interpreter -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
-set_tests_properties(programs PROPERTIES ENVIRONMENT SALTERN_BUILD=${PROJECT_BINARY_DIR})
+function(add_library_test name filter)
+    add_test(NAME ${name} COMMAND saltern_tests --gtest_brief=1 --gtest_filter=${filter})
+endfunction()
+
+add_library_test(cpu-forward *-*opencl*:*Opencl*:*cuda*:*backward*)
+add_library_test(cpu-backward *backward*-*opencl*:*cuda*)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
+    target_sources(saltern_tests PRIVATE device/device_test.cpp device/opencl_test.cpp)
+    add_library_test(opencl *opencl*:Opencl.*-*cuda*)
+    add_library_test(cuda-on-opencl *cuda_on_opencl*)
+    add_library_test(cuda *cuda*-*opencl*)
+    set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n[^F]*$")
+
+    find_package(CUDAToolkit QUIET)
+    if(CUDAToolkit_FOUND)
+        add_library(stand_in_driver SHARED cuda/stand_in_driver.cpp)
+        set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY stand_in)
+        target_include_directories(stand_in_driver PUBLIC ${PROJECT_SOURCE_DIR})
+        target_include_directories(stand_in_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+        add_executable(saltern_driver_tests cuda/driver_test.cpp)
+        target_link_libraries(saltern_driver_tests PRIVATE saltern_test_support stand_in_driver)
+    endif()
+endif()
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+foreach(suite programs back_ends)
+    add_test(NAME ${suite} COMMAND Python::Interpreter -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+    set_tests_properties(${suite} PROPERTIES ENVIRONMENT SALTERN_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -26,6 +26,13 @@ TEST(Context, RefusesAnImpossibleThreadCount) {
     EXPECT_THAT([] { Context({.threads = 5000}); }, Fails(ErrorKind::invalid, "threads=5000", "1024"));
 }
 
+TEST(Context, RefusesDeviceOptionsOnTheCpu) {
+    int anything = 0;
+    EXPECT_THAT([] { Context({.check_bounds = true}); }, Fails(ErrorKind::unsupported, "check_bounds"));
+    EXPECT_THAT([&] { Context({.handles = {.queue = &anything}}); },
+                Fails(ErrorKind::invalid, "backend=cpu"));
+}
+
 TEST(Context, OwnsItsThreads) {
     const int64_t before = threads_in_process();
     const Plan alone = plan_for(threaded, Context({.threads = 1}));

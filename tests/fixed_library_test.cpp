@@ -27,7 +27,8 @@ TEST_P(FixedKernel, IsRightOnItsProblemAndTakesNoOther) {
     EXPECT_FALSE(try_plan("shape=1x12x9x38 max_displacement=4 pad_size=4"));
 }
 
-INSTANTIATE_TEST_SUITE_P(, FixedKernel, testing::ValuesIn(fixed_subjects()));
+INSTANTIATE_TEST_SUITE_P(, FixedKernel, testing::ValuesIn(fixed_subjects()),
+                         [](const auto& info) { return subject_name(info) + std::to_string(info.index); });
 
 TEST(FixedLibrary, CanStandBeforeTheReadyMadeOne) {
     const Table table = fixed_kernels() + correlation_implementations();

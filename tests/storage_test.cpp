@@ -1,20 +1,26 @@
 // 16-bit floats on their way in and out, for every bit pattern.
 
 #include <cmath>
+#include <set>
 
+#include "runtime/problem/targets.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {
 namespace {
 
-class Storage : public testing::TestWithParam<std::tuple<DataType, Isa>> {};
+class Storage : public testing::TestWithParam<std::tuple<DataType, std::string>> {};
 
 // A product of two 16-bit floats is exact in f32, so the only rounding is the one on the way out.
 TEST_P(Storage, RoundsToNearestEvenAndKeepsInfinityAndNan) {
-    const auto [type, isa] = GetParam();
+    const auto& [type, target] = GetParam();
+    const detail::TargetInfo& info = detail::find_target(target);
+    if (const std::string absence = absence_of(info.backend); !absence.empty()) {
+        GTEST_SKIP() << absence;
+    }
     const Plan plan =
         plan_for("correlation shape=1x1x256x256 max_displacement=0 dtype=" + std::string(name_of(type)),
-                 Context({.max_isa = isa}));
+                 Context({.backend = info.backend, .max_isa = info.isa}));
     for (const double factor : {1.0, 1.5, 0.40625}) {
         std::vector inputs(2, HostTensor(type, {1, 1, 256, 256}));
         for (int64_t i = 0; i < inputs[0].size(); ++i) {
@@ -26,15 +32,28 @@ TEST_P(Storage, RoundsToNearestEvenAndKeepsInfinityAndNan) {
         for (int64_t i = 0; i < products.size(); ++i) {
             expected.set(0, inputs[0].get(i) * factor);
             const bool both_nan = std::isnan(expected.get(0)) && std::isnan(products.get(i));
-            ASSERT_TRUE(both_nan || products.get(i) == expected.get(0))
+            // A GPU may flush f32's subnormals, which bf16 shares.
+            const bool flushed = info.backend != Backend::cpu && products.get(i) == 0 &&
+                                 std::abs(inputs[0].get(i)) * std::min(factor, 1.0) < 0x1p-126;
+            ASSERT_TRUE(both_nan || flushed || products.get(i) == expected.get(0))
                 << inputs[0].get(i) << " * " << factor << " gave " << products.get(i);
         }
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Storage,
-                         testing::Combine(testing::Values(DataType::f16, DataType::bf16),
-                                          testing::Values(Isa::baseline, Isa::avx2, Isa::avx512)));
+std::set<std::string> targets() {
+    std::set<std::string> names;
+    for (const Implementation& row : correlation_implementations()) {
+        names.emplace(row.target);
+    }
+    return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Storage, testing::Combine(testing::Values(DataType::f16, DataType::bf16), testing::ValuesIn(targets())),
+    [](const auto& info) {
+        return identifier(std::get<1>(info.param) + "_" + std::string(name_of(std::get<0>(info.param))));
+    });
 
 TEST(Reference, NoticesAWrongOrUnwrittenElement) {
     const Plan plan = plan_for("correlation shape=1x8x5x6 pad_size=1");

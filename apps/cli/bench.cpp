@@ -74,6 +74,8 @@ int bench(const Request& request, bool json, double seconds) {
                                                  {"threads", context.threads()},
                                                  {"min_ms", figures.timing.min_ms},
                                                  {"median_ms", figures.timing.median_ms},
+                                                 {"device", context.device_name()},
+                                                 {"device_ms", figures.timing.device_ms},
                                                  {"gflops", figures.gflops},
                                                  {"gbps", figures.gbps},
                                                  {"peak_gflops", roofline.peak_gflops()},
@@ -87,8 +89,11 @@ int bench(const Request& request, bool json, double seconds) {
     }
     if (!json) {
         table.print();
-        std::cout << fmt::format("\nMeasured peak on {} thread{}: {:.0f} GFLOP/s.\n", context.threads(),
-                                 context.threads() == 1 ? "" : "s", roofline.peak_gflops());
+        const std::string threads =
+            fmt::format("{} thread{}", context.threads(), context.threads() == 1 ? "" : "s");
+        std::cout << fmt::format("\nMeasured peak on {}: {:.0f} GFLOP/s.\n",
+                                 context.backend() == Backend::cpu ? threads : context.device_name(),
+                                 roofline.peak_gflops());
     }
     return exit_done;
 }

@@ -30,6 +30,9 @@ CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::
     add_choice(*command, "--max-isa", request.context.max_isa,
                {{"baseline", Isa::baseline}, {"avx2", Isa::avx2}, {"avx512", Isa::avx512}},
                "Use no later x86 code");
+    command->add_option("--device", request.context.device, "Which CUDA or OpenCL device. Default: 0");
+    command->add_flag("--check-bounds", request.context.check_bounds,
+                      "On OpenCL, fail if a kernel leaves a buffer");
     return command;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 
 #include "saltern/probe.h"
 
@@ -13,20 +14,27 @@ Timing time_runs(const reference::Binding& binding, double seconds) {
     using Clock = std::chrono::steady_clock;
     binding.run();
     std::vector<double> times;
+    double device_ms = std::numeric_limits<double>::infinity();
     const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
     while (times.size() < 5 || Clock::now() < deadline) {
         const Clock::time_point start = Clock::now();
-        binding.run();
+        const Event event = binding.start();
+        event.wait();
         times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        device_ms = std::min(device_ms, event.milliseconds());
     }
     std::ranges::sort(times);
-    return {times.front(), times[times.size() / 2]};
+    return {times.front(), times[times.size() / 2], device_ms};
 }
 
 Roofline::Roofline(const Context& context) : context_(context) {
     constexpr int rounds = 1024;
-    const int64_t elements = probe_granule * 2 * context.threads();
-    peak_gflops_ = 2e-6 * rounds * static_cast<double>(elements) / probe_ms(elements, rounds);
+    // A GPU takes far more work than a CPU to fill.
+    double ms = 0;
+    for (int64_t elements = probe_granule * 2 * context.threads(); ms < 0.2; elements *= 8) {
+        ms = probe_ms(elements, rounds);
+        peak_gflops_ = 2e-6 * rounds * static_cast<double>(elements) / ms;
+    }
 }
 
 double Roofline::copy_gbps(double bytes) const {
@@ -41,7 +49,8 @@ double Roofline::probe_ms(int64_t elements, int rounds) const {
     const Problem problem = Problem::parse(fmt::format("probe elements={} rounds={}", elements, rounds));
     std::vector inputs = {reference::HostTensor(DataType::f32, {elements})};
     std::fill_n(static_cast<float*>(inputs[0].view().data), elements, 1.0F);
-    return time_runs({Plan(context_, probe_operator, problem, probe_implementations()), inputs}, 0.2).min_ms;
+    return time_runs({Plan(context_, probe_operator, problem, probe_implementations()), inputs}, 0.2)
+        .device_ms;
 }
 
 }  // namespace saltern::cli

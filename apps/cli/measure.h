@@ -8,12 +8,13 @@ namespace saltern::cli {
 struct Timing {
     double min_ms;
     double median_ms;
+    double device_ms;  ///< The least by the device's own clock, which leaves out queueing and waiting.
 };
 
 /// Times whole public `run` calls, back to back, for about that long and at least five times.
 Timing time_runs(const reference::Binding& binding, double seconds);
 
-/// What the context's threads can do at best, measured with the library's own probe kernel.
+/// What the context's threads or device can do at best, measured with the library's own probe kernel.
 class Roofline {
 public:
     explicit Roofline(const Context& context);

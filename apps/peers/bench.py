@@ -40,12 +40,21 @@ class Row:
         return min((ms, way) for way, ms in self.peers[peer].items())
 
 
+def with_tf32(allowed: bool, function: Callable[..., torch.Tensor], *inputs: torch.Tensor) -> torch.Tensor:
+    """For cuBLAS and cuDNN both."""
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = allowed
+    return function(*inputs)
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
+        # PyTorch has no OpenCL back end.
+        self.device = "cuda" if options.backend == "cuda" else "cpu"
 
     def saltern(self, command: str, *arguments: str) -> list[dict[str, Any]]:
-        words = [self.options.saltern, command, "--threads", str(self.options.threads), *arguments]
+        where = ["--backend", self.options.backend, "--threads", str(self.options.threads)]
+        words = [self.options.saltern, command, *where, *arguments]
         done = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode != 0:
             sys.exit(done.returncode)
@@ -59,6 +68,8 @@ class Bench:
         while best == math.inf or time.perf_counter() < deadline:
             start = time.perf_counter()
             call()
+            if self.device == "cuda":
+                torch.cuda.synchronize()
             best = min(best, 1e3 * (time.perf_counter() - start))
         return best
 
@@ -80,11 +91,17 @@ class Bench:
         inputs = [torch.rand(shape) * 2 - 1 for shape in family.input_shapes]
         expected = self.result_of(problem, inputs)
         calls: dict[tuple[str, str], Callable[[], torch.Tensor]] = {}
-        for peer, ways in family.ways().items():
+        inputs = [tensor.to(self.device) for tensor in inputs]
+        peers = family.ways(compiled=not self.options.eager, extension=self.options.backend == "cpu")
+        if self.device == "cuda":
+            peers["PyTorch TF32"] = peers["PyTorch"]
+        for peer, ways in peers.items():
             for way, function in ways.items():
-                result = family.in_saltern_order(function(*inputs)).reshape(expected.shape)
-                torch.testing.assert_close(result, expected, rtol=0, atol=1e-4 * float(expected.abs().max()))
-                calls[peer, way] = partial(function, *inputs)
+                tf32 = peer.endswith("TF32")
+                calls[peer, way] = partial(with_tf32, tf32, function, *inputs)
+                result = family.in_saltern_order(calls[peer, way]()).reshape(expected.shape).cpu()
+                tolerance = (1e-2 if tf32 else 1e-4) * float(expected.abs().max())
+                torch.testing.assert_close(result, expected, rtol=0, atol=tolerance)
         return calls
 
     def measure(self, name: str, problem: str) -> Row:
@@ -111,7 +128,7 @@ class Bench:
         return row
 
 
-def print_table(rows: list[Row]) -> None:
+def print_table(rows: list[Row], devices: str) -> None:
     peers = list(dict.fromkeys(peer for row in rows for peer in row.peers))
     peak = max(row.peak for row in rows)
     table = [["layer", "Saltern ms", "of peak", "gradients ms"]]
@@ -132,16 +149,18 @@ def print_table(rows: list[Row]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for first, *middle, last in table:
         print(first.ljust(widths[0]), *map(str.rjust, middle, widths[1:]), last, sep="  ")
-    print(
-        f"\nPyTorch {torch.__version__}, {torch.get_num_threads()} threads; measured peak {peak:.0f} GFLOP/s."
-    )
+    print(f"\n{devices}; measured peak {peak:.0f} GFLOP/s.")
 
 
 def main() -> None:
-    root = Path(__file__).resolve().parents[2]
+    root = Path(__file__).resolve().parent.parent.parent
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("file", nargs="?", default=str(root / "workloads.txt"), help="default: workloads.txt")
     parser.add_argument("--saltern", default=str(root / "build/bin/saltern"), help="the program to time")
+    parser.add_argument("--backend", choices=["cpu", "cuda", "opencl"], default="cpu")
+    parser.add_argument(
+        "--eager", action="store_true", help="leave out torch.compile, which is slow to start"
+    )
     parser.add_argument("--threads", type=int, default=torch.get_num_threads(), help="for both sides")
     parser.add_argument("--rounds", type=int, default=5, help="turns for each side; the best time counts")
     parser.add_argument("--seconds", type=float, default=0.3, help="the length of a turn")
@@ -150,6 +169,7 @@ def main() -> None:
         parser.error("--threads and --rounds must be at least 1")
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
+    torch.backends.cudnn.benchmark = True
     torch.manual_seed(1)
 
     bench = Bench(options)
@@ -160,7 +180,9 @@ def main() -> None:
         print(f"[{number}/{len(workloads)}] {name}", file=sys.stderr)
         torch.compiler.reset()
         rows.append(bench.measure(name, workload["problem"]))
-    print_table(rows)
+    peer_device = torch.cuda.get_device_name() if bench.device == "cuda" else "cpu"
+    devices = f"Saltern on {workloads[0]['device']}, PyTorch {torch.__version__} on {peer_device}"
+    print_table(rows, f"{devices}, {options.threads} threads")
 
 
 if __name__ == "__main__":

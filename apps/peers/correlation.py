@@ -100,7 +100,7 @@ class Correlation:
         """Not timed: a peer could as well have shifted the other way."""
         return costs.flip(3) if self.convention == "stereo" else costs
 
-    def ways(self) -> dict[str, dict[str, Way]]:
+    def ways(self, *, compiled: bool, extension: bool) -> dict[str, dict[str, Way]]:
         """For each peer, what to try."""
         eager: dict[str, Way] = {"shift loop": self.shift_loop}
         if self.y.window * self.x.window > 1 and self.y.dilation * self.x.dilation == 1:
@@ -109,9 +109,11 @@ class Correlation:
             eager["row products"] = self.row_products
         if torch.Size(self.shape).numel() * self.y.count * self.x.count <= MAX_UNFOLDED_ELEMENTS:
             eager["unfold"] = self.unfold
-        peers = {"PyTorch": eager, "torch.compile": {"unfold": torch.compile(self.unfold, dynamic=False)}}
+        peers = {"PyTorch": eager}
+        if compiled:
+            peers["torch.compile"] = {"unfold": torch.compile(self.unfold, dynamic=False)}
         centred = all(a.first == -((a.count - 1) // 2) * a.step and a.origin <= 0 for a in (self.y, self.x))
-        if self.multiply and self.groups == 1 and centred and self.convention != "flownet2":
+        if extension and self.multiply and self.groups == 1 and centred and self.convention != "flownet2":
             peers["sampler"] = {"extension": self.sampler}
         return peers
 

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "generators/common/gpu_lowering.h"
 #include "runtime/problem/text.h"
 
 namespace saltern::generators {
@@ -37,18 +38,43 @@ std::string symbol(const Options& options, size_t row, size_t kernel) {
     return concat("saltern_", options.unit(), "_", row, "_", kernel);
 }
 
+/// As `AbstractGenerator::build_module` does, but with our own lowering passes.
+Halide::Module lower(const MakeGenerator& make, const Halide::Target& target, const std::string& name) {
+    const GeneratorPtr generator = make(Halide::GeneratorContext(target));
+    Halide::Pipeline pipeline = generator->build_pipeline();
+    std::vector<Halide::Argument> arguments;
+    for (const auto& argument : generator->arginfos()) {
+        if (argument.dir == Halide::Internal::ArgInfoDirection::Input) {
+            const Halide::Parameter input = generator->input_parameter(argument.name).front();
+            arguments.emplace_back(
+                input.name(),
+                input.is_buffer() ? Halide::Argument::InputBuffer : Halide::Argument::InputScalar,
+                input.type(), input.dimensions(), input.get_argument_estimates());
+        }
+    }
+    if (target.has_gpu_feature()) {
+        add_gpu_lowering(pipeline, target);
+    }
+    Halide::Module module = pipeline.compile_to_module(arguments, name, target);
+    name_device_code(module);
+    return module;
+}
+
 void write_object(const Options& options, const TargetInfo& target, const std::vector<Blueprint>& rows) {
-    const Halide::GeneratorContext context(halide_target(options, target));
     std::vector<Halide::Module> modules;
     for (size_t row = 0; row < rows.size(); ++row) {
         for (size_t kernel = 0; kernel < rows[row].kernels.size(); ++kernel) {
-            modules.push_back(rows[row].kernels[kernel](context)->build_module(symbol(options, row, kernel)));
+            modules.push_back(lower(rows[row].kernels[kernel], halide_target(options, target),
+                                    symbol(options, row, kernel)));
         }
     }
     std::map<OutputFileType, std::string> files = {{OutputFileType::object, options.file(".o")}};
     if (options.listings) {
-        files[OutputFileType::stmt] = options.file(".stmt");
         files[OutputFileType::assembly] = options.file(".s");
+        std::ofstream lowered(options.file(".stmt"));
+        for (const Halide::Module& module : modules) {
+            lowered << module.name() << ":\n" << module.get_conceptual_stmt() << '\n';
+        }
     }
     Halide::link_modules(options.unit(), modules).compile(files);
 }

@@ -74,13 +74,13 @@ Expr store_if(const Expr& condition, const Expr& value) {
     return is_const_one(condition) ? value : select(opaque(condition), value, undef(value.type()));
 }
 
-Func zero_padded(const Func& tensor, DataType type, const Expr& width, const Expr& height) {
+Func zero_padded(const Func& tensor, const Expr& width, const Expr& height) {
     const Var x("x");
     const Var y("y");
     const Expr element = tensor(Internal::promise_clamped(x, 0, width - 1), clamp(y, 0, height - 1), _);
     const Expr in_row = load_if(likely(x >= 0 && x < width), element);
     Func padded(tensor.name() + "_padded");
-    padded(x, y, _) = select(y >= 0 && y < height, widen(in_row, type), 0.0F);
+    padded(x, y, _) = select(y >= 0 && y < height, in_row, 0.0F);
     return padded;
 }
 

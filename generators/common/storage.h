@@ -18,9 +18,8 @@ Halide::Expr widen(const Halide::Expr& stored, DataType type);
 /// From f32, to nearest with ties to even.
 Halide::Expr narrow(const Halide::Expr& value, DataType type);
 
-/// The tensor as f32, and zero outside `width` by `height` in its first two dimensions.
-Halide::Func zero_padded(const Halide::Func& tensor, DataType type, const Halide::Expr& width,
-                         const Halide::Expr& height);
+/// The tensor, and zero outside `width` by `height` in its first two dimensions.
+Halide::Func zero_padded(const Halide::Func& tensor, const Halide::Expr& width, const Halide::Expr& height);
 
 /// An element that is only read if the condition holds, and is otherwise zero.
 Halide::Expr load_if(const Halide::Expr& condition, const Halide::Expr& element);

@@ -58,9 +58,9 @@ public:
         const Expr sum = spread(x, y % recipe.tile_u, c, y / recipe.tile_u, phase, g, n);
         const Expr previous =
             load_if(inputs.accumulate, inputs.previous(x, min(row, shape.y.input - 1), c, g, n));
-        const Expr total = select(sub == down_.offset, sum, 0.0F) + widen(previous, shape.storage);
+        const Expr total = select(sub == down_.offset, sum, 0.0F) + previous;
         output = Func("gradient");
-        output(x, sub, y, phase, c, g, n) = store_if(row < shape.y.input, narrow(total, shape.storage));
+        output(x, sub, y, phase, c, g, n) = store_if(row < shape.y.input, total);
     }
 
 private:
@@ -69,7 +69,7 @@ private:
     void cover(Method method) {
         const AxisExprs& horizontal = shape_.x;
         const AxisExprs& vertical = shape_.y;
-        const Func grad = zero_padded(inputs_.grad, shape_.storage, horizontal.output, vertical.output);
+        const Func grad = zero_padded(inputs_.grad, horizontal.output, vertical.output);
         // The gradient of the window that starts at a lattice point, if one does.
         const auto starting_at = [&](const Expr& column, const Expr& row) {
             return select(column % horizontal.stride == 0 && row % vertical.stride == 0,
@@ -106,7 +106,7 @@ private:
         const Expr sign = select(inputs_.of_b && !shape_.is_product, -1.0F, 1.0F);
         const auto packed = [&](const std::string& name, const Func& image, const Expr& right,
                                 const Expr& below) {
-            const Func padded = zero_padded(image, shape_.storage, shape_.x.input, shape_.y.input);
+            const Func padded = zero_padded(image, shape_.x.input, shape_.y.input);
             const Expr row = down_.pixel(lattice_row(y)) + below;
             const Expr value =
                 sign * padded(across_.pixel(x) + right, row, min(c, shape_.channels - 1), g, n);

@@ -12,8 +12,8 @@ public:
         : shape_(shape),
           across_(shape.x),
           down_(shape.y),
-          a_(zero_padded(inputs.a, shape.storage, shape.x.input, shape.y.input)),
-          b_(zero_padded(inputs.b, shape.storage, shape.x.input, shape.y.input)) {
+          a_(zero_padded(inputs.a, shape.x.input, shape.y.input)),
+          b_(zero_padded(inputs.b, shape.x.input, shape.y.input)) {
         Expr exists = always_;
         switch (recipe.method) {
         case Method::direct:
@@ -31,10 +31,10 @@ public:
         result(at_) = (sums.defined() ? sums : costs)(at_)*shape.scale;
         // Tiles may overhang the displacements.
         const Expr slope = inputs.slopes(min(v, across_.count - 1), min(u, down_.count - 1), g);
-        inputs.epilogue.apply(result, widen(slope, shape.storage));
+        inputs.epilogue.apply(result, slope);
 
         output = Func("costs_out");
-        output(at_) = store_if(exists, narrow(result(at_), shape.storage));
+        output(at_) = store_if(exists, result(at_));
     }
 
 private:

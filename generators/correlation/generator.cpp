@@ -91,7 +91,7 @@ protected:
         }
         narrow_to_recipe(shape, this->request.recipe);
         if (const std::optional<Spec>& fixed = this->request.fixed) {
-            narrow_to_problem(shape, Pieces(*fixed, this->request.recipe));
+            narrow_to_problem(shape, Pieces(*fixed, this->request.recipe, *this->request.target));
         }
         return shape;
     }
@@ -99,7 +99,7 @@ protected:
     /// The geometry of a fixed problem that is not cut into pieces.
     [[nodiscard]] std::optional<Geometry> only_piece() const {
         if (const std::optional<Spec>& fixed = this->request.fixed) {
-            if (const Pieces pieces(*fixed, this->request.recipe); pieces.single()) {
+            if (const Pieces pieces(*fixed, this->request.recipe, *this->request.target); pieces.single()) {
                 return pieces.largest();
             }
         }
@@ -213,7 +213,7 @@ Blueprint fixed(const Problem& problem, const TargetInfo& target) {
     const bool forward = spec.pass == Pass::forward;
     std::string reason;
     for (const NamedRecipe& named : recipes(forward, target)) {
-        reason = objection(parse_recipe(named.recipe), spec, target.lanes);
+        reason = objection(parse_recipe(named.recipe), spec, target);
         if (reason.empty()) {
             return blueprint(forward, named, target, spec);
         }

@@ -25,7 +25,6 @@ struct Shape {
     Expr channels;
     Expr is_product;
     Expr scale;
-    DataType storage = DataType::f32;
 };
 
 struct Vars {

@@ -15,8 +15,12 @@ ContextOptions resolved(ContextOptions options) {
         refuse("threads=", options.threads, " must be from 1 to ", Context::max_threads,
                ", or 0 for all CPUs");
     }
-    if (options.backend != Backend::cpu) {
-        fail(ErrorKind::unsupported, "backend=", name_of(options.backend), " is not in this build");
+    if (options.check_bounds && options.backend != Backend::opencl) {
+        fail(ErrorKind::unsupported, "check_bounds is for backend=opencl, not ", name_of(options.backend));
+    }
+    if (options.backend == Backend::cpu &&
+        (options.handles.context != nullptr || options.handles.queue != nullptr)) {
+        refuse("device handles were given, but backend=cpu");
     }
     if (options.threads == 0) {
         options.threads = std::min(available_cpus(), Context::max_threads);
@@ -52,7 +56,12 @@ Engine::Engine(const ContextOptions& options)
     : options_(resolved(options)),
       verbosity_(verbosity_from_environment()),
       pool_(options_.threads),
-      workspaces_(options_.threads) {}
+      workspaces_(options_.threads) {
+    if (options_.backend != Backend::cpu) {
+        device_ = options_.backend == Backend::cuda ? open_cuda(options_) : open_opencl(options_);
+        device_workspace_ = std::make_unique<DeviceWorkspace>(*device_);
+    }
+}
 
 std::string Engine::obstacle_to(const TargetInfo& target) const {
     if (target.isa > processor_isa()) {
@@ -68,12 +77,25 @@ std::string Engine::obstacle_to(const TargetInfo& target) const {
 
 Context::Context(const ContextOptions& options) : engine_(std::make_shared<detail::Engine>(options)) {}
 
+Backend Context::backend() const {
+    return engine_->options().backend;
+}
+
+std::string Context::device_name() const {
+    return engine_->device() != nullptr ? engine_->device()->name() : "cpu";
+}
+
+DeviceHandles Context::handles() const {
+    return engine_->device() != nullptr ? engine_->device()->handles() : DeviceHandles{};
+}
+
 int Context::threads() const {
     return engine_->options().threads;
 }
 
 size_t Context::scratch_high_water() const {
-    return engine_->workspaces().high_water();
+    const detail::DeviceWorkspace* on_device = engine_->device_workspace();
+    return on_device != nullptr ? on_device->high_water() : engine_->workspaces().high_water();
 }
 
 }  // namespace saltern

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
 
 #include "runtime/core/thread_pool.h"
 #include "runtime/core/workspace.h"
+#include "runtime/device/device_workspace.h"
 #include "runtime/problem/targets.h"
 #include "saltern/context.h"
 
@@ -26,11 +29,21 @@ public:
     ThreadPool& pool() { return pool_; }
     WorkspacePool& workspaces() { return workspaces_; }
 
+    /// Both null on the CPU.
+    [[nodiscard]] Device* device() const { return device_.get(); }
+    [[nodiscard]] DeviceWorkspace* device_workspace() const { return device_workspace_.get(); }
+
+    /// Held while a run is queued, since runs share the device's scratch.
+    std::mutex& queueing() { return queueing_; }
+
 private:
     const ContextOptions options_;
     const int verbosity_;
     ThreadPool pool_;
     WorkspacePool workspaces_;
+    std::unique_ptr<Device> device_;
+    std::unique_ptr<DeviceWorkspace> device_workspace_;
+    std::mutex queueing_;
 };
 
 }  // namespace saltern::detail

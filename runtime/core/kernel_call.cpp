@@ -12,7 +12,7 @@ halide_type_t element_type(DataType type) {
 }  // namespace
 
 KernelCall& KernelCall::tensor(const ConstView& view) {
-    auto& [buffer, dimensions] = tensors_.at(tensor_count_++);
+    auto& [buffer, dimensions, place] = tensors_.at(tensor_count_++);
     const int rank = view.shape.rank();
     for (int axis = 0; axis < rank; ++axis) {
         // The stride of a single element means nothing, and may be too large for Halide.
@@ -23,7 +23,13 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     buffer.type = element_type(view.type);
     buffer.dimensions = rank;
     buffer.dim = dimensions.data();
-    buffer.host = static_cast<uint8_t*>(const_cast<void*>(view.data)) + view.byte_offset;
+    void* memory = const_cast<void*>(view.data);
+    if (const Queue* queue = run_.queue()) {
+        place = {memory, view.byte_offset, queue->checked_bytes(memory)};
+        buffer.device = reinterpret_cast<uintptr_t>(&place);
+    } else {
+        buffer.host = static_cast<uint8_t*>(memory) + view.byte_offset;
+    }
     arguments_.at(count_++) = &buffer;
     return *this;
 }

@@ -33,6 +33,7 @@ private:
     struct Tensor {
         halide_buffer_t buffer;
         std::array<halide_dimension_t, Dims::max_rank> dimensions;
+        DevicePlace place;
     };
 
     Run& run_;

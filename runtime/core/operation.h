@@ -19,9 +19,10 @@ class Launcher {
 public:
     virtual ~Launcher() = default;
 
+    /// A bound for the CPU. On a device a rehearsal measures it.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;
 
-    /// The views match the signature, and not all outputs are empty.
+    /// The views match the signature, and only in a rehearsal may all outputs be empty.
     virtual void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const = 0;
 };
 

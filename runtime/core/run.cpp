@@ -15,17 +15,38 @@ thread_local Arena* task_arena = nullptr;
 
 }  // namespace
 
+Run::~Run() {
+    engine_.workspaces().give_back(workspace_);
+    if (on_device_ != nullptr) {
+        on_device_->give_back_all();
+    }
+}
+
 View Run::scratch(DataType type, const Dims& shape) {
     const size_t bytes = shape.elements() * size_of(type);
-    void* data = allocate(bytes);
+    void* data = on_device_ != nullptr ? on_device_->take(bytes) : allocate(bytes);
     if (data == nullptr) {
         fail(ErrorKind::out_of_memory, "cannot allocate ", bytes, " bytes of scratch");
     }
-    return {.data = data, .type = type, .shape = shape};
+    if (on_device_ != nullptr && engine_.options().poison_scratch) {
+        queue()->fill_with_nan(data, bytes);
+    }
+    return {.data = data, .type = type, .shape = shape, .backend = engine_.options().backend};
+}
+
+void Run::give_back(void* scratch) noexcept {
+    if (on_device_ != nullptr) {
+        on_device_->give_back(scratch);
+    } else {
+        release(scratch);
+    }
 }
 
 void Run::call(Kernel kernel, void** arguments) {
     const int status = kernel(arguments);
+    if (launch_failure_) {
+        std::rethrow_exception(launch_failure_);
+    }
     if (status == halide_error_code_out_of_memory) {
         fail(ErrorKind::out_of_memory, "a kernel cannot allocate its scratch");
     }
@@ -78,6 +99,17 @@ void Run::report(const char* message) noexcept {
     if (!reported_.exchange(true)) {
         const auto first_line = static_cast<int>(std::strcspn(message, "\n"));
         std::ignore = std::snprintf(message_.data(), message_.size(), "%.*s", first_line, message);
+    }
+}
+
+int Run::launch(Launch launch) noexcept {
+    try {
+        launch.source = source_;
+        queue()->launch(launch);
+        return halide_error_code_success;
+    } catch (...) {
+        launch_failure_ = std::current_exception();
+        return halide_error_code_device_run_failed;
     }
 }
 

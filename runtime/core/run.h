@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <exception>
 
 #include "runtime/core/engine.h"
 #include "saltern/implementation.h"
@@ -14,13 +15,19 @@ namespace saltern::detail {
 /// One call of `Plan::run`. Kernels get it as their user context, so Halide's hooks find their way here.
 class Run {
 public:
-    explicit Run(Engine& engine) : engine_(engine), workspace_(engine.workspaces().take()) {}
+    /// `on_device` is null on the CPU.
+    Run(Engine& engine, DeviceWorkspace* on_device)
+        : engine_(engine), workspace_(engine.workspaces().take()), on_device_(on_device) {}
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
-    ~Run() { engine_.workspaces().give_back(workspace_); }
+    ~Run();
 
-    /// A dense tensor that lasts until the run ends.
+    /// Null on the CPU.
+    [[nodiscard]] Queue* queue() const { return on_device_ != nullptr ? &on_device_->queue() : nullptr; }
+
+    /// A dense tensor that lasts until the run ends, or until it is given back.
     View scratch(DataType type, const Dims& shape);
+    void give_back(void* scratch) noexcept;
 
     /// Throws if the kernel fails.
     void call(Kernel kernel, void** arguments);
@@ -30,10 +37,15 @@ public:
     void release(void* pointer) noexcept;
     int parallel_for(halide_task_t task, int min, int count, uint8_t* closure) noexcept;
     void report(const char* message) noexcept;
+    void use_source(const char* source) noexcept { source_ = source; }
+    int launch(Launch launch) noexcept;
 
 private:
     Engine& engine_;
     Workspace& workspace_;
+    DeviceWorkspace* on_device_;
+    const char* source_ = nullptr;
+    std::exception_ptr launch_failure_;
     std::atomic<bool> reported_ = false;
     std::array<char, 512> message_{};
 };

@@ -9,8 +9,20 @@
 namespace saltern::detail {
 namespace {
 
+/// For a cl_mem, only within it.
 uintptr_t address(const ConstView& view) {
-    return reinterpret_cast<uintptr_t>(view.data) + view.byte_offset;
+    return (view.backend == Backend::opencl ? 0 : reinterpret_cast<uintptr_t>(view.data)) + view.byte_offset;
+}
+
+/// From `data`: the lowest byte, and the one after the highest.
+std::pair<int64_t, int64_t> bytes_reached(const ConstView& view) {
+    const auto element = static_cast<int64_t>(size_of(view.type));
+    std::pair reached(view.byte_offset, view.byte_offset + element);
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        const int64_t reach = (view.shape[axis] - 1) * view.strides[axis] * element;
+        (reach < 0 ? reached.first : reached.second) += reach;
+    }
+    return reached;
 }
 
 void check_count(const Signature& signature, const char* role, std::span<const TensorSpec> specs,
@@ -25,7 +37,8 @@ void check_count(const Signature& signature, const char* role, std::span<const T
     }
 }
 
-void check_view(const Signature& signature, const TensorSpec& spec, const ConstView& view) {
+void check_view(const Engine& engine, const Signature& signature, const TensorSpec& spec,
+                const ConstView& view) {
     const auto reject = [&](const auto&... rule) {
         refuse(signature.problem.name(), ": tensor ", spec.name, " ", rule...);
     };
@@ -38,8 +51,9 @@ void check_view(const Signature& signature, const TensorSpec& spec, const ConstV
     if (view.strides.rank() != view.shape.rank()) {
         reject("has ", view.shape.rank(), " axes but ", view.strides.rank(), " strides");
     }
-    if (view.backend != Backend::cpu) {
-        reject("is in ", name_of(view.backend), " memory, but the context runs on cpu");
+    if (view.backend != engine.options().backend) {
+        reject("is in ", name_of(view.backend), " memory, but the context runs on ",
+               name_of(engine.options().backend));
     }
     if (view.shape.elements() == 0) {
         return;
@@ -57,6 +71,12 @@ void check_view(const Signature& signature, const TensorSpec& spec, const ConstV
     if (span > max_elements) {
         reject("has strides ", join(view.strides, ","), ", which span more than 2^48 elements");
     }
+    if (const Device* device = engine.device()) {
+        const auto [begin, end] = bytes_reached(view);
+        if (const std::string fault = device->fault_in(view.data, begin, end); !fault.empty()) {
+            reject(fault);
+        }
+    }
 }
 
 /// Only what is certain. Strided views may interleave, as two channel ranges of one tensor do.
@@ -65,7 +85,8 @@ bool overlap(const ConstView& one, const ConstView& other) {
         const bool dense = view.strides == dense_strides(view.shape);
         return address(view) + (dense ? view.shape.elements() : 1) * size_of(view.type);
     };
-    return address(one) < end(other) && address(other) < end(one);
+    return (one.backend != Backend::opencl || one.data == other.data) && address(one) < end(other) &&
+           address(other) < end(one);
 }
 
 void check_output(const Signature& signature, const TensorSpec& spec, const View& output,
@@ -89,15 +110,15 @@ void check_output(const Signature& signature, const TensorSpec& spec, const View
 
 }  // namespace
 
-void check_views(const Signature& signature, std::span<const ConstView> inputs,
+void check_views(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
                  std::span<const View> outputs) {
     check_count(signature, "inputs", signature.inputs, inputs.size());
     check_count(signature, "outputs", signature.outputs, outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
-        check_view(signature, signature.inputs[i], inputs[i]);
+        check_view(engine, signature, signature.inputs[i], inputs[i]);
     }
     for (size_t i = 0; i < outputs.size(); ++i) {
-        check_view(signature, signature.outputs[i], outputs[i]);
+        check_view(engine, signature, signature.outputs[i], outputs[i]);
         check_output(signature, signature.outputs[i], outputs[i], inputs);
     }
 }

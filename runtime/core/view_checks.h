@@ -2,12 +2,13 @@
 
 #include <span>
 
+#include "runtime/core/engine.h"
 #include "saltern/operator.h"
 
 namespace saltern::detail {
 
 /// Refuses views that do not match the signature, or that kernels could not safely read and write.
-void check_views(const Signature& signature, std::span<const ConstView> inputs,
+void check_views(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
                  std::span<const View> outputs);
 
 }  // namespace saltern::detail

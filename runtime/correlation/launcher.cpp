@@ -85,7 +85,7 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
     : spec_(std::move(spec)),
       row_(row),
       recipe_(parse_recipe(row.recipe)),
-      pieces_(spec_, recipe_),
+      pieces_(spec_, recipe_, find_target(row.target)),
       blocking_(spec_.pass, pieces_.largest(), recipe_, find_target(row.target).lanes, threads),
       threads_(threads) {}
 

@@ -64,7 +64,7 @@ public:
 
     [[nodiscard]] std::string objection(const Implementation& row,
                                         const detail::Engine& /*engine*/) const override {
-        return correlation::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target).lanes);
+        return correlation::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target));
     }
 
     [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(

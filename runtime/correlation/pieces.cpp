@@ -13,7 +13,9 @@ constexpr int64_t max_displacements = 2048;
 constexpr int64_t max_span = 512;  // Lattice points from the first horizontal displacement to the last.
 
 // Staged tensors of this many elements stay in the last-level cache from their conversion to their use.
-constexpr int64_t staging_elements = int64_t{1} << 19;
+constexpr int64_t cpu_staging_elements = int64_t{1} << 19;
+// A GPU needs more work in each launch.
+constexpr int64_t gpu_staging_elements = int64_t{1} << 23;
 
 int64_t lattice_pitch(const Axis& axis) {
     return axis.window == 1 ? axis.stride : std::gcd(axis.stride, axis.dilation);
@@ -50,10 +52,11 @@ bool needs_staging(const Spec& spec) {
     return spec.type != DataType::f32 || spec.layout != Layout::nchw;
 }
 
-Pieces::Pieces(const Spec& spec, const Recipe& recipe)
+Pieces::Pieces(const Spec& spec, const Recipe& recipe, const TargetInfo& target)
     : pass_(spec.pass),
       recipe_(recipe),
       staged_(needs_staging(spec)),
+      staging_elements_(target.backend == Backend::cpu ? cpu_staging_elements : gpu_staging_elements),
       whole_(spec.geometry),
       batch_(std::max<int64_t>(whole_.batch, 1)),
       groups_(whole_.groups),
@@ -119,8 +122,8 @@ bool Pieces::fits() const {
     const int64_t image = whole_.channels * whole_.y.input * whole_.x.input;
     const int64_t costs = y_.count * x_.count * whole_.y.output * whole_.x.output;
     const int64_t planes = batch_ * groups_;
-    return !staged_ || (planes == 1 ? costs <= std::max(2 * image, staging_elements)
-                                    : planes * std::max(costs, image) <= staging_elements);
+    return !staged_ || (planes == 1 ? costs <= std::max(2 * image, staging_elements_)
+                                    : planes * std::max(costs, image) <= staging_elements_);
 }
 
 }  // namespace saltern::correlation

@@ -32,7 +32,7 @@ bool needs_staging(const Spec& spec);
 
 class Pieces {
 public:
-    Pieces(const Spec& spec, const Recipe& recipe);
+    Pieces(const Spec& spec, const Recipe& recipe, const detail::TargetInfo& target);
 
     /// No piece is larger than this one in any respect.
     [[nodiscard]] Geometry largest() const;
@@ -70,6 +70,7 @@ private:
     Pass pass_;
     Recipe recipe_;
     bool staged_;
+    int64_t staging_elements_;
     Geometry whole_;
     int64_t batch_;
     int64_t groups_;

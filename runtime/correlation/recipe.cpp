@@ -42,16 +42,16 @@ std::string_view lattice_objection(const Axis& axis) {
 }
 
 /// The percentage of the tiles' arithmetic that the problem needs.
-int64_t fill(const Recipe& recipe, const Spec& spec) {
-    const Geometry piece = Pieces(spec, recipe).largest();
+int64_t fill(const Recipe& recipe, Pass pass, const Geometry& piece) {
     const auto share = [](int64_t needed, int64_t done) {
         return static_cast<double>(needed) / static_cast<double>(done);
     };
-    const double used = spec.pass == Pass::forward
-                            ? share(piece.x.count, round_up(piece.x.count, recipe.tile_v)) *
-                                  share(piece.y.count, round_up(piece.y.count, recipe.tile_u))
-                            : share(piece.y.count, piece.y.count + recipe.tile_u - 1) *
-                                  share(piece.channels, round_up(piece.channels, recipe.tile_c));
+    const double used =
+        pass == Pass::forward
+            ? share(piece.x.count, round_up(piece.x.count, recipe.tile_v)) *
+                  share(piece.y.count, round_up(piece.y.count, int64_t{recipe.tile_u} * recipe.group_z))
+            : share(piece.y.count, piece.y.count + recipe.tile_u - 1) *
+                  share(piece.channels, round_up(piece.channels, int64_t{recipe.tile_c} * recipe.group_z));
     return static_cast<int64_t>(100 * used);
 }
 
@@ -71,6 +71,8 @@ Recipe parse_recipe(std::string_view text) {
     recipe.tile_u = knob("tile_u", 1, recipe.method == Method::banded ? 9 : 1);
     recipe.tile_v = knob("tile_v", 1, 16);
     recipe.tile_c = knob("tile_c", 1, 16);
+    recipe.group_y = knob("group_y", 1, 16);
+    recipe.group_z = knob("group_z", 1, recipe.method == Method::banded ? 16 : 1);
     recipe.min_fill = knob("min_fill", 0, 100);
     std::ignore = keys.finish();
     return recipe;
@@ -92,7 +94,7 @@ std::string describe(const Recipe& recipe) {
     return limits.empty() ? "every problem" : join(limits);
 }
 
-std::string objection(const Recipe& recipe, const Spec& spec, int lanes) {
+std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
     const Geometry& geometry = spec.geometry;
     if (recipe.metric && recipe.metric != geometry.metric) {
         return concat("it computes the ", name_of(*recipe.metric), ", not the ", name_of(geometry.metric));
@@ -110,14 +112,15 @@ std::string objection(const Recipe& recipe, const Spec& spec, int lanes) {
             }
         }
     }
-    const Pieces pieces(spec, recipe);
+    const Pieces pieces(spec, recipe, target);
     if (!pieces.indexable()) {
         return concat("one group of one image has more than the ", max_extent, " elements that it can index");
     }
-    if (const int64_t used = fill(recipe, spec); used < recipe.min_fill) {
+    if (const int64_t used = fill(recipe, spec.pass, pieces.largest()); used < recipe.min_fill) {
         return concat("the problem fills ", used, "% of its tiles, and it asks for ", recipe.min_fill, "%");
     }
-    if (!Blocking(spec.pass, pieces.largest(), recipe, lanes, 1).within_budget()) {
+    if (target.backend == Backend::cpu &&
+        !Blocking(spec.pass, pieces.largest(), recipe, target.lanes, 1).within_budget()) {
         return "its smallest block would need too much scratch";
     }
     return {};

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/correlation/geometry.h"
+#include "runtime/problem/targets.h"
 
 namespace saltern::correlation {
 
@@ -29,6 +30,10 @@ struct Recipe {
     int tile_v = 1;  ///< Forward: horizontal displacements.
     int tile_c = 1;  ///< Backward: channels.
 
+    // A GPU's work-group is a warp along a row, times these.
+    int group_y = 1;  ///< Tiles of rows.
+    int group_z = 1;  ///< Only `banded`. Forward, tiles of vertical displacements; backward, of channels.
+
     /// Declines a problem that would fill less of its tiles than this percentage.
     int min_fill = 0;
 };
@@ -38,7 +43,7 @@ Recipe parse_recipe(std::string_view text);
 /// Says in a line which problems the recipe takes.
 std::string describe(const Recipe& recipe);
 
-/// Why the recipe declines the problem, or nothing. `lanes` is the target's vector width.
-std::string objection(const Recipe& recipe, const Spec& spec, int lanes);
+/// Why the recipe declines the problem, or nothing.
+std::string objection(const Recipe& recipe, const Spec& spec, const detail::TargetInfo& target);
 
 }  // namespace saltern::correlation

@@ -13,8 +13,8 @@ struct TargetInfo {
     Backend backend;
     Isa isa;
     std::string_view features;  ///< Halide's names for them.
-    int lanes;                  ///< f32 values in a vector.
-    int registers;              ///< Vector registers.
+    int lanes;                  ///< f32 values in a vector, or threads in a warp.
+    int registers;              ///< Vector registers, or a thread's.
 };
 
 /// Throws if no target has that name.

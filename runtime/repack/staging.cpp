@@ -16,7 +16,7 @@ bool ready(const ConstView& view) {
 
 Staging::~Staging() {
     while (count_ > 0) {
-        run_.release(copies_[--count_]);
+        run_.give_back(copies_[--count_]);
     }
 }
 

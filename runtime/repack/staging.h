@@ -7,7 +7,7 @@
 
 namespace saltern::detail {
 
-/// CPU kernels take f32 tensors whose last axis is dense. This stands a scratch copy in for any other
+/// Kernels take f32 tensors whose last axis is dense. This stands a scratch copy in for any other
 /// view, so that types, layouts and odd strides cost one shared kernel and not a variant of every kernel.
 /// The copies last as long as it does.
 class Staging {

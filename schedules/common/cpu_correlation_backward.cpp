@@ -1,5 +1,5 @@
 #include "schedules/common/cpu.h"
-#include "schedules/common/cpu_correlation.h"
+#include "schedules/correlation.h"
 
 namespace saltern::correlation {
 namespace {
@@ -116,15 +116,15 @@ private:
 
 }  // namespace
 
-void schedule_on_cpu(BackwardStages& stages, const Setting& setting) {
-    BackwardSchedule schedule(stages, setting);
+void schedule(BackwardStages& stages, const Setting& setting) {
+    BackwardSchedule nest(stages, setting);
     if (setting.recipe.method == Method::direct) {
-        schedule.direct();
+        nest.direct();
     } else {
-        schedule.packed();
+        nest.packed();
     }
     if (setting.recipe.method == Method::windowed) {
-        schedule.windowed();
+        nest.windowed();
     }
 }
 

@@ -1,5 +1,5 @@
 #include "schedules/common/cpu.h"
-#include "schedules/common/cpu_correlation.h"
+#include "schedules/correlation.h"
 
 namespace saltern::correlation {
 namespace {
@@ -143,17 +143,17 @@ private:
 
 }  // namespace
 
-void schedule_on_cpu(ForwardStages& stages, const Setting& setting) {
-    ForwardSchedule schedule(stages, setting);
+void schedule(ForwardStages& stages, const Setting& setting) {
+    ForwardSchedule nest(stages, setting);
     switch (setting.recipe.method) {
     case Method::direct:
-        schedule.direct();
+        nest.direct();
         break;
     case Method::banded:
-        setting.recipe.tile_u > 1 ? schedule.sliding_bands() : schedule.single_rows();
+        setting.recipe.tile_u > 1 ? nest.sliding_bands() : nest.single_rows();
         break;
     case Method::windowed:
-        schedule.windowed();
+        nest.windowed();
         break;
     }
 }

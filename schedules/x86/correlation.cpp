@@ -1,4 +1,4 @@
-#include "schedules/common/cpu_correlation.h"
+#include "schedules/correlation.h"
 
 namespace saltern::correlation {
 
@@ -45,14 +45,6 @@ std::vector<NamedRecipe> backward_recipes(const detail::TargetInfo& target) {
         {"difference", "windowed metric=difference tile_x=2 tile_c=3"},
         {"general", "direct tile_c=4"},
     };
-}
-
-void schedule(ForwardStages& stages, const Setting& setting) {
-    schedule_on_cpu(stages, setting);
-}
-
-void schedule(BackwardStages& stages, const Setting& setting) {
-    schedule_on_cpu(stages, setting);
 }
 
 }  // namespace saltern::correlation

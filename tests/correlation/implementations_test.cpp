@@ -25,10 +25,11 @@ protected:
         return accepted;
     }
 
-    [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random) const {
+    [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random,
+                                                 const Context& context) const {
         std::vector<Plan> accepted;
         for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
-            if (const std::optional<Plan> plan = try_plan(random_problem(random))) {
+            if (const std::optional<Plan> plan = try_plan(random_problem(random), context)) {
                 accepted.push_back(*plan);
             }
         }
@@ -36,6 +37,11 @@ protected:
         return accepted;
     }
 };
+
+// Few enough threads for a simulator.
+TEST_P(Correlating, IsRightOnASmallProblem) {
+    expect_right(plans(small_problems()).at(0));
+}
 
 TEST_P(Correlating, IsRightAtEveryTileEdge) {
     for (const Plan& plan : plans(edge_problems())) {
@@ -45,7 +51,7 @@ TEST_P(Correlating, IsRightAtEveryTileEdge) {
 
 TEST_P(Correlating, IsRightOnRandomProblems) {
     std::mt19937 random(1);
-    for (const Plan& plan : random_plans(40, random)) {
+    for (const Plan& plan : random_plans(40, random, shared_context(backend()))) {
         expect_right(plan);
     }
 }
@@ -60,14 +66,15 @@ TEST_P(Correlating, IsRightOnEveryTypeAndLayout) {
 
 TEST_P(Correlating, TakesAnyStridesAndStaysInsideItsTensors) {
     std::mt19937 random(2);
-    for (const Plan& plan : random_plans(12, random)) {
+    const Context& context = shared_context(backend(), backend() == Backend::opencl);
+    for (const Plan& plan : random_plans(12, random, context)) {
         const Signature& signature = plan.signature();
         SCOPED_TRACE(signature.problem.text());
         const reference::Trial trial(signature, random_inputs(signature));
         for (const Strided::Edge edge : {Strided::Edge::first, Strided::Edge::last}) {
             const bool dense = random() % 3 == 0;
             const auto scatter = [&](const HostTensor& tensor) {
-                return Strided(tensor,
+                return Strided(context, tensor,
                                dense ? dense_strides(tensor.shape()) : random_strides(tensor.shape(), random),
                                edge);
             };
@@ -103,9 +110,7 @@ TEST_P(Correlating, RepeatsBitForBitOnAnyThreadsWithinItsScratchBound) {
         const std::vector<HostTensor> outputs = evaluate(*first, trial.inputs());
         EXPECT_EQ(trial.judge(outputs).fault, "");
 
-        ContextOptions fewer = options();
-        fewer.threads = 1;
-        const Context context(fewer);
+        const Context context({.backend = backend(), .threads = 1});
         if (const std::optional<Plan> second = try_plan(keys, context)) {
             EXPECT_TRUE(evaluate(*second, trial.inputs()) == outputs);
             EXPECT_LE(context.scratch_high_water(), second->scratch_bytes());

@@ -1,5 +1,6 @@
 #include "tests/correlation/problems.h"
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/problem/text.h"
@@ -35,16 +36,23 @@ std::string keys_of(const Extents& extents, const Kind& kind) {
                   ",", -count_x / 2, " stride=", kind.stride, " scale=0.25 ", kind.keys);
 }
 
-}  // namespace
-
-std::vector<std::string> typical_problems() {
+std::vector<std::string> each_kind(const Extents& extents) {
     std::vector<std::string> problems;
     problems.reserve(kinds.size());
     for (const Kind& kind : kinds) {
-        problems.push_back(
-            keys_of({.batch = 2, .channels = 5, .height = 7, .width = 19, .count_y = 3, .count_x = 4}, kind));
+        problems.push_back(keys_of(extents, kind));
     }
     return problems;
+}
+
+}  // namespace
+
+std::vector<std::string> typical_problems() {
+    return each_kind({.batch = 2, .channels = 5, .height = 7, .width = 19, .count_y = 3, .count_x = 4});
+}
+
+std::vector<std::string> small_problems() {
+    return each_kind({.channels = 13, .height = 3, .width = 9, .count_y = 2, .count_x = 3});
 }
 
 std::vector<std::string> edge_problems() {
@@ -53,9 +61,7 @@ std::vector<std::string> edge_problems() {
         for (const int value : values) {
             Extents extents;
             extents.*axis = value;
-            for (const Kind& kind : kinds) {
-                problems.push_back(keys_of(extents, kind));
-            }
+            std::ranges::move(each_kind(extents), std::back_inserter(problems));
         }
     };
     vary(&Extents::width, {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129});

@@ -11,7 +11,10 @@ namespace saltern::test {
 /// One problem of each class that an implementation may be made for, each axis with values of its own.
 std::vector<std::string> typical_problems();
 
-/// Those problems with one extent at a time running from 1 past every tile's edge.
+/// The same classes at the least size that takes a GPU kernel round its loops twice.
+std::vector<std::string> small_problems();
+
+/// The same classes with one extent at a time running from 1 past every tile's edge.
 std::vector<std::string> edge_problems();
 
 /// Any small problem of the general convention, in any layout and type.

@@ -1,4 +1,4 @@
-// usage: foreign_generator NAME
+// usage: foreign_generator NAME HALIDE_TARGET
 // A pipeline that has nothing to do with Saltern, and uses Halide's threads, allocator and error handler.
 
 #include <Halide.h>
@@ -11,5 +11,5 @@ int main(int /*argc*/, char** argv) {
     squares(x) = x * x;
     steps(x) = squares(x + 1) - squares(x);
     squares.compute_root().store_in(Halide::MemoryType::Heap).parallel(x);
-    steps.compile_to_static_library(argv[1], {}, argv[1], Halide::Target("x86-64-linux"));
+    steps.compile_to_static_library(argv[1], {}, argv[1], Halide::Target(argv[2]));
 }

@@ -3,25 +3,30 @@
 #include <span>
 #include <vector>
 
+#include "saltern/buffer.h"
 #include "saltern/plan.h"
 #include "tests/reference/host_tensor.h"
 
 namespace saltern::reference {
 
-/// A plan with tensors to run on, as often as wanted. It refers to the inputs.
+/// A plan with tensors to run on, as often as wanted. On the CPU it refers to the inputs; a device gets
+/// copies.
 class Binding {
 public:
     Binding(const Plan& plan, std::span<const HostTensor> inputs);
 
     /// Returns when the outputs are complete.
-    void run() const { plan_.run(input_views_, output_views_); }
+    void run() const { start().wait(); }
+    [[nodiscard]] Event start() const { return plan_.run(input_views_, output_views_); }
 
     /// As the last run left them. Before that, full of NaN.
-    [[nodiscard]] const std::vector<HostTensor>& outputs() { return outputs_; }
+    [[nodiscard]] const std::vector<HostTensor>& outputs();
 
 private:
     Plan plan_;
     std::vector<HostTensor> outputs_;
+    std::vector<Buffer> device_inputs_;
+    std::vector<Buffer> device_outputs_;
     std::vector<ConstView> input_views_;
     std::vector<View> output_views_;
 };

@@ -1,9 +1,7 @@
 #include "tests/support/forced.h"
 
-#include <algorithm>
-#include <cctype>
-
 #include "runtime/core/engine.h"
+#include "tests/support/cuda_on_opencl.h"
 
 namespace saltern::test {
 namespace {
@@ -21,29 +19,26 @@ constexpr Kernel counted_kernel = [](void** arguments) {
 std::vector<Subject> subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
-        for (const Implementation& row : op->name.starts_with(family) ? implementations() : Table()) {
-            subjects.push_back({op, row});
+        for (const Implementation& row : implementations() + cuda_on_opencl()) {
+            if (op->name.starts_with(family) && row.pass == op->pass) {
+                subjects.push_back({op, row});
+            }
         }
     }
     return subjects;
 }
 
 std::string subject_name(const testing::TestParamInfo<Subject>& info) {
-    std::string name = std::string(info.param.row.name) + "_" + std::string(info.param.op->name);
-    std::ranges::replace_if(name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
-    return name;
-}
-
-ContextOptions Forced::options() {
-    ContextOptions options = strict;
-    options.backend = GetParam().row.backend;
-    return options;
+    return identifier(std::string(info.param.row.name) + "_" + std::string(info.param.op->name));
 }
 
 void Forced::SetUp() {
     row_ = GetParam().row;
-    if (const std::string obstacle = context_.engine().obstacle_to(detail::find_target(row_.target));
-        !obstacle.empty()) {
+    std::string obstacle = absence_of(backend());
+    if (obstacle.empty()) {
+        obstacle = shared_context(backend()).engine().obstacle_to(detail::find_target(row_.target));
+    }
+    if (!obstacle.empty()) {
         GTEST_SKIP() << obstacle;
     }
     recipe_ = Problem::parse(row_.recipe).set("min_fill", "0").text();

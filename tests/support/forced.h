@@ -28,16 +28,15 @@ protected:
     void SetUp() override;
     void TearDown() override;
 
-    [[nodiscard]] static ContextOptions options();
+    [[nodiscard]] static Backend backend() { return GetParam().row.backend; }
 
     /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
     [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys, const Context& context) const;
     [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys) const {
-        return try_plan(keys, context_);
+        return try_plan(keys, shared_context(backend()));
     }
 
 private:
-    Context context_{options()};
     std::string recipe_;
     Implementation row_;
 };

@@ -9,7 +9,7 @@
 
 namespace saltern::test {
 
-Strided::Strided(const HostTensor& tensor, const Dims& strides, Edge edge)
+Strided::Strided(const Context& context, const HostTensor& tensor, const Dims& strides, Edge edge)
     : view_{.type = tensor.type(), .shape = tensor.shape(), .strides = strides},
       bytes_(size_of(tensor.type())) {
     const auto element = static_cast<int64_t>(size_of(view_.type));
@@ -33,6 +33,11 @@ Strided::Strided(const HostTensor& tensor, const Dims& strides, Edge edge)
         std::memcpy(storage + position(i), static_cast<const char*>(tensor.view().data) + i * element,
                     element);
     }
+    if (context.backend() != Backend::cpu) {
+        on_device_.emplace(context, view_.type, Dims{static_cast<int64_t>(bytes_) / element}).upload(storage);
+        view_.data = on_device_->view().data;
+        view_.backend = context.backend();
+    }
 }
 
 int64_t Strided::position(int64_t index) const {
@@ -45,7 +50,12 @@ int64_t Strided::position(int64_t index) const {
 }
 
 HostTensor Strided::gather() const {
-    std::string storage(static_cast<const char*>(view_.data), bytes_);
+    std::string storage(bytes_, 0);
+    if (on_device_) {
+        on_device_->download(storage.data());
+    } else {
+        std::memcpy(storage.data(), view_.data, bytes_);
+    }
     HostTensor tensor(view_.type, view_.shape);
     const size_t element = size_of(view_.type);
     for (int64_t i = 0; i < tensor.size(); ++i) {

@@ -1,19 +1,21 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <random>
 
 #include "tests/support/support.h"
 
 namespace saltern::test {
 
-/// A copy of a tensor with other strides. NaN fills its gaps, and it lies against a page that faults.
+/// A copy of a tensor with other strides. NaN fills its gaps, and on the CPU it lies against a page that
+/// faults.
 class Strided {
 public:
     enum class Edge { first, last };
 
     /// That element of the storage touches the page.
-    Strided(const HostTensor& tensor, const Dims& strides, Edge edge);
+    Strided(const Context& context, const HostTensor& tensor, const Dims& strides, Edge edge);
 
     [[nodiscard]] const View& view() const { return view_; }
 
@@ -27,6 +29,7 @@ private:
     View view_;
     size_t bytes_;
     std::shared_ptr<void> mapping_;
+    std::optional<Buffer> on_device_;
 };
 
 /// Axes in any order and direction, with and without gaps.

@@ -20,11 +20,21 @@ using testing::HasSubstr;
 /// Poisoned scratch, and a thread count that divides few things evenly.
 inline constexpr ContextOptions strict = {.threads = 3, .poison_scratch = true};
 
+/// Why the back end cannot be used on this machine, or nothing. Where it must be there (OpenCL in CI, and the
+/// one that SALTERN_REQUIRE names), that is also a failure.
+std::string absence_of(Backend backend);
+
+/// A strict context that tests share, since a driver takes a while to build kernels.
+const Context& shared_context(Backend backend, bool check_bounds = false);
+
 /// With the ready-made library's choice of implementation.
 Plan plan_for(const std::string& problem, const Context& context = Context(strict));
 
 /// Runs the plan on seeded inputs, and holds every element against the reference.
 void expect_right(const Plan& plan);
+
+/// As a test's name, by which a back end's tests are picked out.
+std::string identifier(std::string text);
 
 HostTensor tensor_of(const Dims& shape, const std::vector<double>& values, DataType type = DataType::f32);
 std::vector<double> values_of(const HostTensor& tensor);

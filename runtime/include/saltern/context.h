@@ -12,6 +12,12 @@ namespace saltern {
 /// Caps the x86 instruction set. Other processors ignore it.
 enum class Isa { baseline, avx2, avx512 };
 
+/// A device's context and in-order queue: a CUcontext and a CUstream, or a cl_context and a cl_command_queue.
+struct DeviceHandles {
+    void* context = nullptr;
+    void* queue = nullptr;
+};
+
 struct ContextOptions {
     Backend backend = Backend::cpu;
     /// Threads per run, the caller's included. Zero takes every CPU in the process's affinity mask.
@@ -19,20 +25,36 @@ struct ContextOptions {
     Isa max_isa = Isa::avx512;
     /// For tests: fills scratch with NaN before each use, so that reading it unwritten shows.
     bool poison_scratch = false;
+
+    /// Which CUDA or OpenCL device to use, unless `handles` settle that. OpenCL's GPUs are counted first.
+    int device = 0;
+    /// The caller's own, which must outlive the context. Without them CUDA takes the device's primary context
+    /// and default stream, and OpenCL makes what is missing.
+    DeviceHandles handles = {};
+    /// For debugging on OpenCL: each run waits, and throws if a kernel reached outside a buffer.
+    bool check_bounds = false;
 };
 
 namespace detail {
 class Engine;
 }
 
-/// Owns the threads and scratch memory that plans run on. Copies and plans share them and keep them alive.
+/// Owns the threads or the device, and the scratch memory, that plans run on. Copies and plans keep them
+/// alive.
 class Context {
 public:
     static constexpr int max_threads = 1024;
 
     explicit Context(const ContextOptions& options = {});
 
+    [[nodiscard]] Backend backend() const;
     [[nodiscard]] int threads() const;
+
+    /// As the driver names it, or "cpu".
+    [[nodiscard]] std::string device_name() const;
+
+    /// For ordering the caller's own work with the runs. Null on the CPU.
+    [[nodiscard]] DeviceHandles handles() const;
 
     /// The most scratch that any one run has used.
     [[nodiscard]] size_t scratch_high_water() const;

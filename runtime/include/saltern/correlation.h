@@ -112,13 +112,13 @@ public:
                 const Table& table = correlation_implementations())
         : Plan(context, correlation_operator, to_problem(correlation_operator, params, images), table) {}
 
-    void run(const ConstView& a, const ConstView& b, const View& out) const {
-        Plan::run(std::array{a, b}, {&out, 1});
+    Event run(const ConstView& a, const ConstView& b, const View& out) const {
+        return Plan::run(std::array{a, b}, {&out, 1});
     }
 
     /// For prelu, with a slope for each output channel.
-    void run(const ConstView& a, const ConstView& b, const ConstView& slopes, const View& out) const {
-        Plan::run(std::array{a, b, slopes}, {&out, 1});
+    Event run(const ConstView& a, const ConstView& b, const ConstView& slopes, const View& out) const {
+        return Plan::run(std::array{a, b, slopes}, {&out, 1});
     }
 };
 
@@ -132,8 +132,8 @@ public:
         : Plan(context, op, to_problem(op, params, images), table) {}
 
     /// `grad` is the gradient of the forward's output. `result` is overwritten.
-    void run(const ConstView& grad, const ConstView& a, const ConstView& b, const View& result) const {
-        Plan::run(std::array{grad, a, b}, {&result, 1});
+    Event run(const ConstView& grad, const ConstView& a, const ConstView& b, const View& result) const {
+        return Plan::run(std::array{grad, a, b}, {&result, 1});
     }
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "saltern/context.h"
+#include "saltern/event.h"
 #include "saltern/operator.h"
 
 namespace saltern {
@@ -21,6 +22,7 @@ class Plan {
 public:
     Plan(const Context& context, const Operator& op, const Problem& problem, const Table& table);
 
+    [[nodiscard]] const Context& context() const;
     [[nodiscard]] const Signature& signature() const;
     [[nodiscard]] const Dims& output_shape() const { return signature().outputs.front().shape; }
     [[nodiscard]] const Implementation& implementation() const;
@@ -33,7 +35,8 @@ public:
     [[nodiscard]] size_t scratch_bytes() const;
 
     /// Takes the tensors in the signature's order. Outputs must not overlap inputs or themselves.
-    void run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
+    /// On a device this only queues the work, and the tensors must last until it is done.
+    Event run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
 
 private:
     struct State;

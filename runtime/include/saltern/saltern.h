@@ -1,5 +1,6 @@
 #pragma once
 
+#include "saltern/buffer.h"       // IWYU pragma: export
 #include "saltern/context.h"      // IWYU pragma: export
 #include "saltern/correlation.h"  // IWYU pragma: export
 #include "saltern/error.h"        // IWYU pragma: export

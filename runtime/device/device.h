@@ -1,0 +1,90 @@
+#pragma once
+
+// What a GPU back end gives to the rest of the runtime. Failures are thrown.
+
+#include <HalideRuntime.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "saltern/context.h"
+
+namespace saltern::detail {
+
+/// A CUDA device pointer or a cl_mem, which must be let go before its device.
+using DeviceMemory = std::shared_ptr<void>;
+
+/// What a kernel's `halide_buffer_t::device` points to.
+struct DevicePlace {
+    void* memory;
+    int64_t byte_offset;
+    int64_t checked_bytes;
+
+    static const DevicePlace& of(const void* buffer) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): Halide keeps device handles as integers.
+        return *reinterpret_cast<const DevicePlace*>(static_cast<const halide_buffer_t*>(buffer)->device);
+    }
+};
+
+/// One kernel launch, as Halide's host code asks for it.
+struct Launch {
+    const char* source;  ///< PTX or OpenCL C, which stays at this address for good.
+    const char* entry;
+    std::array<int64_t, 3> blocks;
+    std::array<int64_t, 3> threads;
+    int64_t local_bytes;
+    std::span<void*> arguments;  ///< Each points to a scalar or a `halide_buffer_t`.
+    const size_t* sizes;
+    const int8_t* is_buffer;
+};
+
+struct WorkGroupLimits {
+    int64_t threads;
+    std::array<int64_t, 3> threads_by_axis;
+    int64_t local_bytes;
+};
+
+class Completion {
+public:
+    virtual ~Completion() = default;
+    virtual void wait() const = 0;
+    /// After `wait`.
+    [[nodiscard]] virtual double milliseconds() const = 0;
+};
+
+/// The part of a device that a launcher reaches.
+class Queue {
+public:
+    virtual ~Queue() = default;
+    virtual DeviceMemory allocate(size_t bytes) = 0;
+    virtual void fill_with_nan(void* memory, size_t bytes) = 0;
+    virtual void launch(const Launch& launch) = 0;
+
+    /// The memory's size, if kernels check their accesses against it.
+    [[nodiscard]] virtual int64_t checked_bytes(const void* /*memory*/) const { return 0; }
+};
+
+/// Calls from `begin_run` to `end_run` come from one thread at a time.
+class Device : public Queue {
+public:
+    [[nodiscard]] virtual std::string name() const = 0;
+    [[nodiscard]] virtual DeviceHandles handles() const = 0;
+    [[nodiscard]] virtual WorkGroupLimits limits() const = 0;
+
+    /// Why bytes `begin` up to `end` of `memory` are not this device's, or nothing if they are.
+    [[nodiscard]] virtual std::string fault_in(const void* memory, int64_t begin, int64_t end) const = 0;
+
+    virtual void upload(void* memory, const void* host, size_t bytes) const = 0;
+    virtual void download(void* host, void* memory, size_t bytes) const = 0;
+
+    virtual void begin_run() = 0;
+    virtual std::unique_ptr<const Completion> end_run() = 0;
+};
+
+std::unique_ptr<Device> open_cuda(const ContextOptions& options);
+std::unique_ptr<Device> open_opencl(const ContextOptions& options);
+
+}  // namespace saltern::detail

@@ -1,0 +1,56 @@
+#include "runtime/device/rehearsal.h"
+
+#include "runtime/core/run.h"
+#include "runtime/problem/text.h"
+
+namespace saltern::detail {
+namespace {
+
+class Understudy final : public Queue {
+public:
+    explicit Understudy(const WorkGroupLimits& limits) : limits_(limits) {}
+
+    [[nodiscard]] const std::string& objection() const { return objection_; }
+
+    DeviceMemory allocate(size_t /*bytes*/) override { return std::make_shared<char>(); }
+    void fill_with_nan(void* /*memory*/, size_t /*bytes*/) override {}
+
+    void launch(const Launch& launch) override {
+        const auto& [x, y, z] = launch.threads;
+        const auto& [most_x, most_y, most_z] = limits_.threads_by_axis;
+        if (x * y * z > limits_.threads || x > most_x || y > most_y || z > most_z) {
+            objection_ = concat("it needs work-groups of ", Dims{x, y, z}, " threads, and the device allows ",
+                                limits_.threads, " within ", Dims{most_x, most_y, most_z});
+        } else if (launch.local_bytes > limits_.local_bytes) {
+            objection_ = concat("it needs ", launch.local_bytes,
+                                " bytes of local memory, and the device has ", limits_.local_bytes);
+        }
+    }
+
+private:
+    WorkGroupLimits limits_;
+    std::string objection_;
+};
+
+template <typename Pointer>
+std::vector<BasicView<Pointer>> props(std::span<const TensorSpec> specs, DataType type) {
+    static char nowhere = 0;
+    std::vector<BasicView<Pointer>> views;
+    for (const TensorSpec& spec : specs) {
+        views.push_back({.data = &nowhere, .type = type, .shape = spec.shape});
+    }
+    return views;
+}
+
+}  // namespace
+
+Rehearsal rehearse(Engine& engine, const Launcher& launcher, const Signature& signature) {
+    Understudy queue(engine.device()->limits());
+    DeviceWorkspace workspace(queue);
+    Run run(engine, &workspace);
+    launcher.launch(run, props<const void*>(signature.inputs, signature.type),
+                    props<void*>(signature.outputs, signature.type));
+    return {queue.objection(), workspace.high_water()};
+}
+
+}  // namespace saltern::detail

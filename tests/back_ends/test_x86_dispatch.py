@@ -1,0 +1,14 @@
+import platform
+
+import pytest
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
+
+# Emulation makes the float64 reference slow, so the sweeps are left to the native run.
+LEFT_OUT = "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*"
+
+
+@pytest.mark.parametrize(("cpu", "beyond"), [("Haswell", ["avx512"]), ("qemu64", ["avx512", "avx2"])])
+def test_an_older_processor_gets_only_code_that_it_can_run(gtest, tool, cpu, beyond):
+    output = gtest(f"-{LEFT_OUT}", tool("qemu-x86_64"), "-cpu", cpu)
+    assert [isa for isa in ("avx512", "avx2", "baseline") if f"cannot run x86-{isa}" in output] == beyond

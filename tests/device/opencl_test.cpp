@@ -1,0 +1,96 @@
+#include <HalideRuntime.h>
+
+#include "runtime/device/opencl_api.h"
+#include "tests/support/support.h"
+
+namespace saltern::test {
+namespace {
+
+using namespace detail::opencl;
+
+constexpr const char* small = "correlation shape=1x3x5x7 pad_size=1";
+
+class Opencl : public testing::Test {
+protected:
+    void SetUp() override {
+        if (const std::string absence = absence_of(Backend::opencl); !absence.empty()) {
+            GTEST_SKIP() << absence;
+        }
+    }
+
+    static DeviceHandles shared() { return shared_context(Backend::opencl).handles(); }
+    static cl_context context() { return static_cast<cl_context>(shared().context); }
+
+    static Owned<cl_command_queue> queue_with(cl_command_queue_properties properties) {
+        auto* device = info<cl_device_id>(api().clGetCommandQueueInfo,
+                                          static_cast<cl_command_queue>(shared().queue), CL_QUEUE_DEVICE);
+        return create("make a queue", api().clCreateCommandQueue, context(), device, properties);
+    }
+};
+
+TEST_F(Opencl, RunReturnsWhileTheCallersQueueIsHeldUp) {
+    const Owned<cl_command_queue> queue = queue_with(0);
+    const Plan plan =
+        plan_for(small, Context({.backend = Backend::opencl, .handles = {.queue = queue.get()}}));
+    const reference::Trial trial(plan.signature(), random_inputs(plan.signature()));
+    reference::Binding binding(plan, trial.inputs());
+
+    const detail::DriverLibrary& driver = api().library;
+    const Owned<cl_event> gate =
+        create("make an event", driver.find<decltype(clCreateUserEvent)>("clCreateUserEvent"), context());
+    cl_event waited = gate.get();
+    driver.find<decltype(clEnqueueBarrierWithWaitList)>("clEnqueueBarrierWithWaitList")(queue.get(), 1,
+                                                                                        &waited, nullptr);
+    const Event event = binding.start();
+    driver.find<decltype(clSetUserEventStatus)>("clSetUserEventStatus")(waited, CL_COMPLETE);
+
+    event.wait();
+    EXPECT_EQ(trial.judge(binding.outputs()).fault, "");
+    EXPECT_THAT([&] { return event.milliseconds(); },
+                Fails(ErrorKind::unsupported, "CL_QUEUE_PROFILING_ENABLE"));
+}
+
+TEST_F(Opencl, MakesAQueueInTheCallersContext) {
+    const Context guest({.backend = Backend::opencl, .handles = {.context = context()}});
+    EXPECT_EQ(guest.handles().context, context());
+    EXPECT_NE(guest.handles().queue, shared().queue);
+}
+
+TEST_F(Opencl, RefusesAQueueThatIsOutOfOrderOrAnothers) {
+    const Owned<cl_command_queue> queue = queue_with(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    EXPECT_THAT([&] { Context({.backend = Backend::opencl, .handles = {.queue = queue.get()}}); },
+                Fails(ErrorKind::unsupported, "out of order"));
+    const Context other({.backend = Backend::opencl});
+    EXPECT_THAT([&] { Context({.backend = Backend::opencl, .handles = {context(), other.handles().queue}}); },
+                Fails(ErrorKind::invalid, "another context"));
+}
+
+TEST_F(Opencl, RefusesAnotherContextsMemory) {
+    const Dims shape = {1, 1, 1, 1};
+    const Buffer foreign(Context({.backend = Backend::opencl}), DataType::f32, shape);
+    const Correlation plan(shared_context(Backend::opencl), {.max_displacement = 0}, {shape});
+    EXPECT_THAT([&] { plan.run(foreign.view(), foreign.view(), foreign.view()); },
+                Fails(ErrorKind::invalid, "another OpenCL context"));
+}
+
+TEST_F(Opencl, ReportsAKernelThatLeavesItsBuffer) {
+    const Context& checking = shared_context(Backend::opencl, true);
+    const Plan sound = plan_for(small, checking);
+    static Kernel real = nullptr;
+    // The output is the last of the forward kernel's arguments.
+    static constexpr Kernel with_rows_too_far_apart = [](void** arguments) {
+        static_cast<halide_buffer_t*>(arguments[31])->dim[1].stride += 1;
+        return real(arguments);
+    };
+    Implementation row = sound.implementation();
+    real = row.kernels[0];
+    row.kernels = {&with_rows_too_far_apart, 1};
+    const Plan faulty(checking, correlation_operator, Problem::parse(small), Table({&row, 1}));
+
+    EXPECT_THAT([&] { evaluate(faulty, random_inputs(faulty.signature())); },
+                Fails(ErrorKind::device, "out of range", "buffer of 315"));
+    expect_right(sound);
+}
+
+}  // namespace
+}  // namespace saltern::test
