@@ -60,7 +60,8 @@ function(add_library_test name filter)
     add_test(NAME ${name} COMMAND saltern_tests --gtest_brief=1 --gtest_filter=${filter})
 endfunction()
 
-add_library_test(cpu-forward *-*opencl*:*Opencl*:*cuda*:*backward*)
+# qemu cannot start a thread after a fork.
+add_library_test(cpu-forward *-*opencl*:Opencl.*:*cuda*:*backward*$<$<BOOL:${CMAKE_CROSSCOMPILING}>::*Fork*>)
 add_library_test(cpu-backward *backward*-*opencl*:*cuda*)
 if(CMAKE_CROSSCOMPILING)
     return()

@@ -1,7 +1,6 @@
 #include "generators/common/gpu_lowering.h"
 
 #include <map>
-#include <random>
 #include <set>
 
 #include "runtime/problem/text.h"
@@ -32,26 +31,6 @@ protected:
     }
 };
 
-/// The one value that the expression has for many small values of its variables. Halide cannot always
-/// simplify away the clamps that it puts on a tile's corner.
-std::optional<int64_t> constant_value(const Expr& expression) {
-    std::set<std::optional<int64_t>> values;
-    for (int sample = 1; sample <= 32; ++sample) {
-        struct Assign : IRMutator {
-            using IRMutator::visit;
-            std::minstd_rand random;
-            std::map<std::string, int64_t> values;
-            Expr visit(const Variable* variable) override {
-                return make_const(variable->type,
-                                  values.emplace(variable->name, random() % 16).first->second);
-            }
-        } assign;
-        assign.random.seed(sample);
-        values.insert(as_const_int(simplify(assign.mutate(substitute_in_all_lets(expression)))));
-    }
-    return values.size() == 1 ? *values.begin() : std::nullopt;
-}
-
 /// Sums must stay in registers while a work-group stages one slice of its inputs after another. So they are
 /// computed at the group's level and stored in MemoryType::Register, and each thread touches only its own.
 /// But Halide gives every thread room for the whole group's. This keeps just the thread's.
@@ -77,7 +56,7 @@ class OwnRegisters : public Reindexer {
         auto& [first, numbers] = found->second;
         const Expr whole = expanded(index);
         first = first.defined() ? first : whole;
-        const std::optional<int64_t> offset = constant_value(simplify(whole - first));
+        const std::optional<int64_t> offset = as_const_int(simplify(whole - first));
         if (!offset) {
             detail::refuse("threads share the registers ", name, ": ", simplify(first), " and ",
                            simplify(whole));

@@ -67,7 +67,8 @@ Expr load_if(const Expr& condition, const Expr& element) {
 }
 
 Expr opaque(const Expr& condition) {
-    return Internal::promise_clamped(select(condition, 1, 0), 0, 1) != 0;
+    // Halide cannot solve for a count of bits, and LLVM removes it.
+    return popcount(select(condition, 1, 0)) != 0;
 }
 
 Expr store_if(const Expr& condition, const Expr& value) {

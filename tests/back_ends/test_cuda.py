@@ -1,6 +1,6 @@
 """What can be shown of CUDA without a GPU."""
 
-import ctypes.util
+import ctypes
 import re
 import shutil
 import subprocess
@@ -29,7 +29,15 @@ def test_the_driver_is_used_by_its_rules_and_every_kernel_fits_its_registers(
             assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report
 
 
-@pytest.mark.skipif(ctypes.util.find_library("cuda") is not None, reason="this machine has a CUDA driver")
+def has_driver():
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+@pytest.mark.skipif(has_driver(), reason="this machine has a CUDA driver")
 def test_no_driver_is_a_clear_error(saltern):
     message = saltern("check", "correlation shape=1x1x3x3", "--backend", "cuda", status=1)
     assert "backend=cuda needs a driver" in message

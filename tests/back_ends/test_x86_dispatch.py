@@ -5,7 +5,8 @@ import pytest
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
 
 # Emulation makes the float64 reference slow, so the sweeps are left to the native run.
-LEFT_OUT = "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*"
+# qemu cannot start a thread after a fork.
+LEFT_OUT = "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*Fork*"
 
 
 @pytest.mark.parametrize(("cpu", "beyond"), [("Haswell", ["avx512"]), ("qemu64", ["avx512", "avx2"])])
