@@ -3,22 +3,27 @@ find_path(SALTERN_FMT_HEADERS fmt/format.h REQUIRED)
 add_library(saltern_fmt INTERFACE)
 target_include_directories(saltern_fmt SYSTEM INTERFACE ${SALTERN_FMT_HEADERS})
 target_compile_definitions(saltern_fmt INTERFACE FMT_HEADER_ONLY=1)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(saltern_cli
     cli/bench.cpp
     cli/check.cpp
+    cli/emit.cpp
+    cli/lab_request.cpp
     cli/list.cpp
     cli/main.cpp
     cli/measure.cpp
+    cli/measure_plugins.cpp
     cli/npy.cpp
     cli/request.cpp
     cli/run.cpp
-    cli/text_table.cpp)
-set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern)
+    cli/show.cpp
+    cli/text_table.cpp
+    cli/try.cpp
+    cli/tune.cpp)
+# Plug-ins call the hooks and Halide's runtime here.
+set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern ENABLE_EXPORTS ON)
 target_compile_definitions(saltern_cli PRIVATE SALTERN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(saltern_cli PRIVATE saltern::saltern saltern_reference CLI11::CLI11 saltern_fmt
-                                          nlohmann_json::nlohmann_json)
+target_link_libraries(saltern_cli PRIVATE saltern_lab saltern_reference CLI11::CLI11 saltern_fmt)
 
 if(CMAKE_CROSSCOMPILING)
     return()  # The stereo example needs the target's libpng.

@@ -7,7 +7,9 @@ execute_process(COMMAND ${NM} --defined-only --extern-only --format=posix ${OBJE
 string(REGEX REPLACE "([^ \n]+) [^\n]*" "\\1 saltern_\\1" map "${symbols}")
 file(WRITE ${MAPS}.cpu.map "${map}")
 
-string(REPLACE "saltern_halide_copy_to_device\n" "saltern_halide_gpu_copy_to_device\n" map "${map}")
+foreach(hook copy_to_device device_malloc device_free device_free_as_destructor)
+    string(REPLACE "saltern_halide_${hook}\n" "saltern_halide_gpu_${hook}\n" map "${map}")
+endforeach()
 foreach(api cuda opencl)
     file(WRITE ${MAPS}.${api}.map "${map}")
     foreach(hook device_interface initialize_kernels finalize_kernels run)

@@ -22,12 +22,14 @@ function(_saltern_add_unit library unit family target)
         message(FATAL_ERROR "Saltern's target '${target}' does not link into a program for ${system}")
     endif()
     set(base ${CMAKE_CURRENT_BINARY_DIR}/${library}_kernels/${unit})
+    set(schedule_files ${ARGN})
+    list(FILTER schedule_files INCLUDE REGEX "\\.schedule$")
     add_custom_command(
         OUTPUT ${base}.o ${base}.h
         COMMAND ${generator} --system ${system} --target ${target} --output ${base}
                 $<$<BOOL:${SALTERN_LISTINGS}>:--listings> ${ARGN}
         COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${symbol_map} ${base}.o
-        DEPENDS ${generator} saltern_halide_runtime ${symbol_map}
+        DEPENDS ${generator} saltern_halide_runtime ${symbol_map} ${schedule_files}
         COMMENT "Compiling kernels ${unit}"
         COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${library} PRIVATE ${base}.o ${base}.h)
@@ -66,57 +68,36 @@ function(_saltern_add_table library function header units)
     target_sources(${library} PRIVATE ${source})
 endfunction()
 
+# Sets `out` to the saved schedule of a pass for a target.
+function(_saltern_saved_schedule out pass target)
+    string(REGEX REPLACE "-.*" "" back_end ${target})
+    cmake_path(SET file NORMALIZE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../schedules/auto/${back_end}/${pass}.schedule)
+    set(${out} ${file} PARENT_SCOPE)
+endfunction()
+
+# Adds a pass's stock kernels, of each kind in SALTERN_SCHEDULES, and appends their units to `units_var`.
+function(_saltern_add_pass library units_var family pass targets)
+    set(added ${${units_var}})
+    foreach(kind IN LISTS SALTERN_SCHEDULES)
+        foreach(target IN LISTS targets)
+            _saltern_saved_schedule(saved ${pass} ${target})
+            if(kind STREQUAL "manual")
+                _saltern_add_kernels(${library} added ${pass} ${family} ${target} --pass ${pass})
+            elseif(NOT kind STREQUAL "auto")
+                message(FATAL_ERROR "SALTERN_SCHEDULES holds '${kind}', and the kinds are manual and auto")
+            elseif(EXISTS ${saved})
+                _saltern_add_kernels(${library} added ${pass}_auto ${family} ${target} --schedule ${saved})
+            endif()
+        endforeach()
+    endforeach()
+    set(${units_var} ${added} PARENT_SCOPE)
+endfunction()
+
 # Adds a family's stock kernels to the ready-made library, with a function <pass>_implementations() for each pass.
 function(_saltern_add_stock family)
     foreach(pass IN LISTS ARGN)
         set(units "")
-        foreach(target IN LISTS SALTERN_TARGETS)
-            _saltern_add_kernels(saltern units ${pass} ${family} ${target} --pass ${pass})
-        endforeach()
+        _saltern_add_pass(saltern units ${family} ${pass} "${SALTERN_TARGETS}")
         _saltern_add_table(saltern saltern::${pass}_implementations saltern/${family}.h "${units}")
     endforeach()
-endfunction()
-
-#[[
-saltern_add_library(<name> PROBLEMS <problem>... [TARGETS <target>...] [SCHEDULE manual])
-
-Compiles just these problems, with their sizes as constants, into the static library <name>. Its header
-<name>.h declares `saltern::Table <name>()`. TARGETS are in order of preference, and default to SALTERN_TARGETS.
-]]
-function(saltern_add_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCHEDULE" "PROBLEMS;TARGETS")
-    if(arg_UNPARSED_ARGUMENTS OR NOT arg_PROBLEMS)
-        message(FATAL_ERROR "usage: saltern_add_library(<name> PROBLEMS <problem>... [TARGETS <target>...])")
-    endif()
-    if(NOT name MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")
-        message(FATAL_ERROR "saltern_add_library: '${name}' also names a C++ function, so it must be an identifier")
-    endif()
-    if(arg_SCHEDULE AND NOT arg_SCHEDULE STREQUAL "manual")
-        message(FATAL_ERROR "saltern_add_library: SCHEDULE ${arg_SCHEDULE} is unknown; the one schedule is manual")
-    endif()
-    if(NOT arg_TARGETS)
-        set(arg_TARGETS ${SALTERN_TARGETS})
-    endif()
-
-    _saltern_add_kernel_library(${name} "${arg_TARGETS}")
-    set(units "")
-    set(index 0)
-    foreach(problem IN LISTS arg_PROBLEMS)
-        # The text goes into a build command, where $<...>, $(...) and quotes would be interpreted.
-        string(REGEX REPLACE "[\t\r\n]" " " problem "${problem}")
-        if(NOT problem MATCHES "^ *([A-Za-z0-9]+)[-+A-Za-z0-9_=,. ]*$")
-            message(FATAL_ERROR "saltern_add_library: '${problem}' is not OPERATOR key=value ...")
-        endif()
-        string(TOLOWER ${CMAKE_MATCH_1} family)
-        foreach(target IN LISTS arg_TARGETS)
-            _saltern_add_kernels(${name} units ${index} ${family} ${target} --problem "${problem}")
-        endforeach()
-        math(EXPR index "${index} + 1")
-    endforeach()
-
-    set(include_dir ${CMAKE_CURRENT_BINARY_DIR}/${name}_kernels/include)
-    file(CONFIGURE OUTPUT ${include_dir}/${name}.h CONTENT
-         "// Generated.\n#pragma once\n#include <saltern/implementation.h>\n\nsaltern::Table ${name}();\n")
-    target_include_directories(${name} SYSTEM PUBLIC ${include_dir})
-    _saltern_add_table(${name} ${name} ${name}.h "${units}")
 endfunction()

@@ -24,7 +24,15 @@ add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 set(schedules ${PROJECT_SOURCE_DIR}/schedules)
 
-add_library(saltern_generators STATIC common/driver.cpp common/epilogue.cpp common/gpu_lowering.cpp common/storage.cpp)
+add_library(saltern_generators STATIC
+    common/driver.cpp
+    common/epilogue.cpp
+    common/gpu_lowering.cpp
+    common/schedule_reader.cpp
+    common/schedule_writer.cpp
+    common/storage.cpp
+    common/unit.cpp)
+target_compile_definitions(saltern_generators PUBLIC SALTERN_HALIDE_PLUGINS="$<TARGET_FILE_DIR:Halide::Adams2019>")
 target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems CLI11::CLI11)
 target_precompile_headers(saltern_generators PRIVATE <Halide.h>)

@@ -19,6 +19,7 @@ add_library(saltern_core STATIC
     core/event.cpp
     core/kernel_call.cpp
     core/plan.cpp
+    core/rehearsal.cpp
     core/run.cpp
     core/table.cpp
     core/thread_pool.cpp
@@ -29,7 +30,6 @@ add_library(saltern_core STATIC
     device/halide_hooks.cpp
     device/opencl_device.cpp
     device/opencl_kernels.cpp
-    device/rehearsal.cpp
     probe/operator.cpp
     repack/repack.cpp
     repack/staging.cpp

@@ -77,7 +77,8 @@ def main() -> None:
     peaks = [len(ideal.instructions) / ideal.cycles(core) for core in cores]
     print(f"{'kernel':36}{'arithmetic':>11}{'spills':>8}", *(f"{core:>12}" for core in cores))
     judged, short = 0, []
-    for kernels in sorted(options.build.glob("runtime/saltern_kernels/saltern_correlation*_arm.o")):
+    for unit in ("correlation", "correlation_backward"):
+        kernels = options.build / f"runtime/saltern_kernels/saltern_{unit}_arm.o"
         for name, loop in hot_loops(kernels).items():
             work, spills = loop.count(ARITHMETIC), loop.count(SPILL)
             busy = [work / loop.cycles(core) / peak for core, peak in zip(cores, peaks, strict=True)]

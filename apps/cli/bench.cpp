@@ -12,9 +12,6 @@
 namespace saltern::cli {
 namespace {
 
-// The reference is a thousand times slower than the kernels. `saltern check` compares every element.
-constexpr int64_t verified_elements = 4096;
-
 struct Figures {
     Timing timing;
     double gflops;

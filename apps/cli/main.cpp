@@ -1,48 +1,14 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
-#include <map>
 
-#include "apps/cli/commands.h"
+#include "apps/cli/lab_options.h"
 #include "saltern/error.h"
 
 namespace saltern::cli {
 namespace {
 
-/// An option whose value is one of a few names, in any letter case.
-template <typename Value>
-void add_choice(CLI::App& command, const std::string& flag, Value& value,
-                const std::map<std::string, Value>& names, const std::string& help) {
-    command
-        .add_option_function<std::string>(
-            flag, [&value, names](const std::string& name) { value = names.at(name); }, help)
-        ->transform(CLI::IsMember(names, CLI::ignore_case));
-}
-
-CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::string& summary,
-                             Request& request) {
-    CLI::App* command = app.add_subcommand(name, summary);
-    command->add_option("problem", request.words, "OPERATOR key=value ...");
-    add_choice(*command, "--backend", request.context.backend,
-               {{"cpu", Backend::cpu}, {"opencl", Backend::opencl}, {"cuda", Backend::cuda}}, "Default: cpu");
-    command->add_option("--impl", request.implementation,
-                        "Use this implementation, as `saltern list` names it");
-    command->add_option("--threads", request.context.threads, "Default: every CPU that this process may use");
-    add_choice(*command, "--max-isa", request.context.max_isa,
-               {{"baseline", Isa::baseline}, {"avx2", Isa::avx2}, {"avx512", Isa::avx512}},
-               "Use no later x86 code");
-    command->add_option("--device", request.context.device, "Which CUDA or OpenCL device. Default: 0");
-    command->add_flag("--check-bounds", request.context.check_bounds,
-                      "On OpenCL, fail if a kernel leaves a buffer");
-    return command;
-}
-
-void add_file_option(CLI::App& command, Request& request) {
-    command.add_option("--file", request.file, "Or a file with NAME OPERATOR key=value ... on each line")
-        ->excludes("problem");
-}
-
 int dispatch(int argc, char** argv) {
-    CLI::App app("Runs, checks and times Saltern's operators.", "saltern");
+    CLI::App app("Runs, checks, times and tunes Saltern's operators.", "saltern");
     app.set_version_flag("--version", SALTERN_VERSION);
     app.require_subcommand(0, 1);
     app.footer(
@@ -92,13 +58,16 @@ int dispatch(int argc, char** argv) {
         "  saltern bench --file workloads.txt --threads 2 --json");
     command->callback([&] { status = bench(request, json, seconds); });
 
+    LabCommands lab_commands(app, status);
+
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& help_or_version) {
         return app.exit(help_or_version);
     }
     if (app.get_subcommands().empty()) {
-        throw CLI::ValidationError("name a command: list, run, check or bench; --help says more");
+        throw CLI::ValidationError(
+            "name a command: list, run, check, bench, show, try, tune or emit; --help says more");
     }
     return status;
 }

@@ -10,13 +10,13 @@
 
 namespace saltern::cli {
 
-Timing time_runs(const reference::Binding& binding, double seconds) {
+Timing time_runs(const reference::Binding& binding, double seconds, size_t least_runs) {
     using Clock = std::chrono::steady_clock;
     binding.run();
     std::vector<double> times;
     double device_ms = std::numeric_limits<double>::infinity();
     const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
-    while (times.size() < 5 || Clock::now() < deadline) {
+    while (times.size() < least_runs || Clock::now() < deadline) {
         const Clock::time_point start = Clock::now();
         const Event event = binding.start();
         event.wait();

@@ -5,14 +5,17 @@
 
 namespace saltern::cli {
 
+/// The reference is a thousand times slower than the kernels. `saltern check` compares every element.
+inline constexpr int64_t verified_elements = 4096;
+
 struct Timing {
     double min_ms;
     double median_ms;
     double device_ms;  ///< The least by the device's own clock, which leaves out queueing and waiting.
 };
 
-/// Times whole public `run` calls, back to back, for about that long and at least five times.
-Timing time_runs(const reference::Binding& binding, double seconds);
+/// Times whole public `run` calls, back to back, for about that long after one to warm up.
+Timing time_runs(const reference::Binding& binding, double seconds, size_t least_runs = 5);
 
 /// What the context's threads or device can do at best, measured with the library's own probe kernel.
 class Roofline {

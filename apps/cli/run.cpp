@@ -6,7 +6,7 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/npy.h"
 #include "apps/cli/refuse.h"
-#include "apps/output_file.h"
+#include "autoscheduler/output_file.h"
 #include "tests/reference/binding.h"
 
 namespace saltern::cli {
@@ -57,13 +57,13 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     reference::Binding binding(plan, tensors);
     binding.run();
 
-    std::deque<apps::OutputFile> files;
+    std::deque<lab::OutputFile> files;
     for (const reference::HostTensor& result : binding.outputs()) {
-        apps::OutputFile& file = files.emplace_back(outputs[files.size()]);
+        lab::OutputFile& file = files.emplace_back(outputs[files.size()]);
         write_npy(file.stream(), result);
         file.close();
     }
-    std::ranges::for_each(files, &apps::OutputFile::commit);
+    std::ranges::for_each(files, &lab::OutputFile::commit);
     return exit_done;
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "apps/output_file.h"
+#include "autoscheduler/output_file.h"
 
 namespace stereo {
 namespace {
@@ -63,7 +63,7 @@ void write_png(const std::string& path, const Picture& picture) {
     if (png_image_write_to_memory(&image, encoded.data(), &size, 0, bytes.data(), 0, nullptr) == 0) {
         throw std::runtime_error("cannot write " + path + ": " + image.message);
     }
-    saltern::apps::OutputFile file(path);
+    saltern::lab::OutputFile file(path);
     file.stream().write(encoded.data(), static_cast<std::streamsize>(size));
     file.close();
     file.commit();

@@ -108,7 +108,8 @@ class FewerBarriers : public IRMutator {
     }
 
     Stmt visit(const Allocate* allocation) override {
-        if (allocation->memory_type == MemoryType::GPUShared) {
+        if (allocation->memory_type == MemoryType::GPUShared ||
+            (allocation->memory_type == MemoryType::Heap && !in_kernel_)) {
             shared_.insert(allocation->name);
         }
         return IRMutator::visit(allocation);
@@ -163,13 +164,15 @@ class PlacedTensors : public Reindexer {
         if (!tensor.defined()) {
             return index;
         }
-        if (index.type().is_vector()) {
-            detail::refuse("an OpenCL schedule must not vectorise its accesses to ", name);
-        }
         tensors_.insert(name);
-        const auto field = [&](const char* suffix) { return Variable::make(Int(64), name + suffix); };
-        return Call::make(Int(64), "saltern_index", {index, field(".first"), field(".size")},
-                          Call::PureExtern);
+        const auto place = [&](const Expr& element) {
+            const auto field = [&](const char* suffix) { return Variable::make(Int(64), name + suffix); };
+            return Call::make(Int(64), "saltern_index", {element, field(".first"), field(".size")},
+                              Call::PureExtern);
+        };
+        const int lanes = index.type().lanes();
+        // A vector's lanes are not checked.
+        return lanes == 1 ? place(index) : cast(Int(64, lanes), index) + Broadcast::make(place(0), lanes);
     }
 
     Stmt visit(const For* loop) override {
@@ -192,13 +195,21 @@ class PlacedTensors : public Reindexer {
     std::set<std::string> tensors_;
 };
 
-/// When a stage's size is not plainly bounded, Halide quietly allocates it on the device in every run, or has
+/// When a stage's size is not plainly bounded, Halide quietly puts it in device memory, or has
 /// the host visit every block to find the largest.
 class BoundedStages : public IRMutator {
+public:
+    explicit BoundedStages(bool hand_written) : hand_written_(hand_written) {}
+
+private:
     using IRMutator::visit;
 
     Expr visit(const Call* call) override {
-        if (call->name == "halide_device_malloc") {
+        if (call->name == "halide_copy_to_host" || call->name == "halide_device_and_host_malloc") {
+            detail::refuse(
+                "the schedule computes a stage on the host, which cannot reach a device's tensors");
+        }
+        if (hand_written_ && call->name == "halide_device_malloc") {
             detail::refuse("a GPU schedule must bound the extents of ", call->args[0],
                            ", or take it as scratch");
         }
@@ -206,11 +217,13 @@ class BoundedStages : public IRMutator {
     }
 
     Stmt visit(const Allocate* allocation) override {
-        if (allocation->name.ends_with(".shared_size")) {
+        if (hand_written_ && allocation->name.ends_with(".shared_size")) {
             detail::refuse("a GPU schedule must bound the extents behind ", allocation->name);
         }
         return IRMutator::visit(allocation);
     }
+
+    bool hand_written_;
 };
 
 }  // namespace
@@ -226,10 +239,12 @@ void name_device_code(Module& module) {
     }
 }
 
-void add_gpu_lowering(Pipeline pipeline, const Target& target) {
+void add_gpu_lowering(Pipeline pipeline, const Target& target, bool hand_written) {
     // The pipeline owns its passes.
-    pipeline.add_custom_lowering_pass(new BoundedStages);
-    pipeline.add_custom_lowering_pass(new OwnRegisters);
+    pipeline.add_custom_lowering_pass(new BoundedStages(hand_written));
+    if (hand_written) {
+        pipeline.add_custom_lowering_pass(new OwnRegisters);
+    }
     pipeline.add_custom_lowering_pass(new FewerBarriers);
     if (target.has_feature(Target::OpenCL)) {
         pipeline.add_custom_lowering_pass(new PlacedTensors);

@@ -37,6 +37,28 @@ protected:
 
     void define_output(const Halide::Func& definition) { start_at_zero(*output_ = definition); }
 
+    /// Autoschedulers need an estimate of everything. This gives each scalar one, for `estimate` to replace.
+    void estimate_scalars() {
+        for (const auto& [name, input] : integers_) {
+            input->set_estimate(0);
+        }
+        for (const auto& [name, input] : reals_) {
+            input->set_estimate(1.0F);
+        }
+    }
+
+    void estimate(const std::string& name, int64_t value) {
+        integers_.at(name)->set_estimate(static_cast<int>(value));
+    }
+
+    /// Extents are innermost first.
+    template <typename Tensor>
+    static void estimate(Tensor& tensor, const std::vector<int64_t>& extents) {
+        for (int dimension = 0; dimension < tensor.dimensions(); ++dimension) {
+            tensor.dim(dimension).set_estimate(0, static_cast<int>(extents.at(dimension)));
+        }
+    }
+
     /// Once it is defined.
     OutputTensor& output() { return *output_; }
 

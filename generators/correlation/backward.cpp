@@ -8,6 +8,11 @@ namespace {
 
 using namespace generators;
 
+/// Autoschedulers trip over a stage that is only read under a condition that is never true.
+Expr without_dead_reads(const Expr& value) {
+    return Halide::Internal::simplify(value);
+}
+
 /// An axis as seen from the image whose gradient is taken. From b, displacements point the other way; they
 /// are counted from the far end, so that they still ascend.
 struct OwnAxis {
@@ -58,7 +63,7 @@ public:
         const Expr sum = spread(x, y % recipe.tile_u, c, y / recipe.tile_u, phase, g, n);
         const Expr previous =
             load_if(inputs.accumulate, inputs.previous(x, min(row, shape.y.input - 1), c, g, n));
-        const Expr total = select(sub == down_.offset, sum, 0.0F) + previous;
+        const Expr total = select(sub == down_.offset, sum, 0.0F) + without_dead_reads(previous);
         output = Func("gradient");
         output(x, sub, y, phase, c, g, n) = store_if(row < shape.y.input, total);
     }
@@ -138,7 +143,7 @@ private:
         const Expr other = other_packed(x + terms.x * shape_.x.step, other_row, c, phase, g, n);
         sums = Func("sums");
         sums(x, i, c, y, phase, g, n) +=
-            select(shape_.is_product, weight * other, own >= other, weight, -weight);
+            without_dead_reads(select(shape_.is_product, weight * other, own >= other, weight, -weight));
     }
 
     const Shape& shape_;

@@ -1,7 +1,10 @@
 // The kernels' interfaces. runtime/correlation/launcher.cpp passes the arguments in the order declared here.
 
-#include "generators/common/driver.h"
+#include <set>
+
+#include "generators/common/family.h"
 #include "generators/common/kernel_generator.h"
+#include "generators/correlation/starts.h"
 #include "runtime/correlation/pieces.h"
 #include "runtime/problem/text.h"
 #include "schedules/correlation.h"
@@ -15,7 +18,12 @@ using Halide::Internal::make_bool;
 struct Request {
     const TargetInfo* target = nullptr;
     Recipe recipe = {};
-    std::optional<Spec> fixed = {};  // The one problem to compile for, if there is one.
+    std::optional<Spec> problem = {};  // What to take constants and estimates from.
+    Constants constants = Constants::none;
+    bool autoscheduled = false;
+
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it throws.
+    [[nodiscard]] Pieces pieces() const { return {problem.value(), recipe, *target}; }
 };
 
 Expr constant(int64_t value) {
@@ -45,9 +53,11 @@ void narrow_to_recipe(Shape& shape, const Recipe& recipe) {
     }
 }
 
-/// What all of one problem's pieces have in common.
-void narrow_to_problem(Shape& shape, const Pieces& pieces) {
+/// What all of one problem's pieces have in common, or all problems of its class.
+void narrow_to_problem(Shape& shape, const Request& request) {
+    const Pieces pieces = request.pieces();
     const Geometry piece = pieces.largest();
+    const bool extents_too = request.constants == Constants::all;
     for (const auto& [axis, values] : {std::pair(&shape.x, piece.x), std::pair(&shape.y, piece.y)}) {
         const AxisExprs arguments = *axis;
         for (size_t field = 0; field < axis_fields<Expr>.size(); ++field) {
@@ -57,10 +67,20 @@ void narrow_to_problem(Shape& shape, const Pieces& pieces) {
             axis->first = arguments.first;
             axis->count = arguments.count;
         }
+        if (!extents_too) {
+            axis->input = arguments.input;
+            axis->output = arguments.output;
+        }
     }
-    shape.channels = constant(piece.channels);
     shape.is_product = make_bool(piece.metric == Metric::product);
-    shape.scale = piece.scale;
+    if (extents_too) {
+        shape.channels = constant(piece.channels);
+        shape.scale = piece.scale;
+    }
+}
+
+std::vector<int64_t> image_extents(const Geometry& piece) {
+    return {piece.x.input, piece.y.input, piece.channels, piece.groups, piece.batch};
 }
 
 /// What both passes' generators have in common.
@@ -90,35 +110,40 @@ protected:
             shape.y.*member = integer(std::string("y_") + name);
         }
         narrow_to_recipe(shape, this->request.recipe);
-        if (const std::optional<Spec>& fixed = this->request.fixed) {
-            narrow_to_problem(shape, Pieces(*fixed, this->request.recipe, *this->request.target));
+        if (this->request.constants != Constants::none) {
+            narrow_to_problem(shape, this->request);
         }
         return shape;
     }
 
-    /// The geometry of a fixed problem that is not cut into pieces.
-    [[nodiscard]] std::optional<Geometry> only_piece() const {
-        if (const std::optional<Spec>& fixed = this->request.fixed) {
-            if (const Pieces pieces(*fixed, this->request.recipe, *this->request.target); pieces.single()) {
-                return pieces.largest();
-            }
-        }
-        return std::nullopt;
+    /// Whether the kernel is for a problem, or a class, that is not cut into pieces.
+    [[nodiscard]] bool whole() const {
+        return this->request.constants != Constants::none && this->request.pieces().single();
     }
 
-    /// Innermost first.
-    void fix_output(std::initializer_list<int64_t> extents) {
-        int dimension = 0;
-        for (const int64_t extent : extents) {
-            this->output().dim(dimension++).set_extent(constant(extent));
+    /// Innermost first. `of_class` are the dimensions that are the same for every problem of a class.
+    void describe_output(const std::vector<int64_t>& extents, const std::set<int>& of_class) {
+        this->estimate(this->output(), extents);
+        for (int dimension = 0; dimension < std::ssize(extents) && whole(); ++dimension) {
+            if (this->request.constants == Constants::all || of_class.contains(dimension)) {
+                this->output().dim(dimension).set_extent(constant(extents[dimension]));
+            }
+        }
+        this->estimate_scalars();
+        const Geometry piece = this->request.pieces().largest();
+        for (const auto& [name, member] : axis_fields<int64_t>) {
+            this->estimate(std::string("x_") + name, piece.x.*member);
+            this->estimate(std::string("y_") + name, piece.y.*member);
         }
     }
 
     template <typename Stages>
     void finish(Stages stages, const Shape& shape) {
         this->define_output(stages.output);
-        schedule(stages, {*this->request.target, this->request.recipe, shape,
-                          max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
+        if (!this->request.autoscheduled) {
+            schedule(stages, {*this->request.target, this->request.recipe, shape,
+                              max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
+        }
     }
 };
 
@@ -138,16 +163,21 @@ public:
     void generate() {
         const Shape shape = read_shape("a");
         const Expr kind =
-            request.fixed ? static_cast<int>(request.fixed->activation.kind) : integer("activation");
+            request.problem ? static_cast<int>(request.problem->activation.kind) : integer("activation");
         const Epilogue epilogue{kind, real("slope"), real("limit")};
         tensor("slopes").dim(0).set_stride(Expr());
         finish(
             forward_algorithm(request.recipe, shape, {tensor("a"), tensor("b"), tensor("slopes"), epilogue}),
             shape);
-        if (const std::optional<Geometry> piece = only_piece()) {
-            const RowSplit rows = split_rows(Pass::forward, *piece, request.recipe);
-            fix_output({piece->x.output, rows.indices, rows.phases, piece->x.count, piece->y.count,
-                        piece->groups, piece->batch});
+        if (request.problem) {
+            const Geometry piece = request.pieces().largest();
+            const RowSplit rows = split_rows(Pass::forward, piece, request.recipe);
+            describe_output({piece.x.output, rows.indices, rows.phases, piece.x.count, piece.y.count,
+                             piece.groups, piece.batch},
+                            {2, 3, 4});
+            estimate(tensor("slopes"), {piece.x.count, piece.y.count, piece.groups});
+            estimate(tensor("a"), image_extents(piece));
+            estimate(tensor("b"), image_extents(piece));
         }
     }
 };
@@ -167,65 +197,79 @@ public:
 
     void generate() {
         const Shape shape = read_shape("other");
-        const std::optional<Geometry> piece = only_piece();
+        const bool one_pass = request.problem && request.constants == Constants::all;
         const BackwardInputs inputs{
-            .of_b = request.fixed ? make_bool(request.fixed->pass == Pass::data2) : integer("of_b") != 0,
-            .accumulate = piece ? make_bool(false) : integer("accumulate") != 0,
+            .of_b = one_pass ? make_bool(request.problem->pass == Pass::data2) : integer("of_b") != 0,
+            .accumulate = whole() ? make_bool(false) : integer("accumulate") != 0,
             .grad = tensor("grad"),
             .own = tensor("own"),
             .other = tensor("other"),
             .previous = tensor("previous")};
         finish(backward_algorithm(request.recipe, shape, inputs), shape);
-        if (piece) {
-            const RowSplit rows = split_rows(Pass::data1, *piece, request.recipe);
-            fix_output({piece->x.input, rows.subs, rows.indices, rows.phases, piece->channels, piece->groups,
-                        piece->batch});
+        if (request.problem) {
+            const Geometry piece = request.pieces().largest();
+            const RowSplit rows = split_rows(Pass::data1, piece, request.recipe);
+            describe_output({piece.x.input, rows.subs, rows.indices, rows.phases, piece.channels,
+                             piece.groups, piece.batch},
+                            {1, 3});
+            estimate(tensor("grad"), {piece.x.output, piece.y.output, piece.x.count, piece.y.count,
+                                      piece.groups, piece.batch});
+            for (const char* image : {"own", "other", "previous"}) {
+                estimate(tensor(image), image_extents(piece));
+            }
         }
     }
 };
 
-Blueprint blueprint(bool forward, const NamedRecipe& named, const TargetInfo& target,
-                    const std::optional<Spec>& fixed) {
-    const Request request{&target, parse_recipe(named.recipe), fixed};
-    return {.name = std::string(fixed ? "fixed" : named.name),
+Blueprint blueprint(bool forward, std::string_view name, std::string_view recipe, const Request& request) {
+    return {.name = std::string(name),
             .pass = forward ? "correlation" : "correlation_backward",
-            .recipe = std::string(named.recipe),
-            .problem = fixed ? fixed->problem.text() : "",
+            .recipe = std::string(recipe),
             .kernels = {forward ? generator_for<ForwardGenerator>(request)
                                 : generator_for<BackwardGenerator>(request)}};
-}
-
-std::vector<NamedRecipe> recipes(bool forward, const TargetInfo& target) {
-    return forward ? forward_recipes(target) : backward_recipes(target);
 }
 
 std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
     const bool forward = pass == "correlation";
     std::vector<Blueprint> rows;
-    for (const NamedRecipe& named : recipes(forward, target)) {
-        rows.push_back(blueprint(forward, named, target, std::nullopt));
+    for (const auto& [name, recipe] : forward ? forward_recipes(target) : backward_recipes(target)) {
+        rows.push_back(blueprint(forward, name, recipe, {&target, parse_recipe(recipe)}));
     }
     return rows;
 }
 
-Blueprint fixed(const Problem& problem, const TargetInfo& target) {
-    const Spec spec = read_spec(problem);
-    const bool forward = spec.pass == Pass::forward;
-    std::string reason;
-    for (const NamedRecipe& named : recipes(forward, target)) {
-        reason = objection(parse_recipe(named.recipe), spec, target);
-        if (reason.empty()) {
-            return blueprint(forward, named, target, spec);
+Blueprint commission(const Commission& asked) {
+    const Spec spec = read_spec(asked.problem);
+    // Autoschedulers get the definition as it stands.
+    const std::string recipe = asked.autoscheduled    ? "direct"
+                               : asked.recipe.empty() ? starts(asked.problem, *asked.target).front().recipe
+                                                      : asked.recipe;
+    const Request request{asked.target, parse_recipe(recipe),
+                          asked.constants == Constants::none ? std::nullopt : std::optional(spec),
+                          asked.constants, asked.autoscheduled};
+    check_feasible(request.recipe, spec, *asked.target);
+
+    const bool for_class = asked.constants == Constants::all_but_extents;
+    if (for_class && !(asked.autoscheduled && request.pieces().single())) {
+        detail::refuse("only an autoscheduled kernel for a problem of one piece can take a class");
+    }
+    if (asked.must_take) {
+        const Spec wanted = read_spec(*asked.must_take);
+        if (for_class ? !class_objection(/*example=*/spec, wanted, request.recipe, *asked.target).empty()
+                      : wanted.problem.text() != spec.problem.text()) {
+            detail::refuse("the saved schedule is for '", spec.problem.text(), "', not '",
+                           wanted.problem.text(), "'; name an autoscheduler instead");
         }
     }
-    detail::fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", problem.text(),
-                 "': ", reason);
+    Blueprint row = blueprint(spec.pass == Pass::forward, for_class ? "auto" : "fixed", recipe, request);
+    (for_class ? row.like : row.problem) = spec.problem.text();
+    return row;
 }
 
 }  // namespace
 }  // namespace saltern::correlation
 
 int main(int argc, char** argv) {
-    return saltern::generators::generate(argc, argv,
-                                         {saltern::correlation::stock, saltern::correlation::fixed});
+    using namespace saltern::correlation;
+    return saltern::generators::generate(argc, argv, {stock, commission, starts});
 }

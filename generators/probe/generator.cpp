@@ -1,6 +1,6 @@
 // The kernel that measures a machine's roofline. See saltern/probe.h.
 
-#include "generators/common/driver.h"
+#include "generators/common/family.h"
 #include "generators/common/kernel_generator.h"
 #include "schedules/probe.h"
 

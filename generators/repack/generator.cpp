@@ -1,6 +1,6 @@
 // Copies a tensor of any strides into another, converting its type.
 
-#include "generators/common/driver.h"
+#include "generators/common/family.h"
 #include "generators/common/kernel_generator.h"
 #include "runtime/repack/conversions.h"
 #include "schedules/repack.h"

@@ -58,6 +58,7 @@ Engine::Engine(const ContextOptions& options)
       pool_(options_.threads),
       workspaces_(options_.threads) {
     if (options_.backend != Backend::cpu) {
+        link_gpu_hooks();
         device_ = options_.backend == Backend::cuda ? open_cuda(options_) : open_opencl(options_);
         device_workspace_ = std::make_unique<DeviceWorkspace>(*device_);
     }

@@ -1,5 +1,7 @@
 #include "runtime/core/kernel_call.h"
 
+#include "runtime/problem/text.h"
+
 namespace saltern::detail {
 namespace {
 
@@ -24,7 +26,9 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     buffer.dimensions = rank;
     buffer.dim = dimensions.data();
     void* memory = const_cast<void*>(view.data);
-    if (const Queue* queue = run_.queue()) {
+    if (run_.querying()) {
+        // With neither a host nor a device address, Halide writes back the region that it needs.
+    } else if (const Queue* queue = run_.queue()) {
         place = {memory, view.byte_offset, queue->checked_bytes(memory)};
         buffer.device = reinterpret_cast<uintptr_t>(&place);
     } else {
@@ -32,6 +36,25 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     }
     arguments_.at(count_++) = &buffer;
     return *this;
+}
+
+void KernelCall::operator()(Kernel kernel) {
+    if (!run_.querying()) {
+        run_.call(kernel, arguments_.data());
+        return;
+    }
+    const auto given = tensors_;
+    run_.call(kernel, arguments_.data());
+    for (int tensor = 0; tensor < tensor_count_; ++tensor) {
+        for (int axis = 0; axis < given[tensor].buffer.dimensions; ++axis) {
+            const halide_dimension_t& needed = tensors_[tensor].dimensions[axis];
+            const int extent = given[tensor].dimensions[axis].extent;
+            if (needed.min < 0 || needed.min + needed.extent > extent) {
+                fail(ErrorKind::unsupported, "it needs ", needed.extent, " elements along an axis of ",
+                     extent);
+            }
+        }
+    }
 }
 
 KernelCall& KernelCall::integer(int64_t value) {

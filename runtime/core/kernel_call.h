@@ -24,7 +24,7 @@ public:
     KernelCall& real(float value);
     KernelCall& activation(const Activation& activation);
 
-    void operator()(Kernel kernel) { run_.call(kernel, arguments_.data()); }
+    void operator()(Kernel kernel);
 
 private:
     static constexpr int max_arguments = 48;

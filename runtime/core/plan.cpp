@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "runtime/core/operation.h"
+#include "runtime/core/rehearsal.h"
 #include "runtime/core/run.h"
 #include "runtime/core/view_checks.h"
-#include "runtime/device/rehearsal.h"
 #include "runtime/problem/text.h"
 
 namespace saltern {
@@ -71,9 +71,7 @@ struct Plan::State {
             return reason;
         }
         std::unique_ptr<const Launcher> candidate = operation->launcher(row, engine);
-        const Rehearsal rehearsal = engine.device() != nullptr
-                                        ? rehearse(engine, *candidate, operation->signature())
-                                        : Rehearsal{"", candidate->scratch_bytes()};
+        const Rehearsal rehearsal = rehearse(engine, row, *candidate, operation->signature());
         if (rehearsal.objection.empty()) {
             implementation = row;
             launcher = std::move(candidate);

@@ -1,5 +1,6 @@
 #include "runtime/core/run.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -43,6 +44,9 @@ void Run::give_back(void* scratch) noexcept {
 }
 
 void Run::call(Kernel kernel, void** arguments) {
+    if (querying() && std::ranges::find(queried_, kernel) == queried_.end()) {
+        return;
+    }
     const int status = kernel(arguments);
     if (launch_failure_) {
         std::rethrow_exception(launch_failure_);
@@ -99,6 +103,20 @@ void Run::report(const char* message) noexcept {
     if (!reported_.exchange(true)) {
         const auto first_line = static_cast<int>(std::strcspn(message, "\n"));
         std::ignore = std::snprintf(message_.data(), message_.size(), "%.*s", first_line, message);
+    }
+}
+
+int Run::place_stage(halide_buffer_t& stage) noexcept {
+    try {
+        if (stage.device == 0) {
+            const auto bytes = static_cast<int64_t>(stage.size_in_bytes());
+            void* memory = scratch(DataType::f32, {bytes / 4 + 1}).data;
+            stage.device = reinterpret_cast<uintptr_t>(&stages_.emplace_front(DevicePlace{memory, 0, bytes}));
+        }
+        return halide_error_code_success;
+    } catch (...) {
+        launch_failure_ = std::current_exception();
+        return halide_error_code_device_malloc_failed;
     }
 }
 

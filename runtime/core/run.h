@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <forward_list>
 
 #include "runtime/core/engine.h"
 #include "saltern/implementation.h"
@@ -29,6 +30,11 @@ public:
     View scratch(DataType type, const Dims& shape);
     void give_back(void* scratch) noexcept;
 
+    /// From now on these kernels are only asked which parts of their tensors they need, and others are
+    /// skipped.
+    void only_query(std::span<const Kernel> kernels) { queried_ = kernels; }
+    [[nodiscard]] bool querying() const { return !queried_.empty(); }
+
     /// Throws if the kernel fails.
     void call(Kernel kernel, void** arguments);
 
@@ -39,6 +45,7 @@ public:
     void report(const char* message) noexcept;
     void use_source(const char* source) noexcept { source_ = source; }
     int launch(Launch launch) noexcept;
+    int place_stage(halide_buffer_t& stage) noexcept;
 
 private:
     Engine& engine_;
@@ -46,6 +53,8 @@ private:
     DeviceWorkspace* on_device_;
     const char* source_ = nullptr;
     std::exception_ptr launch_failure_;
+    std::span<const Kernel> queried_;
+    std::forward_list<DevicePlace> stages_;
     std::atomic<bool> reported_ = false;
     std::array<char, 512> message_{};
 };

@@ -9,7 +9,6 @@ namespace {
 
 using namespace detail;
 
-constexpr double cache_bytes = 640 << 10;
 constexpr double allowance_bytes = 2 << 20;
 
 // Window sums start afresh in each block, so it should be several windows high.
@@ -42,7 +41,8 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
     const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
-    while (footprint() + reread() > cache_bytes && (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
+    while (footprint() + reread() > 1024.0 * recipe.cache_kb &&
+           (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
         const bool narrow =
             columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
         int64_t& size = narrow ? columns_ : rows_;

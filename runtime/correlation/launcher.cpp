@@ -68,6 +68,17 @@ ConstView first_row_repeated(const ConstView& view) {
     return repeated;
 }
 
+/// An autoscheduler may keep any stage whole, or a part of it in each thread, and round its extents up to
+/// tiles.
+size_t whole_stages_bytes(const Geometry& piece, int threads) {
+    const auto reach = [](const Axis& axis) {
+        return axis.input + std::abs(axis.origin) + axis.output * axis.stride + axis.window * axis.dilation +
+               axis.count * axis.step;
+    };
+    const int64_t planes = piece.batch * piece.groups * (piece.channels + piece.y.count * piece.x.count);
+    return planes * (reach(piece.x) + 16) * reach(piece.y) * sizeof(float) + threads * (size_t{2} << 20);
+}
+
 /// The scalars that both passes' generators declare first.
 void pass_geometry(KernelCall& call, const Geometry& piece, const Blocking& blocking) {
     for (const Axis* axis : {&piece.x, &piece.y}) {
@@ -95,7 +106,9 @@ size_t Launcher::scratch_bytes() const {
     const int64_t costs = piece.batch * channels * piece.y.output * piece.x.output;
     const int64_t images = piece.image_elements() * (spec_.pass == Pass::forward ? 2 : 3);
     const int64_t staged = needs_staging(spec_) ? images + costs + channels : channels;
-    return staged * sizeof(float) + threads_ * (blocking_.scratch_bytes() + Staging::overhead_bytes);
+    const size_t planned =
+        staged * sizeof(float) + threads_ * (blocking_.scratch_bytes() + Staging::overhead_bytes);
+    return row_.origin == "manual" ? planned : planned + whole_stages_bytes(piece, threads_);
 }
 
 void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {

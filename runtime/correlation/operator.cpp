@@ -64,7 +64,12 @@ public:
 
     [[nodiscard]] std::string objection(const Implementation& row,
                                         const detail::Engine& /*engine*/) const override {
-        return correlation::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target));
+        const Recipe recipe = parse_recipe(row.recipe);
+        const detail::TargetInfo& target = detail::find_target(row.target);
+        const std::string reason = correlation::objection(recipe, spec_, target);
+        return reason.empty() && !row.like.empty()
+                   ? class_objection(read_spec(Problem::parse(row.like)), spec_, recipe, target)
+                   : reason;
     }
 
     [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(
@@ -90,6 +95,9 @@ void complete(Problem& problem, std::span<const Dims> inputs) {
 }
 
 std::string describe_row(const Implementation& row) {
+    if (!row.like.empty()) {
+        return detail::concat("other sizes of", row.like.substr(row.like.find(' ')));
+    }
     return row.problem.empty() ? describe(parse_recipe(row.recipe)) : std::string(row.problem);
 }
 

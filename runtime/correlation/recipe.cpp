@@ -19,6 +19,14 @@ constexpr auto method_names = std::to_array<Named<Method>>(
 constexpr auto metric_names = std::to_array<Named<std::optional<Metric>>>(
     {{"any", std::nullopt}, {"product", Metric::product}, {"difference", Metric::difference}});
 
+constexpr IntegerKey tile_x = {"tile_x", 1, 1, 8};
+constexpr IntegerKey tile_u = {"tile_u", 1, 1, 9};
+constexpr IntegerKey tile_v = {"tile_v", 1, 1, 16};
+constexpr IntegerKey tile_c = {"tile_c", 1, 1, 16};
+constexpr IntegerKey group_y = {"group_y", 1, 1, 16};
+constexpr IntegerKey group_z = {"group_z", 1, 1, 16};
+constexpr IntegerKey cache_kb = {"cache_kb", Recipe().cache_kb, 16, 2048};
+
 // Packing copies whole runs of a lattice. Past these, most of what it copies would go unused.
 constexpr int64_t max_spacing = 64;
 constexpr int64_t max_stride_in_windows = 2;
@@ -61,21 +69,39 @@ Recipe parse_recipe(std::string_view text) {
     Problem settings = Problem::parse(text);
     settings.set("method", settings.name());
     KeyReader keys(settings);
-    const auto knob = [&](std::string_view name, int min, int max) {
-        return static_cast<int>(keys.integer({name, min, min, max}));
-    };
+    const auto knob = [&](const IntegerKey& key) { return static_cast<int>(keys.integer(key)); };
     Recipe recipe{.method = keys.choice("method", method_names, Method::direct),
                   .metric = keys.choice("metric", metric_names, std::optional<Metric>())};
-    recipe.pitch = knob("pitch", 0, 4);
-    recipe.tile_x = knob("tile_x", 1, 8);
-    recipe.tile_u = knob("tile_u", 1, recipe.method == Method::banded ? 9 : 1);
-    recipe.tile_v = knob("tile_v", 1, 16);
-    recipe.tile_c = knob("tile_c", 1, 16);
-    recipe.group_y = knob("group_y", 1, 16);
-    recipe.group_z = knob("group_z", 1, recipe.method == Method::banded ? 16 : 1);
-    recipe.min_fill = knob("min_fill", 0, 100);
+    const auto if_banded = [&](IntegerKey key) {
+        key.max = recipe.method == Method::banded ? key.max : 1;
+        return key;
+    };
+    recipe.pitch = knob({"pitch", 0, 0, 4});
+    recipe.tile_x = knob(tile_x);
+    recipe.tile_u = knob(if_banded(tile_u));
+    recipe.tile_v = knob(tile_v);
+    recipe.tile_c = knob(tile_c);
+    recipe.group_y = knob(group_y);
+    recipe.group_z = knob(if_banded(group_z));
+    recipe.cache_kb = knob(cache_kb);
+    recipe.min_fill = knob({"min_fill", 0, 0, 100});
     std::ignore = keys.finish();
     return recipe;
+}
+
+std::vector<IntegerKey> knobs_of(const Recipe& recipe, Pass pass, Backend backend) {
+    const bool on_cpu = backend == Backend::cpu;
+    std::vector<IntegerKey> knobs = {tile_x, pass == Pass::forward ? tile_v : tile_c};
+    if (recipe.method == Method::banded) {
+        knobs.push_back(tile_u);
+    }
+    if (recipe.method == Method::banded && !on_cpu) {
+        knobs.push_back(group_z);
+    }
+    if (recipe.method != Method::direct || !on_cpu) {
+        knobs.push_back(on_cpu ? cache_kb : group_y);
+    }
+    return knobs;
 }
 
 std::string describe(const Recipe& recipe) {
@@ -124,6 +150,22 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
         return "its smallest block would need too much scratch";
     }
     return {};
+}
+
+std::string class_objection(const Spec& example, const Spec& wanted, const Recipe& recipe,
+                            const TargetInfo& target) {
+    const auto constants = [&](const Spec& of) {
+        const Geometry piece = Pieces(of, recipe, target).largest();
+        const auto along = [](const Axis& axis) {
+            return std::array{axis.window, axis.dilation, axis.stride, axis.origin,
+                              axis.first,  axis.count,    axis.step};
+        };
+        return std::tuple(along(piece.y), along(piece.x), of.geometry.y.count, of.geometry.x.count,
+                          piece.metric, of.activation.kind);
+    };
+    return constants(wanted) == constants(example)
+               ? ""
+               : concat("it takes only other sizes of '", example.problem.text(), "'");
 }
 
 }  // namespace saltern::correlation

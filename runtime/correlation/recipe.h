@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/correlation/geometry.h"
+#include "runtime/problem/key_reader.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::correlation {
@@ -34,16 +36,26 @@ struct Recipe {
     int group_y = 1;  ///< Tiles of rows.
     int group_z = 1;  ///< Only `banded`. Forward, tiles of vertical displacements; backward, of channels.
 
+    int cache_kb = 640;  ///< On a CPU, what a block may keep in the level-2 cache.
+
     /// Declines a problem that would fill less of its tiles than this percentage.
     int min_fill = 0;
 };
 
 Recipe parse_recipe(std::string_view text);
 
+/// The knobs that matter to the recipe in that pass and on that back end, with their ranges.
+std::vector<detail::IntegerKey> knobs_of(const Recipe& recipe, Pass pass, Backend backend);
+
 /// Says in a line which problems the recipe takes.
 std::string describe(const Recipe& recipe);
 
 /// Why the recipe declines the problem, or nothing.
 std::string objection(const Recipe& recipe, const Spec& spec, const detail::TargetInfo& target);
+
+/// Why a kernel whose constants are those of `example`, all but its extents, declines the problem, or
+/// nothing.
+std::string class_objection(const Spec& example, const Spec& wanted, const Recipe& recipe,
+                            const detail::TargetInfo& target);
 
 }  // namespace saltern::correlation

@@ -84,6 +84,10 @@ public:
     virtual std::unique_ptr<const Completion> end_run() = 0;
 };
 
+/// Does nothing. Calling it draws halide_hooks.cpp out of an archive that comes before the kernels on a link
+/// line.
+void link_gpu_hooks();
+
 std::unique_ptr<Device> open_cuda(const ContextOptions& options);
 std::unique_ptr<Device> open_opencl(const ContextOptions& options);
 

@@ -6,6 +6,8 @@
 using saltern::detail::DevicePlace;
 using saltern::detail::Run;
 
+void saltern::detail::link_gpu_hooks() {}
+
 extern "C" {
 
 const halide_device_interface_t* saltern_halide_gpu_device_interface() {
@@ -17,6 +19,23 @@ int saltern_halide_gpu_copy_to_device(void* /*run*/, halide_buffer_t* /*buffer*/
                                       const halide_device_interface_t* /*interface*/) {
     return halide_error_code_success;
 }
+
+/// An autoscheduler may put a whole stage in device memory. It becomes scratch.
+int saltern_halide_gpu_device_malloc(void* run, halide_buffer_t* stage,
+                                     const halide_device_interface_t* /*interface*/) {
+    return static_cast<Run*>(run)->place_stage(*stage);
+}
+
+int saltern_halide_gpu_device_free(void* run, halide_buffer_t* stage) {
+    if (stage->device != 0) {
+        static_cast<Run*>(run)->give_back(DevicePlace::of(stage).memory);
+        stage->device = 0;
+    }
+    return halide_error_code_success;
+}
+
+/// What is left goes back when the run ends.
+void saltern_halide_gpu_device_free_as_destructor(void* /*run*/, void* /*stage*/) {}
 
 int saltern_halide_gpu_initialize_kernels(void* run, void** /*state*/, const char* source, int /*size*/) {
     static_cast<Run*>(run)->use_source(source);

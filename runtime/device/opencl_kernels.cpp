@@ -5,6 +5,9 @@
 namespace saltern::detail::opencl {
 namespace {
 
+// Halide writes this name, and forgets to define it.
+constexpr std::string_view preamble = "#define halide_popcount popcount\n";
+
 // Each access to a tensor goes through saltern_index: see generators/common/gpu_lowering.cpp.
 constexpr std::string_view plain_access = "#define saltern_index(index, first, size) ((first) + (index))\n";
 
@@ -45,8 +48,9 @@ Kernels::Kernels(cl_command_queue queue, bool check_bounds)
 }
 
 Owned<cl_program> Kernels::build(std::string_view source) const {
-    const std::string text = stray_ ? concat(checked_access, with_stray_parameters(std::string(source)))
-                                    : concat(plain_access, source);
+    const std::string text =
+        stray_ ? concat(preamble, checked_access, with_stray_parameters(std::string(source)))
+               : concat(preamble, plain_access, source);
     const char* letters = text.c_str();
     Owned<cl_program> program =
         create("read a kernel", api().clCreateProgramWithSource, context_, 1, &letters, nullptr);

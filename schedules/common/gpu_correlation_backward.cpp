@@ -84,7 +84,7 @@ private:
         covering.update().never_partition_all();
     }
 
-    Stage split_pixels(Stage stage) const {
+    [[nodiscard]] Stage split_pixels(Stage stage) const {
         return stage.split(x, xi_, group_.x, group_.width, guard).split(y, y, group_.y, group_.height, guard);
     }
 

@@ -13,11 +13,20 @@ namespace {
 
 class Correlating : public Forced {
 protected:
+    static bool autoscheduled() { return !GetParam().row.like.empty(); }
+
+    /// An autoscheduled kernel takes one class, and of that only sizes that its tiles fit. So it is tested on
+    /// the smallest of those, and on sizes around that.
+    [[nodiscard]] std::vector<std::string> or_sizes_of_class(const std::vector<std::string>& problems) const {
+        const auto takes = [&](const std::string& keys) { return try_plan(keys).has_value(); };
+        return autoscheduled() ? sizes_of_class(GetParam().row.like, takes, problems.size()) : problems;
+    }
+
     /// Plans for those of the problems that the implementation takes.
     [[nodiscard]] std::vector<Plan> plans(const std::vector<std::string>& problems,
                                           const std::string& more = "") const {
         std::vector<Plan> accepted;
-        for (const std::string& keys : problems) {
+        for (const std::string& keys : or_sizes_of_class(problems)) {
             if (const std::optional<Plan> plan = try_plan(keys + more)) {
                 accepted.push_back(*plan);
             }
@@ -28,8 +37,11 @@ protected:
     [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random,
                                                  const Context& context) const {
         std::vector<Plan> accepted;
+        const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
         for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
-            if (const std::optional<Plan> plan = try_plan(random_problem(random), context)) {
+            const std::string keys =
+                autoscheduled() ? of_class[random() % of_class.size()] : random_problem(random);
+            if (const std::optional<Plan> plan = try_plan(keys, context)) {
                 accepted.push_back(*plan);
             }
         }
@@ -100,7 +112,7 @@ std::vector<std::string> large_problems() {
 }
 
 TEST_P(Correlating, RepeatsBitForBitOnAnyThreadsWithinItsScratchBound) {
-    for (const std::string& keys : large_problems()) {
+    for (const std::string& keys : or_sizes_of_class(large_problems())) {
         SCOPED_TRACE(keys);
         const std::optional<Plan> first = try_plan(keys);
         if (!first) {
@@ -120,10 +132,13 @@ TEST_P(Correlating, RepeatsBitForBitOnAnyThreadsWithinItsScratchBound) {
 
 INSTANTIATE_TEST_SUITE_P(, Correlating, testing::ValuesIn(subjects_of("correlation")), subject_name);
 
+/// An autoscheduled forward class has no activation.
 std::vector<Subject> subjects_where(bool forward) {
     std::vector<Subject> subjects = subjects_of("correlation");
-    std::erase_if(subjects,
-                  [&](const Subject& subject) { return (subject.op == &correlation_operator) != forward; });
+    std::erase_if(subjects, [&](const Subject& subject) {
+        return forward ? subject.op != &correlation_operator || !subject.row.like.empty()
+                       : subject.op == &correlation_operator;
+    });
     return subjects;
 }
 

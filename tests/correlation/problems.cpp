@@ -4,7 +4,7 @@
 #include <array>
 
 #include "runtime/problem/text.h"
-#include "saltern/dims.h"
+#include "saltern/correlation.h"
 
 namespace saltern::test {
 namespace {
@@ -69,6 +69,33 @@ std::vector<std::string> edge_problems() {
     vary(&Extents::channels, {1, 2, 4, 5, 7, 8, 9, 16, 17, 33, 65});
     vary(&Extents::count_y, {1, 3, 4, 5, 6, 9, 10, 46});
     vary(&Extents::count_x, {1, 2, 3, 4, 6, 7, 8, 9, 10, 17, 19});
+    return problems;
+}
+
+std::vector<std::string> sizes_of_class(std::string_view example,
+                                        const std::function<bool(const std::string&)>& takes, size_t count) {
+    const Problem problem = Problem::parse(concat("correlation", example.substr(example.find(' '))));
+    const auto keys_for = [&](const Dims& shape) {
+        return Problem(problem).set("shape", concat(shape)).text().substr(problem.name().size() + 1);
+    };
+    Dims least = signature_of(correlation_operator, problem).inputs[0].shape;
+    for (int64_t& extent : least) {
+        for (extent = 1; !takes(keys_for(least)) && extent < 1000; ++extent) {
+        }
+    }
+
+    std::vector<std::string> problems = {keys_for(least)};
+    std::mt19937 random(count);
+    while (problems.size() < std::min<size_t>(count, 40)) {
+        Dims shape = least;
+        shape[0] += static_cast<int64_t>(random() % 4 / 3);
+        for (int axis = 1; axis < shape.rank(); ++axis) {
+            const auto steps =
+                std::to_array<int64_t>({0, 0, 1, 2, 3, 7, axis == 3 ? 33 : 9, problems.size() < 5 ? 1 : -1});
+            shape[axis] = std::max<int64_t>(1, shape[axis] + steps.at(random() % steps.size()));
+        }
+        problems.push_back(keys_for(shape));
+    }
     return problems;
 }
 

@@ -2,8 +2,10 @@
 
 // The keys of correlation problems to test with.
 
+#include <functional>
 #include <random>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace saltern::test {
@@ -16,6 +18,10 @@ std::vector<std::string> small_problems();
 
 /// The same classes with one extent at a time running from 1 past every tile's edge.
 std::vector<std::string> edge_problems();
+
+/// The keys of that many problems like the example: the smallest that `takes`, and then others around it.
+std::vector<std::string> sizes_of_class(std::string_view example,
+                                        const std::function<bool(const std::string&)>& takes, size_t count);
 
 /// Any small problem of the general convention, in any layout and type.
 std::string random_problem(std::mt19937& random);

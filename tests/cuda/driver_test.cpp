@@ -20,7 +20,11 @@ void launch(const Plan& plan) {
 class EachKernel : public Forced {};
 
 TEST_P(EachKernel, LoadsAndLaunchesWithinTheDevicesLimits) {
-    for (const std::string& keys : typical_problems()) {
+    std::vector<std::string> problems = typical_problems();
+    if (const std::string_view example = GetParam().row.like; !example.empty()) {
+        problems.emplace_back(example.substr(example.find(' ')));
+    }
+    for (const std::string& keys : problems) {
         for (const char* more : {"", " dtype=f16", " dtype=bf16", " layout=nhwc"}) {
             if (const std::optional<Plan> plan = try_plan(keys + more)) {
                 launch(*plan);

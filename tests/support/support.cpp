@@ -38,7 +38,8 @@ Plan plan_for(const std::string& problem, const Context& context) {
 
 void expect_right(const Plan& plan) {
     const Signature& signature = plan.signature();
-    const reference::Trial trial(signature, random_inputs(signature));
+    const reference::Trial trial(signature, random_inputs(signature),
+                                 signature.flops > 4e6 ? 4096 : INT64_MAX);
     EXPECT_EQ(trial.judge(evaluate(plan, trial.inputs())).fault, "")
         << signature.problem.text() << " --impl " << plan.implementation().name;
 }

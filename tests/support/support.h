@@ -30,7 +30,8 @@ const Context& shared_context(Backend backend, bool check_bounds = false);
 /// With the ready-made library's choice of implementation.
 Plan plan_for(const std::string& problem, const Context& context = Context(strict));
 
-/// Runs the plan on seeded inputs, and holds every element against the reference.
+/// Runs the plan on seeded inputs, and holds every element against the reference: of a large problem, a
+/// sample.
 void expect_right(const Plan& plan);
 
 /// As a test's name, by which a back end's tests are picked out.

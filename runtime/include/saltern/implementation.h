@@ -17,11 +17,13 @@ struct Implementation {
     std::string_view pass;    ///< Which operators it serves: those whose `pass` is the same.
     std::string_view target;  ///< "x86-avx512", "x86-avx2", "x86-baseline"...
     Backend backend = Backend::cpu;
-    std::string_view origin;   ///< Who wrote the schedule: "manual".
+    std::string_view origin;   ///< Who wrote the schedule: "manual", or an autoscheduler.
     std::string_view recipe;   ///< The method and its knob values, in the problem syntax.
     std::string_view problem;  ///< The one problem that it was compiled for, or empty.
     std::span<const Kernel> kernels;
     const Implementation* repack = nullptr;  ///< Converts the tensors that `kernels` cannot take as they are.
+    /// For an autoscheduled class: it takes problems that differ from this one only in their extents.
+    std::string_view like = {};
 };
 
 /// Implementations in order of preference. A plan takes the first that accepts its problem.

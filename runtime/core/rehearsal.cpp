@@ -1,4 +1,4 @@
-#include "runtime/device/rehearsal.h"
+#include "runtime/core/rehearsal.h"
 
 #include "runtime/core/run.h"
 #include "runtime/problem/text.h"
@@ -44,13 +44,25 @@ std::vector<BasicView<Pointer>> props(std::span<const TensorSpec> specs, DataTyp
 
 }  // namespace
 
-Rehearsal rehearse(Engine& engine, const Launcher& launcher, const Signature& signature) {
-    Understudy queue(engine.device()->limits());
+Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& launcher,
+                   const Signature& signature) {
+    const Device* device = engine.device();
+    if (device == nullptr && row.origin == "manual") {
+        return {"", launcher.scratch_bytes()};
+    }
+    Understudy queue(device != nullptr ? device->limits() : WorkGroupLimits{});
     DeviceWorkspace workspace(queue);
     Run run(engine, &workspace);
-    launcher.launch(run, props<const void*>(signature.inputs, signature.type),
-                    props<void*>(signature.outputs, signature.type));
-    return {queue.objection(), workspace.high_water()};
+    if (device == nullptr) {
+        run.only_query(row.kernels);
+    }
+    try {
+        launcher.launch(run, props<const void*>(signature.inputs, signature.type),
+                        props<void*>(signature.outputs, signature.type));
+    } catch (const Error& error) {
+        return {concat("its tiles do not fit the problem (", error.what(), ")")};
+    }
+    return {queue.objection(), device != nullptr ? workspace.high_water() : launcher.scratch_bytes()};
 }
 
 }  // namespace saltern::detail

@@ -10,7 +10,7 @@
 
 #include "saltern/error.h"
 
-namespace saltern::apps {
+namespace saltern::lab {
 
 /// A file that appears whole or not at all: it is written beside its place, and moved there by `commit`.
 class OutputFile {
@@ -64,4 +64,4 @@ private:
     std::ofstream stream_;
 };
 
-}  // namespace saltern::apps
+}  // namespace saltern::lab

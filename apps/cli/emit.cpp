@@ -1,0 +1,28 @@
+#include "autoscheduler/emit.h"
+
+#include <iostream>
+
+#include "apps/cli/lab_commands.h"
+
+namespace saltern::cli {
+
+int emit(const LabRequest& request, std::string name) {
+    const lab::Path folder =
+        (std::filesystem::absolute(request.output) / "").lexically_normal().parent_path();
+    if (std::filesystem::exists(folder) && !std::filesystem::is_directory(folder)) {
+        detail::refuse("cannot write ", request.output, ": it is not a folder");
+    }
+    if (std::filesystem::exists(folder / "CMakeLists.txt") &&
+        !std::filesystem::exists(folder / "launcher/names.h")) {
+        detail::refuse(request.output, " has a CMakeLists.txt of its own; emit into a new folder");
+    }
+    name = name.empty() ? folder.filename().string() : name;
+    const lab::Workshop workshop = request.workshop();
+    const lab::Command flags = request.record.empty() ? lab::Command{} : lab::Command{"--or-default"};
+    std::cerr << lab::emit(workshop, request.schedule(workshop), flags, name, folder);
+    std::cout << "Wrote lib" << name << ".a, " << name << ".h, launcher/ and CMakeLists.txt in "
+              << request.output << ".\n";
+    return exit_done;
+}
+
+}  // namespace saltern::cli

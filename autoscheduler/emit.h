@@ -1,0 +1,12 @@
+#pragma once
+
+#include "autoscheduler/workshop.h"
+
+namespace saltern::lab {
+
+/// Writes lib<name>.a, <name>.h and launcher/ into the folder. Every symbol starts with the name, so any
+/// number of such libraries link into one program. Returns any warning about the schedule.
+std::string emit(const Workshop& workshop, Schedule schedule, const Command& flags, const std::string& name,
+                 const Path& folder);
+
+}  // namespace saltern::lab

@@ -1,0 +1,34 @@
+#include "autoscheduler/plugin.h"
+
+#include <dlfcn.h>
+
+#include "runtime/problem/targets.h"
+
+namespace saltern::lab {
+
+using namespace detail;
+
+Plugin::Plugin(const Path& library, const Table& stock) {
+    std::istringstream lines(read_file(Path(library).replace_extension(".row")));
+    for (std::string& field : fields_) {
+        std::getline(lines, field);
+    }
+    void* handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW);
+    if (handle == nullptr) {
+        refuse("cannot load a candidate: ", dlerror());
+    }
+    while (void* kernel = dlsym(handle, concat("saltern_kernel_0_", kernels_.size(), "_argv").c_str())) {
+        kernels_.push_back(reinterpret_cast<Kernel>(kernel));
+    }
+
+    const auto& [target, name, pass, origin, recipe, problem, like] = fields_;
+    row_ = {name,     pass,    target, find_target(target).backend, origin, recipe, problem,
+            kernels_, nullptr, like};
+    for (const Implementation& other : stock) {
+        if (other.backend == row_.backend && (other.target == target || row_.repack == nullptr)) {
+            row_.repack = other.repack;
+        }
+    }
+}
+
+}  // namespace saltern::lab

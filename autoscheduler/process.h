@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace saltern::lab {
+
+using Command = std::vector<std::string>;
+
+struct Limits {
+    double seconds = 600;
+    size_t memory_bytes = size_t{8} << 30;
+};
+
+struct Outcome {
+    std::string output;
+    std::string errors;
+    std::string fault;  ///< In a line, why it did not succeed. Empty if it did.
+    int status = 0;
+};
+
+/// Runs a program, with no shell. It is killed at its limit, or if this process dies.
+Outcome run_program(const Command& command, const Limits& limits = {});
+
+/// Throws if the program fails: an invalid request if its status is 2, as Saltern's own programs' is.
+std::string output_of(const Command& command, const Limits& limits = {});
+
+Command operator+(Command left, const Command& right);
+
+}  // namespace saltern::lab

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <set>
+
+#include "autoscheduler/record.h"
+
+namespace saltern::lab {
+
+/// Chooses what a search tries next: the family's starting recipes, each autoscheduler once, and then
+/// variations on the leaders.
+class Proposer {
+public:
+    /// It refers to the entry, and repeats none of its candidates.
+    Proposer(std::vector<Start> starts, const std::vector<std::string>& autoschedulers, const Entry& entry);
+
+    /// Nothing if all that is near the leaders has been tried.
+    std::optional<Schedule> next();
+
+private:
+    [[nodiscard]] const Start& start_of(const std::string& recipe) const;
+    [[nodiscard]] std::string identity(const Schedule& schedule) const;
+    Schedule vary(const Schedule& leader);
+
+    std::vector<Start> starts_;
+    std::vector<Schedule> openings_;
+    const Entry& entry_;
+    std::set<std::string> tried_;
+    std::mt19937 random_;
+};
+
+}  // namespace saltern::lab

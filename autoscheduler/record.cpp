@@ -1,0 +1,44 @@
+#include "autoscheduler/record.h"
+
+#include <algorithm>
+
+#include "autoscheduler/json.h"
+
+namespace saltern::lab {
+
+using detail::refuse;
+
+constexpr int format_version = 1;
+
+std::vector<Candidate> Entry::ranking() const {
+    std::vector<Candidate> timed = candidates;
+    std::erase_if(timed, [](const Candidate& candidate) { return candidate.score.ms == 0; });
+    std::ranges::stable_sort(timed, std::greater(),
+                             [](const Candidate& candidate) { return candidate.score.speedup; });
+    return timed;
+}
+
+Record Record::read(const Path& path) {
+    try {
+        const auto json = nlohmann::json::parse(read_file(path));
+        if (const int version = json.at("saltern_tuning"); version != format_version) {
+            refuse(path.string(), " has format ", version, ", and this Saltern reads ", format_version);
+        }
+        return {json.at("entries")};
+    } catch (const nlohmann::json::exception& error) {
+        refuse(path.string(), " is damaged, or is no tuning record: ", error.what());
+    }
+}
+
+void Record::write(const Path& path) const {
+    const nlohmann::json json = {{"saltern_tuning", format_version}, {"entries", entries}};
+    write_file(path, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+Entry* Record::find(const std::string& problem, const std::string& target) {
+    const auto found = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return entry.problem == problem && entry.target == target; });
+    return found == entries.end() ? nullptr : &*found;
+}
+
+}  // namespace saltern::lab

@@ -1,0 +1,20 @@
+#pragma once
+
+// A saved schedule starts with comments of the form `// name: value`.
+
+#include <string>
+#include <string_view>
+
+#include "runtime/problem/text.h"
+
+namespace saltern::detail {
+
+/// Empty if the schedule has no such comment.
+inline std::string schedule_field(std::string_view schedule, std::string_view name) {
+    const std::string label = concat("// ", name, ": ");
+    const size_t at = schedule.find(label);
+    const std::string_view rest = at == std::string_view::npos ? "" : schedule.substr(at + label.size());
+    return std::string(rest.substr(0, rest.find_first_of("\r\n")));
+}
+
+}  // namespace saltern::detail

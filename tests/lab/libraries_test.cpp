@@ -1,0 +1,40 @@
+// saltern_add_library() with a record, an autoscheduler and a saved schedule: see tests/CMakeLists.txt.
+
+#include <saved_kernels.h>
+#include <searched_kernels.h>
+#include <tuned_kernels.h>
+
+#include "tests/support/support.h"
+
+namespace saltern::test {
+namespace {
+
+Plan plan_from(const Table& table, const std::string& keys) {
+    return {Context(strict), correlation_operator, Problem::parse("correlation " + keys), table};
+}
+
+TEST(AddedLibrary, RebuildsARecordsWinner) {
+    if (!__builtin_cpu_supports("avx2")) {
+        GTEST_SKIP() << "the record is for x86-avx2";
+    }
+    const Plan plan = plan_from(tuned_kernels(), "shape=1x8x16x64 max_displacement=2 pad_size=2");
+    EXPECT_THAT(std::string(plan.implementation().recipe), HasSubstr("@RECIPE@"));
+    expect_right(plan);
+}
+
+TEST(AddedLibrary, RunsAnAutoscheduler) {
+    const Plan plan = plan_from(searched_kernels(), "shape=1x4x9x40 pad_size=1");
+    EXPECT_EQ(plan.implementation().origin, "Li2018");
+    expect_right(plan);
+}
+
+TEST(AddedLibrary, TakesASavedScheduleWhichDeclinesWhatItCannotRun) {
+    expect_right(plan_from(saved_kernels(), "shape=2x96x30x70 max_displacement=4 pad_size=4"));
+    EXPECT_THAT([] { plan_from(saved_kernels(), "shape=1x1x6x7 max_displacement=4 pad_size=4"); },
+                Fails(ErrorKind::unsupported, "tiles do not fit"));
+    EXPECT_THAT([] { plan_from(saved_kernels(), "shape=2x96x30x70 max_displacement=3 pad_size=3"); },
+                Fails(ErrorKind::unsupported, "other sizes"));
+}
+
+}  // namespace
+}  // namespace saltern::test

@@ -1,0 +1,111 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+FLOW = "correlation shape=1x8x16x64 max_displacement=2 pad_size=2"
+
+PROGRAM = r"""
+#include <stdio.h>
+#include "forward/forward.h"
+#include "other/other.h"
+
+static float a[8 * 1024], out[25 * 1024], grad_a[8 * 1024];
+
+int main(void) {
+    for (int i = 0; i < 8 * 1024; ++i) a[i] = 3;
+    forward_plan* first = forward_create(2, NULL, NULL);
+    other_plan* second = other_create(0, NULL, NULL);
+    if (forward_run(first, a, a, out) || other_run(second, out, a, a, grad_a)) return 1;
+    printf("%g %g %g\n", out[0], out[12 * 1024], grad_a[8 * 64 + 8]);
+    if (forward_run(first, a, NULL, out)) puts(forward_error());
+    forward_destroy(first);
+    other_destroy(second);
+}
+"""
+
+
+def run(folder, *words):
+    return subprocess.check_output(words, cwd=folder, text=True)
+
+
+def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
+    saltern("emit", FLOW, "--target", "arm", "-o", "forward")
+    saltern(
+        "emit",
+        FLOW.replace(" ", "_backward_data1 ", 1),
+        "--target",
+        "arm-64-linux-arm_dot_prod",
+        "-o",
+        "other/",
+    )
+    (tmp_path / "main.c").write_text(PROGRAM)
+    compiler = tool("aarch64-linux-gnu-g++")
+    sources = list(tmp_path.glob("*/launcher/*.cpp"))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda source: run(source.parent, compiler, "-std=c++20", "-c", source), sources))
+    run(tmp_path, tool("aarch64-linux-gnu-gcc"), "-std=c99", "-Wall", "-Werror", "-c", "main.c")
+    run(
+        tmp_path,
+        compiler,
+        "-static",
+        "main.o",
+        *tmp_path.glob("*/launcher/*.o"),
+        "forward/libforward.a",
+        "other/libother.a",
+    )
+    values, message = run(tmp_path, tool("qemu-aarch64"), "a.out").splitlines()
+    assert values == f"0 9 {25 * 9 * 3 / 8:g}"
+    assert "tensor b is a null pointer" in message
+
+
+@pytest.mark.parametrize("target", ["x86-avx2", "x86-avx512", "cuda", "opencl"])
+def test_an_emitted_library_has_only_its_own_names(saltern, tmp_path, target):
+    saltern("emit", FLOW, "--target", target, "--name", "mine", "-o", "out-folder")
+    symbols = [line.split() for line in run(tmp_path, "nm", "-gP", "out-folder/libmine.a").splitlines()]
+    defined = {name for name, kind, *_ in (each for each in symbols if len(each) > 1) if kind != "U"}
+    assert [name for name in defined if "mine_" not in name] == []
+    names = (tmp_path / "out-folder/launcher/names.h").read_text().split()
+    assert [name for name, *_ in symbols if "halide_" in name and name not in {*defined, *names}] == []
+
+
+@pytest.fixture
+def record(root):
+    """As format 1 was first written. It must open in every later version."""
+    return root / "tests/lab/record-1.json"
+
+
+def test_a_record_rebuilds_its_winner(saltern, record, tmp_path):
+    saltern("emit", FLOW, "--target", "x86-avx2", "--record", record, "-o", "tuned")
+    winner = json.loads(record.read_text())["entries"][0]["schedule"]["recipe"]
+    assert f'"{winner}"' in (tmp_path / "tuned/launcher/tuned_kernel.h").read_text()
+
+
+@pytest.mark.parametrize(
+    "outdated",
+    [
+        {"recipe": "banded unroll_more=2"},
+        {"autoscheduler": "Li2018", "source": f"// problem: {FLOW}\n// constants: all\n// algorithm: 1\n"},
+    ],
+)
+def test_a_schedule_that_no_longer_applies_gives_way_to_the_default(build, record, tmp_path, outdated):
+    content = json.loads(record.read_text())
+    content["entries"][0]["schedule"].update(outdated)
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    words = [build / "bin/saltern", "emit", FLOW, "--target", "x86-avx2", "--record", "old.json", "-o", "old"]
+    assert (
+        "no longer applies"
+        in subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    )
+    assert '"manual"' in (tmp_path / "old/launcher/old_kernel.h").read_text()
+
+
+def test_refusals_leave_no_folder(saltern, record, tmp_path):
+    assert "tuned for x86-avx2, not arm" in saltern(
+        "emit", FLOW, "--target", "arm", "--record", record, "-o", "o", status=2
+    )
+    assert "no entry" in saltern("emit", FLOW + " dtype=f16", "--record", record, "-o", "o", status=2)
+    assert "identifier" in saltern("emit", FLOW, "-o", "my-kernels", status=2)
+    assert "tile_v=0" in saltern("emit", FLOW, "--set", "tile_v=0", "-o", "o", status=2)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,117 @@
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+FLOW = "correlation shape=1x8x16x64 max_displacement=2 pad_size=2"
+
+
+def entry_in(path):
+    return json.loads(path.read_text())["entries"][0]
+
+
+def labels(entry):
+    return [each["schedule"]["recipe"] or each["schedule"]["autoscheduler"] for each in entry["candidates"]]
+
+
+def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
+    record = tmp_path / "tuned.json"
+    with subprocess.Popen([build / "bin/saltern", "tune", FLOW, "--budget", "600", "-o", record]) as search:
+        while search.poll() is None and not (record.exists() and entry_in(record)["candidates"]):
+            time.sleep(0.05)
+        search.send_signal(signal.SIGKILL)
+    before = entry_in(record)
+    assert before["schedule"]["constants"] == "none"
+
+    assert "final round" in saltern("tune", FLOW, "--budget", before["seconds"] * 1.1 + 4, "-o", record)
+    after = entry_in(record)
+    assert after["candidates"][: len(before["candidates"])] == before["candidates"]
+    assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
+    assert after["speedup"] >= 1
+
+
+def test_a_candidate_that_crashes_costs_only_itself(saltern, tmp_path):
+    runner = tmp_path / "crash once.sh"
+    runner.write_text(
+        '#!/bin/sh\ncase "$*" in *--plugin*) mkdir crashed 2>/dev/null && kill -SEGV $$; esac\nexec "$@"'
+    )
+    runner.chmod(0o755)
+    (tmp_path / "layers.txt").write_text(f"<b>&name {FLOW}")
+    saltern(
+        "tune",
+        "--file",
+        "layers.txt",
+        "--budget",
+        5,
+        "-o",
+        "r.json",
+        "--runner",
+        f'"{runner}"',
+        "--report",
+        "r.html",
+    )
+    first, second, *_ = entry_in(tmp_path / "r.json")["candidates"]
+    assert "crashed" in first["score"]["fault"]
+    assert second["score"]["ms"] > 0
+    page = (tmp_path / "r.html").read_text()
+    assert "&lt;b&gt;&amp;name" in page
+    assert "Segmentation" in page
+    assert "http" not in page
+
+
+def test_a_carried_folder_is_measured_without_a_compiler_and_a_wrong_kernel_loses(saltern, tmp_path):
+    saltern("tune", FLOW, "--budget", 1, "--export", "carried")
+    manifest = tmp_path / "carried/candidates.json"
+    # Another problem's kernel, passed off as this one's.
+    saltern("tune", FLOW + " activation=relu", "--budget", 1, "--export", "other")
+    impostor = tmp_path / "other" / entry_in(tmp_path / "other/candidates.json")["candidates"][0]["plugin"]
+    impostor.replace(manifest.with_name(entry_in(manifest)["candidates"][0]["plugin"]))
+
+    subprocess.run(
+        ["carried/saltern", "tune", "--import", "carried", "--budget", "10", "-o", "r.json"],
+        cwd=tmp_path,
+        env={},
+        check=True,
+    )
+    entry = entry_in(tmp_path / "r.json")
+    assert entry["candidates"][0]["score"]["fault"].startswith("WRONG")
+    assert all(each["score"]["ms"] > 0 for each in entry["candidates"][1:])
+
+
+def test_arm_candidates_are_measured_through_an_emulator(saltern, build, tool, tmp_path):
+    if not (build / "arm/bin/saltern").exists():
+        pytest.skip("there is no ARM build; ./dev test makes one")
+    runner = f"{tool('qemu-aarch64')} -L /usr/aarch64-linux-gnu"
+    saltern(
+        "tune",
+        FLOW,
+        "--target",
+        "arm",
+        "--runner",
+        runner,
+        "--program",
+        build / "arm/bin/saltern",
+        "--budget",
+        8,
+        "-o",
+        "r.json",
+    )
+    entry = entry_in(tmp_path / "r.json")
+    assert entry["target"] == "arm"
+    assert entry["candidates"][0]["score"]["ms"] > 0
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("my notes", "damaged"),
+        ('{"saltern_tuning": 1, "entries": [{}]}', "damaged"),
+        ('{"saltern_tuning": 9}', "format 9"),
+    ],
+)
+def test_a_file_that_is_no_record_is_left_alone(saltern, tmp_path, content, cause):
+    (tmp_path / "r.json").write_text(content)
+    assert cause in saltern("tune", FLOW, "-o", "r.json", status=2)
+    assert (tmp_path / "r.json").read_text() == content

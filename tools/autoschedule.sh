@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Saves the best working autoscheduled schedule of each class for each back end. `./dev autoschedule` runs this.
+set -euo pipefail
+emulated=(--runner 'qemu-aarch64 -L /usr/aarch64-linux-gnu' --program build/arm/bin/saltern)
+
+sed '/^#/d; /^$/d' schedules/auto/classes.txt | while read -r pass problem; do
+    save() {
+        printf '\n== %s for %s\n' "$pass" "$1"
+        mkdir -p "schedules/auto/$1"
+        build/bin/saltern autoschedule "$problem" --limit 120 -o "schedules/auto/$1/$pass.schedule" "${@:2}"
+    }
+    save x86 --target host
+    save opencl --target opencl
+    # Without a GPU, CUDA's can only be checked and timed through OpenCL.
+    save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)"
+    # Emulated time means nothing, so ARM takes the autoscheduler that won on x86.
+    winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$pass.schedule")
+    save arm --target arm --autoscheduler "$winner" "${emulated[@]}"
+done
