@@ -26,6 +26,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wpedantic)
 
+set(CMAKE_DISABLE_FIND_PACKAGE_Halide_Python ON)  # It would look for Python's headers, and warn.
 find_package(Halide 21 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)

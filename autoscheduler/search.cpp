@@ -67,7 +67,7 @@ void Search::explore(const Workshop& workshop, int threads, double until, const 
     }
     Proposer proposer(workshop.starts(), autoschedulers, entry_);
     const auto cores = static_cast<size_t>(std::min(Context().threads(), 8));
-    while (elapsed() < until) {
+    while (elapsed() < until || entry_.candidates.empty()) {
         // A compile on each core, and then nothing beside the measurements.
         const double limit =
             std::max(least_compile_seconds, std::min(compile_share * budget_, until - elapsed()));

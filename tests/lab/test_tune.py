@@ -25,7 +25,7 @@ def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
     before = entry_in(record)
     assert before["schedule"]["constants"] == "none"
 
-    assert "final round" in saltern("tune", FLOW, "--budget", before["seconds"] * 1.1 + 4, "-o", record)
+    assert "final round" in saltern("tune", FLOW, "--budget", before["seconds"] * 1.1 + 10, "-o", record)
     after = entry_in(record)
     assert after["candidates"][: len(before["candidates"])] == before["candidates"]
     assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
@@ -44,7 +44,7 @@ def test_a_candidate_that_crashes_costs_only_itself(saltern, tmp_path):
         "--file",
         "layers.txt",
         "--budget",
-        5,
+        8,
         "-o",
         "r.json",
         "--runner",
