@@ -87,6 +87,7 @@ public:
     explicit Current(void* context) : pushed_(api().push_context(context) == 0) {}
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): `api()` throws only the first time.
     ~Current() {
         if (void* ours = nullptr; pushed_) {
             api().pop_context(&ours);

@@ -67,6 +67,7 @@ public:
     CudaDevice(const CudaDevice&) = delete;
     CudaDevice& operator=(const CudaDevice&) = delete;
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): `api()` throws only the first time.
     ~CudaDevice() override {
         const Current current(context_.get());
         api().finish_stream(stream_);  // Its modules are about to go.

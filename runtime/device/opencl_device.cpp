@@ -106,6 +106,7 @@ public:
           kernels_(queue_.get(), check_bounds_) {}
     OpenClDevice(const OpenClDevice&) = delete;
     OpenClDevice& operator=(const OpenClDevice&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): `api()` throws only the first time.
     ~OpenClDevice() override { api().clFinish(queue_.get()); }
 
     [[nodiscard]] std::string name() const override {
