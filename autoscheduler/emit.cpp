@@ -82,7 +82,7 @@ std::string instantiate(const char* file, const Workshop& workshop, const std::s
     std::string shapes;
     const auto list = [&](const std::vector<TensorSpec>& specs, const char* pointer) {
         std::vector<std::string_view> names;
-        for (const auto& [tensor, shape] : specs) {
+        for (const auto& [tensor, shape, use] : specs) {
             names.push_back(tensor);
             parameters.push_back(concat(pointer, tensor));
             shapes += concat("\n *     ", tensor, ": ", name_of(signature.type), " ", shape);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "saltern/operators.h"
+
 namespace saltern::lab {
 namespace {
 
@@ -9,6 +11,11 @@ using detail::concat;
 
 Path build_folder() {
     return this_program().parent_path().parent_path();
+}
+
+std::string_view family_of(const Problem& problem) {
+    const std::string_view pass = find_operator(problem.name()).op->pass;
+    return pass.substr(0, pass.find('_'));
 }
 
 }  // namespace
@@ -38,7 +45,7 @@ Workshop::Workshop(Problem problem, Target target)
     : problem_(std::move(problem)),
       target_(std::move(target)),
       generator_(
-          build_generator(problem_.name().substr(0, problem_.name().find('_')) + "_" + target_.back_end())) {}
+          build_generator(concat(family_of(problem_), "_", target_.back_end()))) {}
 
 Command Workshop::generator_command() const {
     return {generator_, "--system", target_.system, "--target", target_.name(), "--problem", problem_.text()};

@@ -1,5 +1,5 @@
 # Each of these has a generator program for each back end, as in saltern_correlation_x86_generator.
-set(families correlation probe repack)
+set(families convolution correlation probe repack)
 set(back_ends arm cuda opencl x86)
 
 if(CMAKE_CROSSCOMPILING)

@@ -33,6 +33,17 @@ add_library(saltern_core STATIC
     probe/operator.cpp
     repack/repack.cpp
     repack/staging.cpp
+    convolution/channel_sums.cpp
+    convolution/completion.cpp
+    convolution/image_launcher.cpp
+    convolution/images.cpp
+    convolution/operator.cpp
+    convolution/packing.cpp
+    convolution/params.cpp
+    convolution/phases.cpp
+    convolution/pieces.cpp
+    convolution/toolbox.cpp
+    convolution/weights_launcher.cpp
     correlation/launcher.cpp
     correlation/operator.cpp
     correlation/params.cpp
@@ -52,3 +63,4 @@ target_sources(saltern PRIVATE operators.cpp)
 target_include_directories(saltern PRIVATE ${PROJECT_SOURCE_DIR})
 _saltern_add_stock(probe probe)
 _saltern_add_stock(correlation correlation correlation_backward)
+_saltern_add_stock(convolution convolution)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/problem/text.h"
+#include "saltern/convolution.h"
 #include "saltern/correlation.h"
 
 namespace saltern {
@@ -13,6 +14,12 @@ constexpr auto operators = std::to_array<StockOperator>({
     {&correlation_operator, correlation_implementations},
     {&correlation_backward_data1_operator, correlation_backward_implementations},
     {&correlation_backward_data2_operator, correlation_backward_implementations},
+    {&deconvolution_operator, convolution_implementations},
+    {&deconvolution_backward_data_operator, convolution_implementations},
+    {&deconvolution_backward_weights_operator, convolution_implementations},
+    {&convolution_operator, convolution_implementations},
+    {&convolution_backward_data_operator, convolution_implementations},
+    {&convolution_backward_weights_operator, convolution_implementations},
 });
 
 }  // namespace

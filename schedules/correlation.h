@@ -2,18 +2,15 @@
 
 // A generator program links one back end's recipes, and the loop nests in common/ for a CPU or for a GPU.
 
-#include <string_view>
 #include <vector>
 
 #include "generators/correlation/stages.h"
 #include "runtime/problem/targets.h"
+#include "schedules/named_recipe.h"
 
 namespace saltern::correlation {
 
-struct NamedRecipe {
-    std::string_view name;
-    std::string_view recipe;
-};
+using schedules::NamedRecipe;
 
 /// In order of preference. The last takes every problem.
 std::vector<NamedRecipe> forward_recipes(const detail::TargetInfo& target);

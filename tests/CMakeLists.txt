@@ -23,7 +23,8 @@ add_custom_command(OUTPUT foreign.a foreign.h COMMAND ${foreign_generator} forei
 saltern_add_library(fixed_kernels
     PROBLEMS "correlation shape=1x12x9x37 max_displacement=4 pad_size=4 activation=leaky_relu slope=0.1"
              "correlation_backward_data2 shape=2x5x11x19 kernel_size=3 max_displacement=2 pad_size=3 dtype=bf16"
-             "CORRELATION convention=sampler shape=1x3x9x21 patch_size=3,5 stride=2 layout=nhwc")
+             "CORRELATION convention=sampler shape=1x3x9x21 patch_size=3,5 stride=2 layout=nhwc"
+             "deconvolution shape=1x40x9x11 out_channels=2 kernel=4 stride=2 padding=1 bias=true activation=tanh")
 
 set(units "")
 if(cuda IN_LIST SALTERN_TARGETS)
@@ -31,24 +32,35 @@ if(cuda IN_LIST SALTERN_TARGETS)
     foreach(pass correlation correlation_backward)
         _saltern_add_pass(cuda_schedules units correlation ${pass} cuda-on-opencl)
     endforeach()
+    _saltern_add_pass(cuda_schedules units convolution convolution cuda-on-opencl)
 else()
     _saltern_add_kernel_library(cuda_schedules "")
 endif()
 _saltern_add_table(cuda_schedules saltern::test::cuda_on_opencl tests/support/cuda_on_opencl.h "${units}")
 target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
 
-add_library(saltern_test_support STATIC correlation/problems.cpp support/forced.cpp support/strided.cpp support/support.cpp)
+add_library(saltern_test_support STATIC
+    convolution/problems.cpp
+    correlation/problems.cpp
+    support/forced.cpp
+    support/strided.cpp
+    support/support.cpp
+    support/sweeping.cpp)
 target_compile_options(saltern_test_support PUBLIC -O1)
 target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
                                                   Halide::Runtime)
 
 add_executable(saltern_tests
     context_test.cpp
+    convolution/definition_test.cpp
+    convolution/interface_test.cpp
+    convolution/properties_test.cpp
     correlation/conventions_test.cpp
-    correlation/implementations_test.cpp
+    correlation/properties_test.cpp
     correlation/refusals_test.cpp
     fixed_library_test.cpp
     foreign/isolation_test.cpp
+    implementations_test.cpp
     plan_test.cpp
     problem_test.cpp
     storage_test.cpp

@@ -24,7 +24,8 @@ TEST_P(FixedKernel, IsRightOnItsProblemAndTakesNoOther) {
         FAIL() << "it declined " << problem;
     }
     expect_right(*plan);
-    EXPECT_FALSE(try_plan("shape=1x12x9x38 max_displacement=4 pad_size=4"));
+    const std::string other = Problem::parse(problem).set("shape", "1x12x9x38").text();
+    EXPECT_FALSE(try_plan(other.substr(other.find(' '))));
 }
 
 INSTANTIATE_TEST_SUITE_P(, FixedKernel, testing::ValuesIn(fixed_subjects()),

@@ -77,13 +77,13 @@ def main() -> None:
     peaks = [len(ideal.instructions) / ideal.cycles(core) for core in cores]
     print(f"{'kernel':36}{'arithmetic':>11}{'spills':>8}", *(f"{core:>12}" for core in cores))
     judged, short = 0, []
-    for unit in ("correlation", "correlation_backward"):
+    for unit in ("correlation", "correlation_backward", "convolution"):
         kernels = options.build / f"runtime/saltern_kernels/saltern_{unit}_arm.o"
         for name, loop in hot_loops(kernels).items():
             work, spills = loop.count(ARITHMETIC), loop.count(SPILL)
             busy = [work / loop.cycles(core) / peak for core, peak in zip(cores, peaks, strict=True)]
             # The other kernels load a vector for each multiply-add.
-            compute_bound = "flow" in name
+            compute_bound = "flow" in name or "product" in name
             judged += compute_bound
             if spills or (compute_bound and min(busy[:-1]) < GOAL):
                 short.append(name)
@@ -91,7 +91,7 @@ def main() -> None:
             if options.show:
                 print(*loop.instructions, sep="\n")
     if short or not judged:
-        sys.exit(f"Spills, or under {GOAL:.0%} in a flow kernel: {', '.join(short) or 'no loop was found'}")
+        sys.exit(f"Spills, or under {GOAL:.0%} in a compute-bound kernel: {', '.join(short) or 'no loop was found'}")
 
 
 if __name__ == "__main__":

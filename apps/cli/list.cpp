@@ -15,7 +15,7 @@ int list(const std::string& operator_name) {
         TextTable table({"  implementation", "back end", "schedule", "accepts"});
         for (const Implementation& row : implementations()) {
             table.add({"  " + std::string(row.name), std::string(name_of(row.backend)),
-                       std::string(row.origin), op->describe(row)});
+                       std::string(row.origin), row.like.empty() ? op->describe(row.recipe) : "other sizes of" + std::string(row.like.substr(row.like.find(' ')))});
         }
         table.print();
     }

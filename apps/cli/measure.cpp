@@ -32,7 +32,8 @@ Roofline::Roofline(const Context& context) : context_(context) {
     // A GPU takes far more work than a CPU to fill.
     double ms = 0;
     for (int64_t elements = probe_granule * 2 * context.threads(); ms < 0.2; elements *= 8) {
-        ms = probe_ms(elements, rounds);
+        // A busy neighbour can halve one whole measurement.
+        ms = std::min({probe_ms(elements, rounds), probe_ms(elements, rounds), probe_ms(elements, rounds)});
         peak_gflops_ = 2e-6 * rounds * static_cast<double>(elements) / ms;
     }
 }

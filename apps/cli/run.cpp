@@ -35,7 +35,7 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     for (const std::string& path : inputs) {
         shapes.push_back(readers.emplace_back(path).shape());
     }
-    op.complete(problem, shapes);
+    op.complete(problem, shapes, outputs.size());
 
     const Context context(request.context);
     const Plan plan = request.plan(context, problem);
@@ -43,7 +43,7 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     check_count(problem, "-i", signature.inputs, inputs.size());
     check_count(problem, "-o", signature.outputs, outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
-        if (const auto& [name, shape] = signature.inputs[i]; shapes[i] != shape) {
+        if (const auto& [name, shape, use] = signature.inputs[i]; shapes[i] != shape) {
             refuse("{} has shape {}, but input {} of '{}' must have shape {}", inputs[i],
                    fmt::join(shapes[i], "x"), name, signature.problem.text(), fmt::join(shape, "x"));
         }

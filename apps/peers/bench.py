@@ -3,6 +3,8 @@
 import argparse
 import json
 import math
+import os
+import re
 import statistics
 import subprocess
 import sys
@@ -16,13 +18,17 @@ from typing import Any
 
 import numpy as np
 import torch
+from convolution import Convolution
 from correlation import Correlation
+from family import Family, Peers
 
-FAMILIES = {"correlation": Correlation}
-GRADIENTS = {"correlation": ["correlation_backward_data1", "correlation_backward_data2"]}
+FAMILIES: dict[str, type[Family]] = {"correlation": Correlation, "convolution": Convolution, "deconvolution": Convolution}
 
 # A way that is this much slower than its peer's best after one round cannot win, and is not timed again.
 HOPELESS = 3
+
+# Takes one turn, and gives the least time in milliseconds.
+Timer = Callable[[], float]
 
 
 @dataclass
@@ -40,6 +46,15 @@ class Row:
         return min((ms, way) for way, ms in self.peers[peer].items())
 
 
+def family_of(operator: str) -> type[Family]:
+    return FAMILIES.get(operator.split("_")[0], Family)
+
+
+def assert_same(result: torch.Tensor, expected: torch.Tensor, share: float = 1e-4) -> None:
+    tolerance = share * float(expected.abs().max())
+    torch.testing.assert_close(result.reshape(expected.shape).cpu(), expected, rtol=0, atol=tolerance)
+
+
 def with_tf32(allowed: bool, function: Callable[..., torch.Tensor], *inputs: torch.Tensor) -> torch.Tensor:
     """For cuBLAS and cuDNN both."""
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = allowed
@@ -47,13 +62,15 @@ def with_tf32(allowed: bool, function: Callable[..., torch.Tensor], *inputs: tor
 
 
 class Bench:
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
+        self.folder = folder
         # PyTorch has no OpenCL back end.
         self.device = "cuda" if options.backend == "cuda" else "cpu"
 
     def saltern(self, command: str, *arguments: str) -> list[dict[str, Any]]:
         where = ["--backend", self.options.backend, "--threads", str(self.options.threads)]
+        where += ["--max-isa", self.options.max_isa]
         words = [self.options.saltern, command, *where, *arguments]
         done = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode != 0:
@@ -74,82 +91,99 @@ class Bench:
         return best
 
     def result_of(self, problem: str, inputs: list[torch.Tensor]) -> torch.Tensor:
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = []
-            for index, tensor in enumerate(inputs):
-                np.save(f"{folder}/{index}.npy", tensor.numpy())
-                arguments += ["-i", f"{folder}/{index}.npy"]
-            self.saltern("run", problem, *arguments, "-o", f"{folder}/out.npy")
-            return torch.from_numpy(np.load(f"{folder}/out.npy"))
+        arguments = []
+        for index, tensor in enumerate(inputs):
+            np.save(self.folder / f"{index}.npy", tensor.numpy())
+            arguments += ["-i", str(self.folder / f"{index}.npy")]
+        self.saltern("run", problem, *arguments, "-o", str(self.folder / "out.npy"))
+        return torch.from_numpy(np.load(self.folder / "out.npy"))
 
-    def peer_calls(self, problem: str) -> dict[tuple[str, str], Callable[[], torch.Tensor]]:
+    def onednn(self, arguments: list[str], inputs: list[torch.Tensor], expected: torch.Tensor) -> tuple[str, Timer]:
+        """Its version and implementation, and a timer. It has a process of its own, as Saltern has."""
+        files = [self.folder / f"{index}.f32" for index in range(len(inputs) + 1)]
+        for tensor, file in zip(inputs, files, strict=False):
+            tensor.numpy().tofile(file)
+
+        def run(seconds: float) -> list[str]:
+            words = [self.options.onednn, *arguments, "--seconds", str(seconds), "--files", *files]
+            settings = {"OMP_NUM_THREADS": str(self.options.threads), "OMP_PROC_BIND": "true"}
+            return subprocess.check_output(words, text=True, env=os.environ | settings).strip().split(maxsplit=1)
+
+        way = run(0)[1]
+        assert_same(torch.from_numpy(np.fromfile(files[-1], np.float32)), expected)
+        return way, lambda: float(run(self.options.seconds)[0])
+
+    def peer_timers(self, problem: str) -> dict[tuple[str, str], Timer]:
         """The peers' ways, each checked against Saltern's result, which also warms it up."""
         operator, *settings = problem.split()
-        if operator not in FAMILIES:
+        if family_of(operator) is Family or (operator.startswith("correlation") and "backward" in operator):
             raise NotImplementedError(f"no peer is set up for {operator}")
-        family = FAMILIES[operator](dict(setting.split("=") for setting in settings))
+        family = family_of(operator)(operator, dict(setting.split("=") for setting in settings))
         inputs = [torch.rand(shape) * 2 - 1 for shape in family.input_shapes]
         expected = self.result_of(problem, inputs)
-        calls: dict[tuple[str, str], Callable[[], torch.Tensor]] = {}
+        timers: dict[tuple[str, str], Timer] = {}
+        if self.options.onednn and self.device == "cpu" and (arguments := family.onednn_arguments()):
+            way, timer = self.onednn(arguments, inputs, expected)
+            timers["oneDNN", way] = timer
         inputs = [tensor.to(self.device) for tensor in inputs]
-        peers = family.ways(compiled=not self.options.eager, extension=self.options.backend == "cpu")
+        peers = family.ways(Peers(self.device, not self.options.eager, self.options.backend == "cpu"))
         if self.device == "cuda":
             peers["PyTorch TF32"] = peers["PyTorch"]
         for peer, ways in peers.items():
             for way, function in ways.items():
                 tf32 = peer.endswith("TF32")
-                calls[peer, way] = partial(with_tf32, tf32, function, *inputs)
-                result = family.in_saltern_order(calls[peer, way]()).reshape(expected.shape).cpu()
-                tolerance = (1e-2 if tf32 else 1e-4) * float(expected.abs().max())
-                torch.testing.assert_close(result, expected, rtol=0, atol=tolerance)
-        return calls
+                call = partial(with_tf32, tf32, function, *inputs)
+                assert_same(family.in_saltern_order(call()), expected, 1e-2 if tf32 else 1e-4)
+                timers[peer, way] = partial(self.time_peer, call)
+        return timers
 
     def measure(self, name: str, problem: str) -> Row:
         """Takes turns, so that a busy spell on the machine does not fall on one side."""
         row = Row(name)
         operator, settings = problem.split(maxsplit=1)
         try:
-            calls = self.peer_calls(problem)
+            timers = self.peer_timers(problem)
         except NotImplementedError as reason:
             print(f"{name}: {reason}", file=sys.stderr)
-            calls = {}
+            timers = {}
         for turn in range(self.options.rounds):
             figures = self.time_saltern(problem)
             row.saltern = min(row.saltern, figures["min_ms"])
             row.gflops = max(row.gflops, figures["gflops"])
             row.peak = max(row.peak, figures["peak_gflops"])
-            for gradient in GRADIENTS.get(operator, []) if "activation" not in settings else []:
+            for gradient in family_of(operator).gradients if timers else []:
                 ms = self.time_saltern(f"{gradient} {settings}")["min_ms"]
                 row.gradients[gradient] = min(ms, row.gradients.get(gradient, math.inf))
-            for (peer, way), call in calls.items():
+            for (peer, way), timer in timers.items():
                 times = row.peers.setdefault(peer, {})
                 if turn == 0 or times[way] < HOPELESS * min(times.values()):
-                    times[way] = min(self.time_peer(call), times.get(way, math.inf))
+                    times[way] = min(timer(), times.get(way, math.inf))
         return row
 
 
-def print_table(rows: list[Row], devices: str) -> None:
+def print_table(title: str, rows: list[Row]) -> None:
     peers = list(dict.fromkeys(peer for row in rows for peer in row.peers))
     peak = max(row.peak for row in rows)
-    table = [["layer", "Saltern ms", "of peak", "gradients ms"]]
-    table[0] += [heading for peer in peers for heading in (f"{peer} ms", "ratio")] + ["PyTorch's best way"]
+    table = [[title, "Saltern ms", "of peak", "gradients ms" if any(row.gradients for row in rows) else ""]]
+    table[0] += [heading for peer in peers for heading in (f"{peer} ms", "ratio")]
+    table[0].append(f"{peers[0]}'s best way" if peers else "")
     for row in rows:
         gradients = " / ".join(f"{ms:.3f}" for ms in row.gradients.values())
         cells = [row.name, f"{row.saltern:.3f}", f"{row.gflops / peak:.0%}", gradients]
         for peer in peers:
             ms = row.best(peer)[0] if peer in row.peers else None
-            cells += [f"{ms:.2f}", f"{ms / row.saltern:.1f}x"] if ms else ["-", "-"]
-        table.append([*cells, row.best("PyTorch")[1] if row.peers else "-"])
+            cells += [f"{ms:.3f}", f"{ms / row.saltern:.2f}x"] if ms else ["-", "-"]
+        table.append([*cells, row.best(peers[0])[1] if peers and peers[0] in row.peers else "-"])
     means = ["geometric mean", "", "", ""]
     for peer in peers:
         ratios = [row.best(peer)[0] / row.saltern for row in rows if peer in row.peers]
-        means += ["", f"{statistics.geometric_mean(ratios):.1f}x"]
+        means += ["", f"{statistics.geometric_mean(ratios):.2f}x"]
     table.append([*means, ""])
 
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for first, *middle, last in table:
         print(first.ljust(widths[0]), *map(str.rjust, middle, widths[1:]), last, sep="  ")
-    print(f"\n{devices}; measured peak {peak:.0f} GFLOP/s.")
+    print()
 
 
 def main() -> None:
@@ -157,6 +191,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("file", nargs="?", default=str(root / "workloads.txt"), help="default: workloads.txt")
     parser.add_argument("--saltern", default=str(root / "build/bin/saltern"), help="the program to time")
+    parser.add_argument("--onednn", help="the program that times oneDNN")
+    parser.add_argument("--only", default="", help="just the tables whose titles match this pattern")
+    parser.add_argument("--max-isa", choices=["avx2", "avx512"], default="avx512", help="for Saltern and oneDNN")
     parser.add_argument("--backend", choices=["cpu", "cuda", "opencl"], default="cpu")
     parser.add_argument(
         "--eager", action="store_true", help="leave out torch.compile, which is slow to start"
@@ -167,22 +204,31 @@ def main() -> None:
     options = parser.parse_args()
     if options.threads < 1 or options.rounds < 1:
         parser.error("--threads and --rounds must be at least 1")
+    if options.max_isa == "avx2":
+        os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = True
     torch.manual_seed(1)
 
-    bench = Bench(options)
-    workloads = bench.saltern("bench", "--file", options.file, "--json", "--seconds", "0")
-    rows = []
-    for number, workload in enumerate(workloads, 1):
-        name = workload["name"] or workload["problem"]
-        print(f"[{number}/{len(workloads)}] {name}", file=sys.stderr)
-        torch.compiler.reset()
-        rows.append(bench.measure(name, workload["problem"]))
+    tables: dict[str, list[Row]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(options, Path(folder))
+        workloads = bench.saltern("bench", "--file", options.file, "--json", "--seconds", "0")
+        for number, workload in enumerate(workloads, 1):
+            name = workload["name"] or workload["problem"]
+            print(f"[{number}/{len(workloads)}] {name}", file=sys.stderr)
+            torch.compiler.reset()
+            operator, settings = workload["problem"].split(maxsplit=1)
+            for title, problem in family_of(operator).tables(operator, settings).items():
+                if re.search(options.only, title):
+                    tables.setdefault(title, []).append(bench.measure(name, problem))
+    for title, rows in tables.items():
+        print_table(title, rows)
     peer_device = torch.cuda.get_device_name() if bench.device == "cuda" else "cpu"
-    devices = f"Saltern on {workloads[0]['device']}, PyTorch {torch.__version__} on {peer_device}"
-    print_table(rows, f"{devices}, {options.threads} threads")
+    peak = max((row.peak for rows in tables.values() for row in rows), default=0)
+    print(f"Saltern on {workloads[0]['device']}, PyTorch {torch.__version__} on {peer_device},", end=" ")
+    print(f"{options.threads} threads; measured peak {peak:.0f} GFLOP/s.")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """The ways people compute a correlation with PyTorch. Each returns [N, G, Ph, Pw, OH, OW]."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import torch
+from family import Family, Peers, Way
 from torch import Tensor
 from torch.nn import functional
-
-Way = Callable[[Tensor, Tensor], Tensor]
 
 # The unfolded product is never the fastest way at this size, and may not fit in memory.
 MAX_UNFOLDED_ELEMENTS = 1 << 28
@@ -79,12 +78,12 @@ def read_axis(keys: dict[str, str], index: int) -> Axis:
             raise NotImplementedError(f"no peer has the {convention} convention")
 
 
-class Correlation:
-    """One problem, from its keys in canonical form."""
+class Correlation(Family):
+    gradients: ClassVar[list[str]] = ["correlation_backward_data1", "correlation_backward_data2"]
 
-    def __init__(self, keys: dict[str, str]) -> None:
-        if unsupported := keys.keys() & {"layout", "dtype", "activation"}:
-            raise NotImplementedError(f"the peers are not set up for {', '.join(sorted(unsupported))}")
+    def __init__(self, operator: str, keys: dict[str, str]) -> None:
+        super().__init__(operator, keys)
+        self.refuse("layout", "dtype", "activation")
         self.shape = [int(extent) for extent in keys["shape"].split("x")]
         self.input_shapes = [self.shape, self.shape]
         self.y, self.x = read_axis(keys, 0), read_axis(keys, 1)
@@ -96,12 +95,11 @@ class Correlation:
             1 if self.convention in ("sampler", "mmcv") else self.groups / (side * side * self.shape[1])
         )
 
-    def in_saltern_order(self, costs: Tensor) -> Tensor:
+    def in_saltern_order(self, result: Tensor) -> Tensor:
         """Not timed: a peer could as well have shifted the other way."""
-        return costs.flip(3) if self.convention == "stereo" else costs
+        return result.flip(3) if self.convention == "stereo" else result
 
-    def ways(self, *, compiled: bool, extension: bool) -> dict[str, dict[str, Way]]:
-        """For each peer, what to try."""
+    def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         eager: dict[str, Way] = {"shift loop": self.shift_loop}
         if self.y.window * self.x.window > 1 and self.y.dilation * self.x.dilation == 1:
             eager["shift loop, pooled"] = partial(self.shift_loop, pooled=True)
@@ -109,13 +107,13 @@ class Correlation:
             eager["row products"] = self.row_products
         if torch.Size(self.shape).numel() * self.y.count * self.x.count <= MAX_UNFOLDED_ELEMENTS:
             eager["unfold"] = self.unfold
-        peers = {"PyTorch": eager}
-        if compiled:
-            peers["torch.compile"] = {"unfold": torch.compile(self.unfold, dynamic=False)}
+        ways = {"PyTorch": eager}
+        if peers.compiled:
+            ways["torch.compile"] = {"unfold": torch.compile(self.unfold, dynamic=False)}
         centred = all(a.first == -((a.count - 1) // 2) * a.step and a.origin <= 0 for a in (self.y, self.x))
-        if extension and self.multiply and self.groups == 1 and centred and self.convention != "flownet2":
-            peers["sampler"] = {"extension": self.sampler}
-        return peers
+        if peers.extensions and self.multiply and self.groups == 1 and centred and self.convention != "flownet2":
+            ways["sampler"] = {"extension": self.sampler}
+        return ways
 
     def padded(self, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
         """Both as [N, G, C, H, W], with a on the pixels that need a cost."""

@@ -27,6 +27,8 @@ struct Blueprint {
     std::string problem = {};
     std::string like = {};
     std::vector<MakeGenerator> kernels;
+    /// Follow `kernels` in the row. They are the same in all of a unit's rows, and compiled once.
+    std::vector<MakeGenerator> helpers = {};
     std::string schedule = {};  ///< A saved schedule for the first kernel, if it has none of its own.
 };
 
@@ -37,6 +39,14 @@ enum class Constants {
     none,             ///< As in the ready-made library.
 };
 
+/// Somewhere for a search to start, and where it may go from there.
+struct Start {
+    std::string recipe;
+    std::vector<detail::IntegerKey> knobs;
+};
+
+using Starts = std::vector<Start> (*)(const Problem& problem, const TargetInfo& target);
+
 /// A kernel for one problem.
 struct Commission {
     Problem problem;
@@ -45,12 +55,31 @@ struct Commission {
     std::string recipe = {};                ///< Empty for the ready-made library's choice.
     bool autoscheduled = false;             ///< Then the kernel has estimates in place of a schedule.
     std::optional<Problem> must_take = {};  ///< Refuse unless the kernel is fit for this problem too.
-};
 
-/// Somewhere for a search to start, and where it may go from there.
-struct Start {
-    std::string recipe;
-    std::vector<detail::IntegerKey> knobs;
+    [[nodiscard]] bool for_class() const { return constants == Constants::all_but_extents; }
+
+    /// Autoschedulers get the definition as it stands.
+    [[nodiscard]] std::string recipe_or(Starts starts) const {
+        if (autoscheduled) {
+            return "direct";
+        }
+        return recipe.empty() ? starts(problem, *target).front().recipe : recipe;
+    }
+
+    /// Of `problem` and `must_take`, in canonical form.
+    void check_takes(const Problem& own, const Problem& wanted, bool of_class) const {
+        if (for_class() ? !of_class : wanted.text() != own.text()) {
+            detail::refuse("the saved schedule is for '", own.text(), "', not '", wanted.text(),
+                           "'; name an autoscheduler instead");
+        }
+    }
+
+    /// The row, with its name and what it takes.
+    [[nodiscard]] Blueprint labelled(Blueprint row, const Problem& canonical) const {
+        row.name = for_class() ? "auto" : "fixed";
+        (for_class() ? row.like : row.problem) = canonical.text();
+        return row;
+    }
 };
 
 struct Family {
@@ -59,8 +88,15 @@ struct Family {
     /// These two are null for kernels that are not an operator's.
     Blueprint (*commission)(const Commission& commission) = nullptr;
     /// The first is the ready-made library's choice.
-    std::vector<Start> (*starts)(const Problem& problem, const TargetInfo& target) = nullptr;
+    Starts starts = nullptr;
 };
+
+/// Refuses a tile that is not worth compiling.
+inline void check_tile(int sums, const TargetInfo& target) {
+    if (sums > 2 * target.registers) {
+        detail::refuse("a tile of ", sums, " sums is more than twice the ", target.registers, " registers of ", target.name);
+    }
+}
 
 /// A generator class whose public member `request` says what to build.
 template <typename Generator, typename Request>

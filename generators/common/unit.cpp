@@ -85,6 +85,10 @@ void write_object(const Unit& unit, const std::vector<Blueprint>& rows) {
             modules.push_back(lower(unit, rows[row].kernels[kernel], schedule, symbol(unit, row, kernel)));
         }
     }
+    const Blueprint& first = rows.front();
+    for (size_t helper = 0; helper < first.helpers.size(); ++helper) {
+        modules.push_back(lower(unit, first.helpers[helper], "", symbol(unit, 0, first.kernels.size() + helper)));
+    }
     std::map<OutputFileType, std::string> files = {{OutputFileType::object, unit.file(".o")}};
     if (unit.listings) {
         files[OutputFileType::assembly] = unit.file(".s");
@@ -114,9 +118,12 @@ void write_header(const Unit& unit, const std::vector<Blueprint>& rows) {
     for (size_t index = 0; index < rows.size(); ++index) {
         const Blueprint& row = rows[index];
         std::string kernels;
-        for (size_t kernel = 0; kernel < row.kernels.size(); ++kernel) {
-            header << "extern \"C\" int " << symbol(unit, index, kernel) << "_argv(void**);\n";
-            kernels += symbol(unit, index, kernel) + "_argv, ";
+        for (size_t kernel = 0; kernel < row.kernels.size() + row.helpers.size(); ++kernel) {
+            const size_t owner = kernel < row.kernels.size() ? index : 0;
+            if (owner == index) {
+                header << "extern \"C\" int " << symbol(unit, index, kernel) << "_argv(void**);\n";
+            }
+            kernels += symbol(unit, owner, kernel) + "_argv, ";
         }
         header << "inline constexpr Kernel " << name << "_" << index << "[] = {" << kernels << "};\n";
         table << "    {" << std::quoted(concat(target.name, "/", row.name)) << ", " << std::quoted(row.pass)

@@ -240,30 +240,20 @@ std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) 
 
 Blueprint commission(const Commission& asked) {
     const Spec spec = read_spec(asked.problem);
-    // Autoschedulers get the definition as it stands.
-    const std::string recipe = asked.autoscheduled    ? "direct"
-                               : asked.recipe.empty() ? starts(asked.problem, *asked.target).front().recipe
-                                                      : asked.recipe;
+    const std::string recipe = asked.recipe_or(starts);
     const Request request{asked.target, parse_recipe(recipe),
                           asked.constants == Constants::none ? std::nullopt : std::optional(spec),
                           asked.constants, asked.autoscheduled};
     check_feasible(request.recipe, spec, *asked.target);
 
-    const bool for_class = asked.constants == Constants::all_but_extents;
-    if (for_class && !(asked.autoscheduled && request.pieces().single())) {
+    if (asked.for_class() && !(asked.autoscheduled && request.pieces().single())) {
         detail::refuse("only an autoscheduled kernel for a problem of one piece can take a class");
     }
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
-        if (for_class ? !class_objection(/*example=*/spec, wanted, request.recipe, *asked.target).empty()
-                      : wanted.problem.text() != spec.problem.text()) {
-            detail::refuse("the saved schedule is for '", spec.problem.text(), "', not '",
-                           wanted.problem.text(), "'; name an autoscheduler instead");
-        }
+        asked.check_takes(spec.problem, wanted.problem, class_objection(/*example=*/spec, wanted, request.recipe, *asked.target).empty());
     }
-    Blueprint row = blueprint(spec.pass == Pass::forward, for_class ? "auto" : "fixed", recipe, request);
-    (for_class ? row.like : row.problem) = spec.problem.text();
-    return row;
+    return asked.labelled(blueprint(spec.pass == Pass::forward, "", recipe, request), spec.problem);
 }
 
 }  // namespace

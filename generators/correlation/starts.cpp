@@ -46,11 +46,6 @@ std::vector<std::string> fitted_recipes(const Spec& spec, const TargetInfo& targ
     return recipes;
 }
 
-/// A preference for full tiles is for choosing among the ready-made kernels.
-std::string without_min_fill(std::string_view recipe) {
-    return std::string(recipe.substr(0, recipe.find(" min_fill=")));
-}
-
 }  // namespace
 
 std::vector<generators::Start> starts(const Problem& problem, const TargetInfo& target) {
@@ -69,10 +64,10 @@ std::vector<generators::Start> starts(const Problem& problem, const TargetInfo& 
     if (target.backend == Backend::cpu && parse_recipe(choice->recipe).method != Method::direct) {
         recipes = fitted_recipes(spec, target);
     }
-    recipes.insert(recipes.begin(), without_min_fill(choice->recipe));
+    recipes.insert(recipes.begin(), choice->unconditional());
     for (const NamedRecipe& other : stock) {
         if (&other != &*choice) {
-            recipes.push_back(without_min_fill(other.recipe));
+            recipes.push_back(other.unconditional());
         }
     }
     std::vector<generators::Start> found;
@@ -89,12 +84,7 @@ void check_feasible(const Recipe& recipe, const Spec& spec, const TargetInfo& ta
         fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", spec.problem.text(),
              "': ", reason);
     }
-    const int sums =
-        recipe.tile_x * recipe.tile_u * (spec.pass == Pass::forward ? recipe.tile_v : recipe.tile_c);
-    if (sums > 2 * target.registers) {
-        refuse("a tile of ", sums, " sums is more than twice the ", target.registers, " registers of ",
-               target.name);
-    }
+    generators::check_tile(recipe.tile_x * recipe.tile_u * (spec.pass == Pass::forward ? recipe.tile_v : recipe.tile_c), target);
 }
 
 }  // namespace saltern::correlation

@@ -27,7 +27,7 @@ public:
     void operator()(Kernel kernel);
 
 private:
-    static constexpr int max_arguments = 48;
+    static constexpr int max_arguments = 64;
     static constexpr int max_tensors = 6;
 
     struct Tensor {

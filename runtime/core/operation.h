@@ -14,10 +14,23 @@ namespace saltern::detail {
 class Engine;
 class Run;
 
+/// How a launcher wants its weights: as f32 of that shape.
+struct Packing {
+    Dims shape;
+    std::string format;  ///< Launchers with the same format can share packed weights.
+};
+
 /// The host side of an implementation, set up for one problem: it slices views and orders kernel calls.
 class Launcher {
 public:
     virtual ~Launcher() = default;
+
+    /// Why it cannot run the problem after all, or nothing.
+    [[nodiscard]] virtual std::string objection() const { return {}; }
+
+    // For a signature with a packable input. `launch` always gets that one packed.
+    [[nodiscard]] virtual Packing packing() const { return {}; }
+    virtual void pack(Run& /*run*/, const ConstView& /*weights*/, const View& /*packed*/) const {}
 
     /// A bound for the CPU. On a device a rehearsal measures it.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;

@@ -46,6 +46,9 @@ std::vector<BasicView<Pointer>> props(std::span<const TensorSpec> specs, DataTyp
 
 Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& launcher,
                    const Signature& signature) {
+    if (std::string objection = launcher.objection(); !objection.empty()) {
+        return {std::move(objection)};
+    }
     const Device* device = engine.device();
     if (device == nullptr && row.origin == "manual") {
         return {"", launcher.scratch_bytes()};
@@ -54,11 +57,14 @@ Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& la
     DeviceWorkspace workspace(queue);
     Run run(engine, &workspace);
     if (device == nullptr) {
-        run.only_query(row.kernels);
+        run.only_query(row.kernels.first(1));
+    }
+    std::vector<ConstView> inputs = props<const void*>(signature.inputs, signature.type);
+    if (const std::optional<size_t> weights = signature.packable()) {
+        inputs[*weights] = {.data = inputs[*weights].data, .shape = launcher.packing().shape};
     }
     try {
-        launcher.launch(run, props<const void*>(signature.inputs, signature.type),
-                        props<void*>(signature.outputs, signature.type));
+        launcher.launch(run, inputs, props<void*>(signature.outputs, signature.type));
     } catch (const Error& error) {
         return {concat("its tiles do not fit the problem (", error.what(), ")")};
     }

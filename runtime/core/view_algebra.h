@@ -49,6 +49,29 @@ BasicView<Pointer> reverse_axis(const BasicView<Pointer>& view, int axis) {
     return slice(view, axis, {view.shape[axis] - 1, view.shape[axis], -1});
 }
 
+/// The memory from the view's first element on, as a dense tensor of that shape.
+template <typename Pointer>
+BasicView<Pointer> reshaped(BasicView<Pointer> view, const Dims& shape) {
+    view.shape = shape;
+    view.strides = dense_strides(shape);
+    return view;
+}
+
+/// Whether two views are one tensor. The stride of a single element means nothing.
+inline bool same_elements(const ConstView& one, const ConstView& other) {
+    for (int axis = 0; axis < one.shape.rank() && one.shape == other.shape; ++axis) {
+        if (one.shape[axis] > 1 && one.strides[axis] != other.strides[axis]) {
+            return false;
+        }
+    }
+    return one.shape == other.shape && one.type == other.type && one.data == other.data &&
+           one.byte_offset == other.byte_offset;
+}
+
+inline bool dense(const ConstView& view) {
+    return same_elements(view, reshaped(view, view.shape));
+}
+
 /// The view's first element, repeated to fill the shape.
 inline ConstView broadcast(ConstView view, const Dims& shape) {
     view.shape = view.strides = shape;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "runtime/problem/arithmetic.h"
+#include "runtime/core/view_algebra.h"
 #include "runtime/problem/text.h"
 
 namespace saltern::detail {
@@ -36,6 +36,38 @@ void check_count(const Signature& signature, const char* role, std::span<const T
                " were given");
     }
 }
+
+/// Only what is certain. Strided views may interleave, as two channel ranges of one tensor do.
+bool overlap(const ConstView& one, const ConstView& other) {
+    const auto end = [](const ConstView& view) {
+        return address(view) + (dense(view) ? view.shape.elements() : 1) * size_of(view.type);
+    };
+    return (one.backend != Backend::opencl || one.data == other.data) && address(one) < end(other) &&
+           address(other) < end(one);
+}
+
+void check_output(const Signature& signature, const TensorSpec& spec, const View& output,
+                  std::span<const ConstView> inputs) {
+    if (output.shape.elements() == 0) {
+        return;
+    }
+    for (int axis = 0; axis < output.shape.rank(); ++axis) {
+        if (output.shape[axis] > 1 && output.strides[axis] == 0) {
+            refuse(signature.problem.name(), ": output ", spec.name, " has stride 0 on axis ", axis,
+                   ", so its elements overlap");
+        }
+    }
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        const bool in_place =
+            signature.inputs[i].use == TensorSpec::Use::in_place && same_elements(output, inputs[i]);
+        if (!in_place && overlap(output, inputs[i])) {
+            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ",
+                   signature.inputs[i].name);
+        }
+    }
+}
+
+}  // namespace
 
 void check_view(const Engine& engine, const Signature& signature, const TensorSpec& spec,
                 const ConstView& view) {
@@ -78,37 +110,6 @@ void check_view(const Engine& engine, const Signature& signature, const TensorSp
         }
     }
 }
-
-/// Only what is certain. Strided views may interleave, as two channel ranges of one tensor do.
-bool overlap(const ConstView& one, const ConstView& other) {
-    const auto end = [](const ConstView& view) {
-        const bool dense = view.strides == dense_strides(view.shape);
-        return address(view) + (dense ? view.shape.elements() : 1) * size_of(view.type);
-    };
-    return (one.backend != Backend::opencl || one.data == other.data) && address(one) < end(other) &&
-           address(other) < end(one);
-}
-
-void check_output(const Signature& signature, const TensorSpec& spec, const View& output,
-                  std::span<const ConstView> inputs) {
-    if (output.shape.elements() == 0) {
-        return;
-    }
-    for (int axis = 0; axis < output.shape.rank(); ++axis) {
-        if (output.shape[axis] > 1 && output.strides[axis] == 0) {
-            refuse(signature.problem.name(), ": output ", spec.name, " has stride 0 on axis ", axis,
-                   ", so its elements overlap");
-        }
-    }
-    for (size_t i = 0; i < inputs.size(); ++i) {
-        if (overlap(output, inputs[i])) {
-            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ",
-                   signature.inputs[i].name);
-        }
-    }
-}
-
-}  // namespace
 
 void check_views(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
                  std::span<const View> outputs) {

@@ -203,7 +203,7 @@ Pass pass_of(const Problem& problem) {
 Spec read_spec(const Problem& problem) {
     KeyReader keys(problem);
     Spec spec{.problem = problem, .pass = pass_of(problem)};
-    const Dims shape = keys.shape(4);
+    const Dims shape = keys.shape(4, 4);
     spec.geometry.batch = shape[0];
     spec.geometry.channels = shape[1];
     spec.geometry.y.input = shape[2];

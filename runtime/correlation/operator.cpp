@@ -87,18 +87,15 @@ std::unique_ptr<const detail::Operation> resolve(const Problem& problem) {
 }
 
 template <size_t a_index>
-void complete(Problem& problem, std::span<const Dims> inputs) {
+void complete(Problem& problem, std::span<const Dims> inputs, size_t /*outputs*/) {
     if (problem.find("shape") == nullptr && inputs.size() > a_index) {
         const Layout layout = detail::KeyReader(problem).choice("layout", detail::layout_names, Layout::nchw);
         problem.set("shape", detail::concat(logical_shape(inputs[a_index], layout)));
     }
 }
 
-std::string describe_row(const Implementation& row) {
-    if (!row.like.empty()) {
-        return detail::concat("other sizes of", row.like.substr(row.like.find(' ')));
-    }
-    return row.problem.empty() ? describe(parse_recipe(row.recipe)) : std::string(row.problem);
+std::string describe_recipe(std::string_view recipe) {
+    return describe(parse_recipe(recipe));
 }
 
 }  // namespace
@@ -110,7 +107,7 @@ const Operator correlation_operator = {
     .summary = "a, b, [slopes] -> out: compares each pixel of a with displaced pixels of b",
     .complete = correlation::complete<0>,
     .resolve = correlation::resolve,
-    .describe = correlation::describe_row,
+    .describe = correlation::describe_recipe,
 };
 
 const Operator correlation_backward_data1_operator = {
@@ -119,7 +116,7 @@ const Operator correlation_backward_data1_operator = {
     .summary = "grad, a, b -> the gradient of a",
     .complete = correlation::complete<1>,
     .resolve = correlation::resolve,
-    .describe = correlation::describe_row,
+    .describe = correlation::describe_recipe,
 };
 
 const Operator correlation_backward_data2_operator = {
@@ -128,7 +125,7 @@ const Operator correlation_backward_data2_operator = {
     .summary = "grad, a, b -> the gradient of b",
     .complete = correlation::complete<1>,
     .resolve = correlation::resolve,
-    .describe = correlation::describe_row,
+    .describe = correlation::describe_recipe,
 };
 
 }  // namespace saltern

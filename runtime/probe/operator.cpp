@@ -64,11 +64,11 @@ const Operator probe_operator = {
     .name = "probe",
     .pass = "probe",
     .summary = "in -> out: a chain of multiply-adds on each element",
-    .complete = [](Problem& /*problem*/, std::span<const Dims> /*inputs*/) {},
+    .complete = [](Problem& /*problem*/, std::span<const Dims> /*inputs*/, size_t /*outputs*/) {},
     .resolve = [](const Problem& problem) -> std::unique_ptr<const Operation> {
         return std::make_unique<Probe>(problem);
     },
-    .describe = [](const Implementation& /*row*/) -> std::string { return "every problem"; },
+    .describe = [](std::string_view /*recipe*/) -> std::string { return "every problem"; },
 };
 
 }  // namespace saltern

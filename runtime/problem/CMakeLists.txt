@@ -7,6 +7,9 @@ add_library(saltern_problems STATIC
     problem.cpp
     targets.cpp
     view.cpp
+    ../convolution/keys.cpp
+    ../convolution/recipe.cpp
+    ../convolution/spec.cpp
     ../correlation/blocking.cpp
     ../correlation/conventions.cpp
     ../correlation/pieces.cpp

@@ -16,6 +16,11 @@ constexpr int64_t ceil_div(int64_t numerator, int64_t divisor) {
     return (numerator + divisor - 1) / divisor;
 }
 
+/// For any numerator.
+constexpr int64_t floor_div(int64_t numerator, int64_t divisor) {
+    return numerator >= 0 ? numerator / divisor : -ceil_div(-numerator, divisor);
+}
+
 constexpr int64_t round_up(int64_t value, int64_t multiple) {
     return ceil_div(value, multiple) * multiple;
 }

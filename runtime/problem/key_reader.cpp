@@ -77,10 +77,10 @@ Dims KeyReader::per_axis(const IntegerKey& key, int rank) {
     return values;
 }
 
-Dims KeyReader::shape(int rank) {
+Dims KeyReader::shape(int min_rank, int max_rank) {
     const Dims shape = integers("shape", *take("shape", true));
-    if (shape.rank() != rank) {
-        reject("shape", "must have ", rank, " extents: the batch, the channels, then the spatial axes");
+    if (shape.rank() < min_rank || shape.rank() > max_rank) {
+        reject("shape", "must have ", min_rank, max_rank > min_rank ? concat(" to ", max_rank) : "", " extents: the batch, the channels, then the spatial axes");
     }
     if (shape[0] < 0 || *std::min_element(shape.begin() + 1, shape.end()) < 1) {
         reject("shape", "must have extents of at least 1; only the batch may be 0");
@@ -101,6 +101,14 @@ float KeyReader::real(std::string_view key, std::optional<float> fallback) {
         canonical_.set(key, exact_text(value));
     }
     return value;
+}
+
+void KeyReader::respell(std::initializer_list<std::string_view> spellings, std::string_view key) {
+    Problem respelled(canonical_.name());
+    for (const auto& [name, value] : canonical_.settings()) {
+        respelled.set(std::ranges::count(spellings, name) > 0 ? key : name, value);
+    }
+    canonical_ = respelled;
 }
 
 Problem KeyReader::finish() const {

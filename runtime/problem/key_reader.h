@@ -25,13 +25,15 @@ class KeyReader {
 public:
     explicit KeyReader(const Problem& problem) : problem_(problem), canonical_(problem.name()) {}
 
+    [[nodiscard]] bool has(std::string_view key) const { return problem_.find(key) != nullptr; }
+
     int64_t integer(const IntegerKey& key) { return per_axis(key, 1)[0]; }
 
     /// A value for each of `rank` axes, outermost first. One number serves them all.
     Dims per_axis(const IntegerKey& key, int rank);
 
-    /// The logical shape: a batch, which may be empty, then `rank - 1` extents.
-    Dims shape(int rank);
+    /// The logical shape: a batch, which may be empty, then the other extents.
+    Dims shape(int min_rank, int max_rank);
 
     /// A finite number.
     float real(std::string_view key, std::optional<float> fallback);
@@ -56,6 +58,9 @@ public:
         }
         reject(key, "must be one of ", join(allowed));
     }
+
+    /// In the canonical problem, `key` takes the place of these keys, which have one value.
+    void respell(std::initializer_list<std::string_view> spellings, std::string_view key);
 
     /// Refuses a key that was not read, then returns the canonical problem.
     [[nodiscard]] Problem finish() const;

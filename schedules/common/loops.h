@@ -40,6 +40,14 @@ inline void one_at_a_time(Halide::Func stage, const std::vector<Halide::Var>& va
     }
 }
 
+/// An update that scatters, and never to one element twice. Its loops may then run in any order, or at once.
+inline Halide::Stage scatter_of(Halide::Func target) {
+    for (Halide::Internal::Dim& loop : target.function().update(0).schedule().dims()) {
+        loop.dim_type = loop.is_rvar() ? Halide::Internal::DimType::PureRVar : loop.dim_type;
+    }
+    return target.update();
+}
+
 /// The stage's loops for when the condition holds: a second copy, unless that is settled at compile time.
 inline std::optional<Halide::Stage> specialize_on(Halide::Stage stage, const Halide::Expr& condition) {
     const Halide::Expr settled = Halide::Internal::simplify(condition);

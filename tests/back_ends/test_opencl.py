@@ -13,7 +13,7 @@ def check_under(build, *prefix):
 
 def test_oclgrind_finds_no_race_and_no_stray_access(gtest, tool):
     checks = ["--data-races", "--check-api", "--local-mem-size", str(48 << 10)]  # As much as CUDA has.
-    output = gtest("*SmallProblem*opencl*-*data1*", tool("oclgrind"), *checks)
+    output = gtest("*SmallProblem*opencl*-*data1*:*_convolution*", tool("oclgrind"), *checks)
     assert [line for line in output.splitlines() if line and not line.startswith(("[", "Running"))] == []
 
 

@@ -1,10 +1,9 @@
-#include "tests/correlation/problems.h"
-
 #include <algorithm>
 #include <array>
 
 #include "runtime/problem/text.h"
-#include "saltern/correlation.h"
+#include "saltern/dims.h"
+#include "tests/support/family_problems.h"
 
 namespace saltern::test {
 namespace {
@@ -45,7 +44,6 @@ std::vector<std::string> each_kind(const Extents& extents) {
     return problems;
 }
 
-}  // namespace
 
 std::vector<std::string> typical_problems() {
     return each_kind({.batch = 2, .channels = 5, .height = 7, .width = 19, .count_y = 3, .count_x = 4});
@@ -69,33 +67,6 @@ std::vector<std::string> edge_problems() {
     vary(&Extents::channels, {1, 2, 4, 5, 7, 8, 9, 16, 17, 33, 65});
     vary(&Extents::count_y, {1, 3, 4, 5, 6, 9, 10, 46});
     vary(&Extents::count_x, {1, 2, 3, 4, 6, 7, 8, 9, 10, 17, 19});
-    return problems;
-}
-
-std::vector<std::string> sizes_of_class(std::string_view example,
-                                        const std::function<bool(const std::string&)>& takes, size_t count) {
-    const Problem problem = Problem::parse(concat("correlation", example.substr(example.find(' '))));
-    const auto keys_for = [&](const Dims& shape) {
-        return Problem(problem).set("shape", concat(shape)).text().substr(problem.name().size() + 1);
-    };
-    Dims least = signature_of(correlation_operator, problem).inputs[0].shape;
-    for (int64_t& extent : least) {
-        for (extent = 1; !takes(keys_for(least)) && extent < 1000; ++extent) {
-        }
-    }
-
-    std::vector<std::string> problems = {keys_for(least)};
-    std::mt19937 random(count);
-    while (problems.size() < std::min<size_t>(count, 40)) {
-        Dims shape = least;
-        shape[0] += static_cast<int64_t>(random() % 4 / 3);
-        for (int axis = 1; axis < shape.rank(); ++axis) {
-            const auto steps =
-                std::to_array<int64_t>({0, 0, 1, 2, 3, 7, axis == 3 ? 33 : 9, problems.size() < 5 ? 1 : -1});
-            shape[axis] = std::max<int64_t>(1, shape[axis] + steps.at(random() % steps.size()));
-        }
-        problems.push_back(keys_for(shape));
-    }
     return problems;
 }
 
@@ -128,6 +99,21 @@ std::string random_problem(std::mt19937& random) {
     keys += pick({"", "", " layout=nhwc"});
     keys += pick({"", "", " dtype=f16", " dtype=bf16"});
     return keys;
+}
+
+std::vector<std::string> large_problems() {
+    return {"shape=1x70x23x150 max_displacement=4 pad_size=4",
+            "shape=1x9x30x90 max_displacement=6 stride1=2 stride2=2 pad_size=6",
+            "shape=1x2x6x40 convention=sampler patch_size=47,45 dtype=bf16",
+            "shape=1x4x70x200 convention=stereo disparities=9 kernel_size=5 groups=2",
+            "shape=1x3x70x200 convention=stereo disparities=9 kernel_size=3 is_multiply=false"};
+}
+
+}  // namespace
+
+const FamilyProblems& correlation_problems() {
+    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(), large_problems(), random_problem, true};
+    return problems;
 }
 
 }  // namespace saltern::test

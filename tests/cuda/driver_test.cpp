@@ -1,9 +1,8 @@
 // The host's side of CUDA, against the stand-in driver. No kernel runs here.
 
 #include "saltern/probe.h"
-#include "tests/correlation/problems.h"
 #include "tests/cuda/stand_in_driver.h"
-#include "tests/support/forced.h"
+#include "tests/support/sweeping.h"
 
 namespace saltern::test {
 namespace {
@@ -17,19 +16,14 @@ void launch(const Plan& plan) {
     EXPECT_GT(driver_record().launches, before);
 }
 
-class EachKernel : public Forced {};
+class EachKernel : public Sweeping {};
 
 TEST_P(EachKernel, LoadsAndLaunchesWithinTheDevicesLimits) {
-    std::vector<std::string> problems = typical_problems();
-    if (const std::string_view example = GetParam().row.like; !example.empty()) {
-        problems.emplace_back(example.substr(example.find(' ')));
+    for (const char* more : {"", " dtype=f16", " dtype=bf16", " layout=nhwc"}) {
+        std::ranges::for_each(plans(problems().typical, more), launch);
     }
-    for (const std::string& keys : problems) {
-        for (const char* more : {"", " dtype=f16", " dtype=bf16", " layout=nhwc"}) {
-            if (const std::optional<Plan> plan = try_plan(keys + more)) {
-                launch(*plan);
-            }
-        }
+    if (GetParam().op->pass == "convolution") {
+        std::ranges::for_each(plans(problems().typical, " bias=true"), launch);
     }
 }
 

@@ -1,3 +1,3 @@
-add_library(saltern_reference STATIC binding.cpp correlation.cpp host_tensor.cpp reference.cpp trial.cpp)
+add_library(saltern_reference STATIC binding.cpp convolution.cpp correlation.cpp host_tensor.cpp reference.cpp trial.cpp)
 target_include_directories(saltern_reference PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_reference PUBLIC saltern::core)

@@ -15,6 +15,10 @@ Binding::Binding(const Plan& plan, std::span<const HostTensor> inputs)
     for (const HostTensor& input : inputs) {
         input_views_.push_back(on_device ? upload(device_inputs_, input) : input.view());
     }
+    if (const std::optional<size_t> weights = plan.signature().packable()) {
+        packed_ = plan.pack(input_views_[*weights]);
+        input_views_.erase(input_views_.begin() + static_cast<ptrdiff_t>(*weights));
+    }
     for (HostTensor& output : outputs_) {
         output_views_.push_back(on_device ? upload(device_outputs_, output) : output.view());
     }

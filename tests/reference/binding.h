@@ -10,14 +10,15 @@
 namespace saltern::reference {
 
 /// A plan with tensors to run on, as often as wanted. On the CPU it refers to the inputs; a device gets
-/// copies.
+/// copies. Weights are packed once.
 class Binding {
 public:
     Binding(const Plan& plan, std::span<const HostTensor> inputs);
 
     /// Returns when the outputs are complete.
     void run() const { start().wait(); }
-    [[nodiscard]] Event start() const { return plan_.run(input_views_, output_views_); }
+    [[nodiscard]] Event start() const {
+ return packed_ ? plan_.run(input_views_, *packed_, output_views_) : plan_.run(input_views_, output_views_); }
 
     /// As the last run left them. Before that, full of NaN.
     [[nodiscard]] const std::vector<HostTensor>& outputs();
@@ -27,6 +28,7 @@ private:
     std::vector<HostTensor> outputs_;
     std::vector<Buffer> device_inputs_;
     std::vector<Buffer> device_outputs_;
+    std::optional<PackedWeights> packed_;
     std::vector<ConstView> input_views_;
     std::vector<View> output_views_;
 };

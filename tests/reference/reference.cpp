@@ -19,6 +19,9 @@ Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs) {
     if (problem.name().starts_with("correlation")) {
         return correlation_oracle(problem, inputs);
     }
+    if (problem.name().starts_with("convolution") || problem.name().starts_with("deconvolution")) {
+        return convolution_oracle(problem, inputs);
+    }
     throw std::logic_error("there is no reference for " + problem.name());
 }
 

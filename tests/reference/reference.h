@@ -23,6 +23,7 @@ using Oracle = std::function<Expected(size_t output, int64_t index)>;
 /// The problem must be valid and in canonical form.
 Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs);
 
+Oracle convolution_oracle(const Problem& problem, std::span<const HostTensor> inputs);
 Oracle correlation_oracle(const Problem& problem, std::span<const HostTensor> inputs);
 
 /// A sum, and how far from it an f32 sum of the same terms may be.

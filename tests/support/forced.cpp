@@ -20,11 +20,19 @@ std::vector<Subject> subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
         for (const Implementation& row : implementations() + cuda_on_opencl()) {
-            if (op->name.starts_with(family) && row.pass == op->pass) {
+            if (op->name.find(family) != std::string_view::npos && row.pass == op->pass) {
                 subjects.push_back({op, row});
             }
         }
     }
+    return subjects;
+}
+
+std::vector<Subject> activating_subjects_of(std::string_view family) {
+    std::vector<Subject> subjects = subjects_of(family);
+    std::erase_if(subjects, [](const Subject& subject) {
+        return subject.op->name.find("backward") != std::string_view::npos || !subject.row.like.empty();
+    });
     return subjects;
 }
 
@@ -41,11 +49,17 @@ void Forced::SetUp() {
     if (!obstacle.empty()) {
         GTEST_SKIP() << obstacle;
     }
-    recipe_ = Problem::parse(row_.recipe).set("min_fill", "0").text();
-    row_.recipe = recipe_;
+    set_knob("min_fill", "0");
     real_kernel = row_.kernels[0];
-    row_.kernels = {&counted_kernel, 1};
+    kernels_.assign(row_.kernels.begin(), row_.kernels.end());
+    kernels_[0] = counted_kernel;
+    row_.kernels = kernels_;
     kernel_calls = 0;
+}
+
+void Forced::set_knob(std::string_view name, std::string_view value) {
+    recipe_ = Problem::parse(row_.recipe).set(name, value).text();
+    row_.recipe = recipe_;
 }
 
 void Forced::TearDown() {

@@ -17,8 +17,11 @@ struct Subject {
     }
 };
 
-/// Each implementation of each operator whose name starts with `family`.
+/// Each implementation of each operator whose name holds `family`.
 std::vector<Subject> subjects_of(std::string_view family);
+
+/// Of those, the forward passes that take any activation. An autoscheduled class has none.
+std::vector<Subject> activating_subjects_of(std::string_view family);
 
 std::string subject_name(const testing::TestParamInfo<Subject>& info);
 
@@ -30,6 +33,9 @@ protected:
 
     [[nodiscard]] static Backend backend() { return GetParam().row.backend; }
 
+    /// For one that only the launcher reads.
+    void set_knob(std::string_view name, std::string_view value);
+
     /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
     [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys, const Context& context) const;
     [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys) const {
@@ -38,6 +44,7 @@ protected:
 
 private:
     std::string recipe_;
+    std::vector<Kernel> kernels_;
     Implementation row_;
 };
 

@@ -14,6 +14,7 @@ class Buffer {
 public:
     Buffer(Context context, DataType type, const Dims& shape);
 
+    [[nodiscard]] const Context& context() const { return context_; }
     [[nodiscard]] const View& view() const { return view_; }
     [[nodiscard]] size_t bytes() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,8 +14,15 @@
 namespace saltern {
 
 struct TensorSpec {
+    enum class Use {
+        plain,
+        packable,  ///< Weights, which `Plan::pack` takes.
+        in_place,  ///< An input that may be the very same view as the output.
+    };
+
     std::string_view name;
     Dims shape;  ///< Physical.
+    Use use = Use::plain;
 };
 
 /// A valid problem, with all that follows from it whichever implementation runs it.
@@ -25,6 +33,9 @@ struct Signature {
     std::vector<TensorSpec> outputs;
     double flops = 0;  ///< Arithmetic operations; a multiply-add is two.
     double bytes = 0;  ///< What must be read and written at least once.
+
+    /// Which input is packable, if any is.
+    [[nodiscard]] std::optional<size_t> packable() const;
 };
 
 namespace detail {
@@ -37,12 +48,13 @@ struct Operator {
     std::string_view pass;     ///< Names its kernels, which two operators may share.
     std::string_view summary;  ///< Inputs, outputs and meaning, in a line.
 
-    /// Adds the keys, such as `shape`, that the problem leaves to its inputs' physical shapes.
-    void (*complete)(Problem& problem, std::span<const Dims> inputs);
+    /// Adds the keys, such as `shape`, that the problem leaves to its inputs' physical shapes and to the
+    /// number of its outputs.
+    void (*complete)(Problem& problem, std::span<const Dims> inputs, size_t outputs);
     /// Validates the problem.
     std::unique_ptr<const detail::Operation> (*resolve)(const Problem& problem);
-    /// Says in a line which problems an implementation accepts.
-    std::string (*describe)(const Implementation& implementation);
+    /// Says in a line which problems a recipe accepts.
+    std::string (*describe)(std::string_view recipe);
 };
 
 /// Validates a problem without making a plan.

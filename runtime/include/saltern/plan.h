@@ -4,8 +4,10 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "saltern/buffer.h"
 #include "saltern/context.h"
 #include "saltern/event.h"
 #include "saltern/operator.h"
@@ -15,6 +17,19 @@ namespace saltern {
 struct Declined {
     std::string implementation;
     std::string reason;
+};
+
+/// Weights as an implementation reads them, in its context's memory. Immutable, and copies share it.
+class PackedWeights {
+public:
+    [[nodiscard]] size_t bytes() const { return buffer_.bytes(); }
+
+private:
+    friend class Plan;
+    PackedWeights(Buffer buffer, std::string format) : buffer_(std::move(buffer)), format_(std::move(format)) {}
+
+    Buffer buffer_;
+    std::string format_;
 };
 
 /// A validated problem and the implementation chosen for it. Immutable: any number of threads may run it.
@@ -31,12 +46,18 @@ public:
     [[nodiscard]] const std::vector<Declined>& declined() const;
 
     /// A bound on one run's scratch when the views' innermost strides are one. Any other view may add a
-    /// copy of its tensor.
+    /// copy of its tensor, and weights that are not packed up to two.
     [[nodiscard]] size_t scratch_bytes() const;
 
     /// Takes the tensors in the signature's order. Outputs must not overlap inputs or themselves.
     /// On a device this only queues the work, and the tensors must last until it is done.
     Event run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
+
+    /// Arranges the signature's packable input once, for many runs. The original is no longer needed after it.
+    [[nodiscard]] PackedWeights pack(const ConstView& weights) const;
+
+    /// `inputs` leave the weights out. Those that another plan packed in another way are refused.
+    Event run(std::span<const ConstView> inputs, const PackedWeights& weights, std::span<const View> outputs) const;
 
 private:
     struct State;

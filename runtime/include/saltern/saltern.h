@@ -2,6 +2,7 @@
 
 #include "saltern/buffer.h"       // IWYU pragma: export
 #include "saltern/context.h"      // IWYU pragma: export
+#include "saltern/convolution.h"  // IWYU pragma: export
 #include "saltern/correlation.h"  // IWYU pragma: export
 #include "saltern/error.h"        // IWYU pragma: export
 #include "saltern/plan.h"         // IWYU pragma: export

@@ -1,0 +1,55 @@
+"""What the benchmark needs to know of an operator family."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from torch import Tensor
+
+Way = Callable[..., Tensor]
+
+
+@dataclass(frozen=True)
+class Peers:
+    """Which of them can run."""
+
+    device: str
+    compiled: bool
+    extensions: bool
+
+
+class Family:
+    """One problem, from its operator and its keys in canonical form."""
+
+    # Gradients whose times are shown beside the forward's, with no peer.
+    gradients: ClassVar[list[str]] = []
+    input_shapes: list[list[int]]
+
+    def __init__(self, operator: str, keys: dict[str, str]) -> None:
+        self.operator = operator
+        self.keys = keys
+
+    @staticmethod
+    def tables(operator: str, settings: str) -> dict[str, str]:
+        """The problems that a workload stands for, by the titles of their tables."""
+        return {operator: f"{operator} {settings}"}
+
+    def refuse(self, *keys: str) -> None:
+        if unsupported := self.keys.keys() & set(keys):
+            raise NotImplementedError(f"the peers are not set up for {', '.join(sorted(unsupported))}")
+
+    def numbers(self, key: str, default: int, rank: int) -> list[int]:
+        values = [int(value) for value in self.keys.get(key, str(default)).replace("x", ",").split(",")]
+        return values * rank if len(values) == 1 else values
+
+    def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
+        """For each peer that is called from Python, what to try."""
+        raise NotImplementedError
+
+    def onednn_arguments(self) -> list[str]:
+        """For onednn/main.cpp, if oneDNN is a peer."""
+        return []
+
+    def in_saltern_order(self, result: Tensor) -> Tensor:
+        """Not timed."""
+        return result

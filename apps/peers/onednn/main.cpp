@@ -1,0 +1,175 @@
+// Runs one of oneDNN's primitives on raw f32 files, and prints its least time in milliseconds. Only the primitive
+// is timed: its weights are already in the layout that it prefers, and its scratch is allocated.
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <dnnl.hpp>
+#include <fstream>
+#include <iostream>
+
+namespace {
+
+using dnnl::memory;
+using Dims = memory::dims;
+
+struct Options {
+    std::string name;
+    Dims x, y, kernel, stride, padding, dilation;
+    memory::dim groups = 1;
+    std::vector<std::string> files;  // The inputs, then the output.
+    double seconds = 0;
+};
+
+/// A primitive's argument, and how its file is laid out.
+struct Tensor {
+    int argument;
+    memory::desc saved;
+};
+
+struct Work {
+    dnnl::primitive_desc primitive;
+    std::vector<Tensor> tensors;
+};
+
+/// `order` lists the axes from the outermost in memory.
+memory::desc laid_out(const Dims& shape, const std::vector<size_t>& order) {
+    Dims strides(shape.size());
+    memory::dim stride = 1;
+    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+        strides[*axis] = stride;
+        stride *= shape[*axis];
+    }
+    return {shape, memory::data_type::f32, strides};
+}
+
+std::vector<size_t> in_order(const Dims& shape) {
+    std::vector<size_t> order(shape.size());
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+}
+
+memory::desc channels_last(const Dims& shape) {
+    std::vector<size_t> order = in_order(shape);
+    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+    return laid_out(shape, order);
+}
+
+/// As PyTorch keeps them.
+memory::desc torch_weights(const Options& options, bool transposed) {
+    Dims shape = {options.y[1] / options.groups, options.x[1] / options.groups};
+    if (options.groups > 1) {
+        shape.insert(shape.begin(), options.groups);
+    }
+    const size_t in_channels = shape.size() - 1;
+    shape.insert(shape.end(), options.kernel.begin(), options.kernel.end());
+    std::vector<size_t> order = in_order(shape);
+    if (transposed) {
+        std::swap(order[in_channels - 1], order[in_channels]);
+    }
+    return laid_out(shape, order);
+}
+
+template <typename Forward, typename Data, typename Weights>
+Work convolution(const Options& options, const dnnl::engine& engine, const dnnl::primitive_attr& attributes) {
+    constexpr bool transposed = std::is_same_v<Forward, dnnl::deconvolution_forward>;
+    constexpr auto direct = transposed ? dnnl::algorithm::deconvolution_direct : dnnl::algorithm::convolution_direct;
+    const auto& [small, large] = transposed ? std::tie(options.x, options.y) : std::tie(options.y, options.x);
+    Dims gaps;
+    Dims after;
+    for (size_t axis = 0; axis < options.kernel.size(); ++axis) {
+        gaps.push_back(options.dilation[axis] - 1);
+        const memory::dim whole = (small[2 + axis] - 1) * options.stride[axis] + (options.kernel[axis] - 1) * options.dilation[axis] + 1;
+        after.push_back(whole - large[2 + axis] - options.padding[axis]);
+    }
+    const memory::desc x = channels_last(options.x);
+    const memory::desc y = channels_last(options.y);
+    const memory::desc saved = torch_weights(options, transposed);
+    const memory::desc weights(saved.get_dims(), memory::data_type::f32, memory::format_tag::any);
+    const auto forward = [&](dnnl::prop_kind kind) {
+        return typename Forward::primitive_desc(engine, kind, direct, x, weights, y, options.stride, gaps, options.padding, after, attributes);
+    };
+    const auto backward = [&]<typename Pass>() {
+        return typename Pass::primitive_desc(engine, direct, x, weights, y, options.stride, gaps, options.padding, after,
+                                             forward(dnnl::prop_kind::forward_training), attributes);
+    };
+    if (options.name.ends_with("_data")) {
+        return {backward.template operator()<Data>(), {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DIFF_SRC, x}}};
+    }
+    if (options.name.ends_with("_weights")) {
+        return {backward.template operator()<Weights>(), {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_WEIGHTS, saved}}};
+    }
+    return {forward(dnnl::prop_kind::forward_inference), {{DNNL_ARG_SRC, x}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DST, y}}};
+}
+
+Work work_for(const Options& options, const dnnl::engine& engine) {
+    using namespace dnnl;
+    primitive_attr attributes;
+    attributes.set_scratchpad_mode(scratchpad_mode::user);
+    if (options.name.starts_with("deconvolution")) {
+        return convolution<deconvolution_forward, deconvolution_backward_data, deconvolution_backward_weights>(options, engine, attributes);
+    }
+    return convolution<convolution_forward, convolution_backward_data, convolution_backward_weights>(options, engine, attributes);
+}
+
+void run(const Options& options) {
+    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+    dnnl::stream stream(engine);
+    const auto [description, tensors] = work_for(options, engine);
+    const auto size = [](const memory& tensor) { return static_cast<std::streamsize>(tensor.get_desc().get_size()); };
+
+    std::unordered_map<int, memory> arguments = {{DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
+    memory saved;
+    for (size_t i = 0; i < tensors.size(); ++i) {
+        saved = memory(tensors[i].saved, engine);
+        memory& preferred = arguments[tensors[i].argument] = memory(description.query_md(dnnl::query::exec_arg_md, tensors[i].argument), engine);
+        if (i + 1 < tensors.size()) {
+            if (!std::ifstream(options.files.at(i)).read(static_cast<char*>(saved.get_data_handle()), size(saved))) {
+                throw std::runtime_error("cannot read " + options.files[i]);
+            }
+            dnnl::reorder(saved, preferred).execute(stream, saved, preferred);
+        }
+    }
+
+    using Clock = std::chrono::steady_clock;
+    const dnnl::primitive primitive(description);
+    auto least = Clock::duration::max();
+    const auto deadline = Clock::now() + std::chrono::duration<double>(options.seconds);
+    for (int runs = 0; runs < 2 || Clock::now() < deadline; ++runs) {
+        const Clock::time_point start = Clock::now();
+        primitive.execute(stream, arguments);
+        stream.wait();
+        least = std::min(least, Clock::now() - start);
+    }
+
+    memory& result = arguments.at(tensors.back().argument);
+    dnnl::reorder(result, saved).execute(stream, result, saved);
+    std::ofstream(options.files.back()).write(static_cast<const char*>(saved.get_data_handle()), size(saved));
+    const dnnl::version_t& version = *dnnl::version();
+    std::cout << std::chrono::duration<double, std::milli>(least).count() << ' ' << version.major << '.' << version.minor << ' '
+              << description.impl_info_str() << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        Options options;
+        CLI::App app("Times oneDNN for apps/peers/bench.py.");
+        app.add_option("operator", options.name)->required();
+        app.add_option("--x", options.x, "The forward's input, as N C spatial...")->required();
+        app.add_option("--y", options.y, "Its output");
+        app.add_option("--kernel", options.kernel);
+        app.add_option("--stride", options.stride);
+        app.add_option("--padding", options.padding);
+        app.add_option("--dilation", options.dilation);
+        app.add_option("--groups", options.groups);
+        app.add_option("--seconds", options.seconds);
+        app.add_option("--files", options.files, "The inputs, then the output")->required();
+        CLI11_PARSE(app, argc, argv);
+        run(options);
+        return 0;
+    } catch (const std::exception& error) {
+        std::cerr << "onednn-peer: " << error.what() << '\n';
+        return 1;
+    }
+}

@@ -1,0 +1,142 @@
+#include "runtime/convolution/completion.h"
+
+#include <algorithm>
+
+#include "runtime/convolution/keys.h"
+#include "runtime/problem/activation.h"
+
+namespace saltern::convolution {
+namespace {
+
+using namespace detail;
+
+class Completion {
+public:
+    Completion(Problem& problem, const Dims& first)
+        : problem_(problem), given_(problem), keys_(given_), transposed_(is_transposed(problem)),
+          layout_(keys_.choice("layout", layout_names, Layout::nchw)), rank_(first.rank() - 2) {
+        if (rank_ < 1 || rank_ > 3) {
+            refuse(problem.name(), ": the first input has shape ", first,
+                   ", and must have a batch, channels and one to three spatial axes");
+        }
+        first_ = logical_shape(first, layout_);
+        placement_ = read_placement(keys_, rank_, transposed_);
+    }
+
+    void forward(const Dims& weights, size_t inputs) {
+        offer("shape", first_);
+        from_weights(weights);
+        const size_t others = 2 + (keys_.real("sum", 0) != 0 ? 1 : 0) +
+                              (read_activation(keys_).kind == Activation::Kind::prelu ? 1 : 0);
+        offer("bias", inputs > others);
+    }
+
+    void backward_data(const Dims& weights) {
+        Dims shape = {first_[0], from_weights(weights)};
+        for (int axis = 0; axis < rank_; ++axis) {
+            const int64_t stride = placement_.stride[axis];
+            const int64_t output = first_[2 + axis];
+            const int64_t span = placement_.dilation[axis] * (weights[weights.rank() - rank_ + axis] - 1) + 1;
+            // Several inputs would give this output.
+            if (transposed_ ? placement_.output_shape[axis] != 0 : stride != 1) {
+                return;
+            }
+            shape.push_back(placement_.same() ? output / stride
+                            : transposed_     ? (output + cropped(axis) - span) / stride + 1
+                                              : output - cropped(axis) + span - 1);
+        }
+        offer("shape", shape);
+    }
+
+    void backward_weights(const Dims& physical, size_t outputs) {
+        if (physical.rank() != first_.rank()) {
+            refuse(problem_.name(), ": grad has ", first_.rank(), " axes, but x has shape ", physical);
+        }
+        const Dims x = logical_shape(physical, layout_);
+        offer("shape", x);
+        offer("out_channels", first_[1]);
+        offer("bias", outputs > 1);
+        Dims kernel;
+        for (int axis = 0; axis < rank_; ++axis) {
+            const int64_t stride = placement_.stride[axis];
+            // Several kernels would give this output.
+            if (placement_.same() || (transposed_ ? placement_.output_shape[axis] != 0 : stride != 1)) {
+                return;
+            }
+            const int64_t small = (transposed_ ? x : first_)[2 + axis];
+            const int64_t large = (transposed_ ? first_ : x)[2 + axis];
+            kernel.push_back((large + cropped(axis) - stride * (small - 1) - 1) / placement_.dilation[axis] + 1);
+        }
+        offer("kernel", kernel);
+    }
+
+private:
+    template <typename Value>
+    void offer(std::string_view key, const Value& value) {
+        if (!keys_.has(key)) {
+            problem_.set(key, concat(value));
+        }
+    }
+
+    [[nodiscard]] int64_t cropped(int axis) const {
+        return placement_.pad_begin[axis] + placement_.pad_end[axis] -
+               (transposed_ ? placement_.output_padding[axis] : 0);
+    }
+
+    /// Returns the forward's input channels.
+    int64_t from_weights(Dims weights) {
+        const WeightsLayout layout = read_weights_layout(keys_);
+        int64_t groups = keys_.integer({"groups", 1});
+        if (layout == WeightsLayout::onednn && weights.rank() == rank_ + 3) {
+            groups = weights[0];
+            offer("groups", groups);
+            weights.erase(0);
+        } else if (weights.rank() != rank_ + 2) {
+            refuse(problem_.name(), ": the weights have shape ", weights, ", but the first input has ", rank_,
+                   " spatial axes");
+        } else if (layout == WeightsLayout::onednn) {
+            problem_.set("weights_layout", "onednn_ungrouped");
+        }
+        const int64_t first = layout == WeightsLayout::torch ? weights[0] : groups * weights[0];
+        const int64_t second = groups * weights[1];
+        const bool in_first = transposed_ && layout == WeightsLayout::torch;
+        offer("out_channels", in_first ? second : first);
+        weights.erase(0);
+        weights.erase(0);
+        offer("kernel", weights);
+        return in_first ? first : second;
+    }
+
+    Problem& problem_;
+    const Problem given_;
+    KeyReader keys_;
+    bool transposed_;
+    Layout layout_;
+    int rank_;
+    Dims first_;  // Logical.
+    Placement placement_;
+};
+
+}  // namespace
+
+void complete(Problem& problem, std::span<const Dims> inputs, size_t outputs) {
+    const Pass pass = pass_of(problem);
+    if (inputs.size() < 2) {
+        refuse(problem.name(), ": the first two inputs are ", pass == Pass::forward ? "x" : "grad", " and ",
+               pass == Pass::backward_weights ? "x" : "weights", ", but ", inputs.size(), " were given");
+    }
+    Completion completion(problem, inputs[0]);
+    switch (pass) {
+    case Pass::forward:
+        completion.forward(inputs[1], inputs.size());
+        break;
+    case Pass::backward_data:
+        completion.backward_data(inputs[1]);
+        break;
+    case Pass::backward_weights:
+        completion.backward_weights(inputs[1], outputs);
+        break;
+    }
+}
+
+}  // namespace saltern::convolution

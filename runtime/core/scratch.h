@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/core/run.h"
+
+namespace saltern::detail {
+
+/// A dense f32 tensor in a run's scratch, for as long as this lasts.
+class Scratch {
+public:
+    Scratch(Run& run, const Dims& shape) : run_(run), view_(run.scratch(DataType::f32, shape)) {}
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch() { run_.give_back(view_.data); }
+
+    [[nodiscard]] const View& view() const { return view_; }
+
+private:
+    Run& run_;
+    View view_;
+};
+
+}  // namespace saltern::detail

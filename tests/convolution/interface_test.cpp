@@ -1,0 +1,69 @@
+// The typed classes, and packed weights.
+
+#include "tests/support/support.h"
+
+namespace saltern::test {
+namespace {
+
+using testing::ElementsAre;
+
+class Typed : public testing::Test {
+protected:
+    const Context context_{strict};
+    const ConvolutionParams params_ = {.out_channels = 1, .kernel = {3}, .stride = {2}};
+    const HostTensor x_ = tensor_of({1, 1, 2}, {1, 10});
+    const HostTensor weights_ = tensor_of({1, 1, 3}, {1, 2, 3});
+    HostTensor y_ = tensor_of({1, 1, 5}, {1, 1, 1, 1, -100});
+};
+
+TEST_F(Typed, PackedWeightsOutliveTheOriginalAndServeOtherSizes) {
+    HostTensor weights = weights_;
+    const PackedWeights packed = Deconvolution(context_, params_, {{4, 1, 2}}).pack(weights.view());
+    weights.set(0, 99);
+    Deconvolution(context_, params_, {x_.shape()}).run(x_.view(), packed, y_.view());
+    EXPECT_THAT(values_of(y_), ElementsAre(1, 2, 13, 20, 30));
+}
+
+TEST_F(Typed, WeightsPackedForAnotherPassAreRefused) {
+    const PackedWeights packed = DeconvolutionBackwardData(context_, params_, {x_.shape()}).pack(weights_.view());
+    EXPECT_THAT([&] { Deconvolution(context_, params_, {x_.shape()}).run(x_.view(), packed, y_.view()); },
+                Fails(ErrorKind::invalid, "deconvolution_backward_data weights"));
+}
+
+TEST_F(Typed, OnlyWeightsOfTheRightShapeArePacked) {
+    EXPECT_THAT([&] { return Deconvolution(context_, params_, {x_.shape()}).pack(x_.view()); },
+                Fails(ErrorKind::invalid, "weights has shape 1x1x2"));
+    EXPECT_THAT([&] { return DeconvolutionBackwardWeights(context_, params_, {x_.shape()}).pack(x_.view()); },
+                Fails(ErrorKind::invalid, "no weights"));
+}
+
+TEST_F(Typed, AForwardSumsIntoItsOutput) {
+    ConvolutionParams fused = params_;
+    fused.bias = true;
+    fused.scale = 2;
+    fused.sum = 3;
+    fused.activation = {Activation::Kind::relu};
+    const HostTensor bias = tensor_of({1}, {0.5});
+    const Deconvolution plan(context_, fused, {x_.shape()});
+    plan.run(x_.view(), weights_.view(), y_.view(), {.bias = bias.view(), .addend = y_.view()});
+    EXPECT_THAT(values_of(y_), ElementsAre(6, 8, 30, 44, 0));
+    EXPECT_THAT([&] { plan.run(x_.view(), weights_.view(), y_.view(), {.bias = bias.view()}); },
+                Fails(ErrorKind::invalid, "addend is missing"));
+}
+
+TEST_F(Typed, GradientsTakeTheForwardsParameters) {
+    HostTensor grad_x(DataType::f32, x_.shape());
+    DeconvolutionBackwardData(context_, params_, {x_.shape()}).run(y_.view(), weights_.view(), grad_x.view());
+    EXPECT_THAT(values_of(grad_x), ElementsAre(6, -297));
+
+    ConvolutionParams biased = params_;
+    biased.bias = true;
+    HostTensor grad_weights(DataType::f32, weights_.shape());
+    HostTensor grad_bias(DataType::f32, {1});
+    DeconvolutionBackwardWeights(context_, biased, {x_.shape()}).run(y_.view(), x_.view(), grad_weights.view(), grad_bias.view());
+    EXPECT_THAT(values_of(grad_weights), ElementsAre(11, 11, -999));
+    EXPECT_THAT(values_of(grad_bias), ElementsAre(-96));
+}
+
+}  // namespace
+}  // namespace saltern::test

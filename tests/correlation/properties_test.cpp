@@ -1,0 +1,57 @@
+// What holds of every implementation of correlation, beside agreeing with the reference.
+
+#include <cmath>
+#include <limits>
+
+#include "tests/support/sweeping.h"
+
+namespace saltern::test {
+namespace {
+
+class CorrelatingForward : public Sweeping {};
+
+TEST_P(CorrelatingForward, GivesEachGroupItsOwnSlopes) {
+    for (const Plan& plan : plans(problems().typical, " activation=prelu dtype=f16 layout=nhwc groups=5")) {
+        expect_right(plan);
+    }
+}
+
+TEST_P(CorrelatingForward, KeepsANanThroughAnActivation) {
+    for (const Plan& plan : plans(problems().typical, " activation=relu")) {
+        std::vector<HostTensor> inputs = random_inputs(plan.signature());
+        inputs[0].set(0, std::numeric_limits<double>::quiet_NaN());
+        const HostTensor costs = evaluate(plan, inputs)[0];
+        const Dims strides = dense_strides(costs.shape());
+        EXPECT_TRUE(std::isnan(costs.get(strides[2] + 2 * strides[3])));  // The first pixel, not displaced.
+        EXPECT_FALSE(std::isnan(costs.get(costs.size() - 1)));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CorrelatingForward, testing::ValuesIn(activating_subjects_of("correlation")), subject_name);
+
+class CorrelatingBackward : public Sweeping {};
+
+// A product is linear in each image: <grad, out> = <grad_a, a> = <grad_b, b>. An absolute difference is
+// homogeneous in both together: <grad, out> = <grad_a, a> + <grad_b, b>.
+TEST_P(CorrelatingBackward, IsTheAdjointOfTheForward) {
+    const bool of_a = GetParam().op == &correlation_backward_data1_operator;
+    for (const Plan& plan : plans(problems().typical)) {
+        const std::string text = plan.signature().problem.text();
+        const std::string keys = text.substr(text.find(' '));
+        const std::vector<HostTensor> inputs = random_inputs(plan.signature());
+        const HostTensor costs = evaluate(plan_for("correlation" + keys), std::span(inputs).subspan(1))[0];
+
+        double pulled_back = dot(evaluate(plan, inputs)[0], inputs[of_a ? 1 : 2]);
+        if (plan.signature().problem.find("is_multiply") != nullptr) {
+            const Plan other =
+                plan_for((of_a ? "correlation_backward_data2" : "correlation_backward_data1") + keys);
+            pulled_back += dot(evaluate(other, inputs)[0], inputs[of_a ? 2 : 1]);
+        }
+        EXPECT_NEAR(pulled_back, dot(inputs[0], costs), 1e-5 * std::sqrt(dot(costs, costs))) << text;
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CorrelatingBackward, testing::ValuesIn(subjects_of("correlation_backward")), subject_name);
+
+}  // namespace
+}  // namespace saltern::test

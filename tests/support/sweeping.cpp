@@ -1,0 +1,83 @@
+#include "tests/support/sweeping.h"
+
+#include <numeric>
+
+#include "runtime/problem/key_reader.h"
+
+namespace saltern::test {
+
+const FamilyProblems& Sweeping::problems() {
+    return GetParam().op->pass.starts_with("correlation") ? correlation_problems() : convolution_problems();
+}
+
+std::string Sweeping::keys_for(const Dims& shape) const {
+    const std::string text = Problem::parse(GetParam().row.like).set("shape", detail::concat(shape)).text();
+    return text.substr(text.find(' '));
+}
+
+bool Sweeping::takes(const Dims& shape) const {
+    try {
+        return try_plan(keys_for(shape)).has_value();
+    } catch (const Error&) {
+        return false;  // Too small to have an output.
+    }
+}
+
+std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::string>& keys) const {
+    if (GetParam().row.like.empty()) {
+        return keys;
+    }
+    const Problem example = Problem::parse(GetParam().row.like);
+    Dims least = detail::KeyReader(example).shape(3, 5);
+    // The example is of one operator, and another may make less of the same input.
+    for (int axis = 2; axis < least.rank(); ++axis) {
+        least[axis] *= 4;
+    }
+    for (int64_t& extent : least) {
+        for (extent = 1; !takes(least) && extent < 1000; ++extent) {
+        }
+    }
+
+    std::vector<std::string> sizes = {keys_for(least)};
+    std::mt19937 random(keys.size());
+    while (sizes.size() < std::min<size_t>(keys.size(), 40)) {
+        Dims shape = least;
+        shape[0] += static_cast<int64_t>(random() % 4 / 3);
+        for (int axis = 1; axis < shape.rank(); ++axis) {
+            const auto steps = std::to_array<int64_t>({0, 0, 1, 2, 3, 7, axis == 3 ? 33 : 9, sizes.size() < 5 ? 1 : -1});
+            shape[axis] = std::max<int64_t>(std::min<int64_t>(least[axis], 2), shape[axis] + steps.at(random() % steps.size()));
+        }
+        sizes.push_back(keys_for(shape));
+    }
+    return sizes;
+}
+
+std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const std::string& more) const {
+    std::vector<Plan> accepted;
+    for (const std::string& problem : or_sizes_of_class(keys)) {
+        if (const std::optional<Plan> plan = try_plan(problem + more)) {
+            accepted.push_back(*plan);
+        }
+    }
+    return accepted;
+}
+
+std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, const Context& context) const {
+    std::vector<Plan> accepted;
+    const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
+    for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
+        const std::string keys = GetParam().row.like.empty() ? problems().random(random) : of_class[random() % of_class.size()];
+        if (const std::optional<Plan> plan = try_plan(keys, context)) {
+            accepted.push_back(*plan);
+        }
+    }
+    EXPECT_EQ(accepted.size(), count);
+    return accepted;
+}
+
+double dot(const HostTensor& left, const HostTensor& right) {
+    const std::vector<double> values = values_of(left);
+    return std::inner_product(values.begin(), values.end(), values_of(right).begin(), 0.0);
+}
+
+}  // namespace saltern::test

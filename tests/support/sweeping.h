@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tests/support/family_problems.h"
+#include "tests/support/forced.h"
+
+namespace saltern::test {
+
+/// A test of one implementation on its family's problems.
+class Sweeping : public Forced {
+protected:
+    [[nodiscard]] static const FamilyProblems& problems();
+
+    /// An autoscheduled kernel takes one class, and of that only sizes that its tiles fit. So it is tested on
+    /// the smallest of those, and on sizes around that.
+    [[nodiscard]] std::vector<std::string> or_sizes_of_class(const std::vector<std::string>& keys) const;
+
+    /// Plans for those of the problems that the implementation takes.
+    [[nodiscard]] std::vector<Plan> plans(const std::vector<std::string>& keys, const std::string& more = "") const;
+
+    [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random, const Context& context) const;
+
+private:
+    [[nodiscard]] std::string keys_for(const Dims& shape) const;
+    [[nodiscard]] bool takes(const Dims& shape) const;
+};
+
+double dot(const HostTensor& left, const HostTensor& right);
+
+}  // namespace saltern::test
