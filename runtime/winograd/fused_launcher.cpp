@@ -1,0 +1,88 @@
+#include "runtime/convolution/packing.h"
+#include "runtime/winograd/blocks.h"
+#include "runtime/winograd/launchers.h"
+
+namespace saltern::winograd {
+namespace {
+
+using namespace detail;
+using convolution::Toolbox;
+
+class FusedLauncher final : public Launcher {
+public:
+    FusedLauncher(const Spec& spec, const Implementation& row, int tile, int threads)
+        : transforms_(spec, row, tile),
+          depth_(transforms_.widened(spec.in_channels())),
+          columns_(transforms_.widened(spec.out_channels())),
+          blocks_(transforms_, row, depth_ + columns_, threads),
+          setting_(swept(spec, tile), row, parse_recipe(row.recipe).sweep, blocks_.shared() ? threads : 1),
+          panels_(convolution::panels_shape({points_of(tile), spec.in_channels(), spec.out_channels()}, setting_.route.width)) {}
+
+    [[nodiscard]] std::string objection() const override {
+        return panels_.elements() > max_extent ? concat("its packed weights are more than the ", max_extent, " elements that it can index") : blocks_.objection();
+    }
+
+    [[nodiscard]] size_t scratch_bytes() const override { return blocks_.scratch_bytes() + zeros_length() * sizeof(float); }
+
+    [[nodiscard]] Packing packing() const override {
+        const Dims shape = {panels_[0], transforms_.widened(panels_.elements() / panels_[0])};
+        return {shape, concat("Winograd weights of ", transforms_.spec().layer.weights_shape(), " as ", panels_)};
+    }
+
+    void pack(Run& run, const ConstView& weights, const View& packed) const override {
+        const Scratch taps(run, {3, 3, packed.shape[1]});
+        for (int64_t row = 0; row < 3; ++row) {
+            View panels = reshaped(slice(taps.view(), 0, {row, 1}), {3, panels_[1], panels_[2], panels_[3]});
+            panels.strides[0] = packed.shape[1];
+            const ConstView matrix = without_axis(slice(weights, 2, {row, 1}), 2);
+            convolution::copy_to_panels({run, setting_}, move_axis(move_axis(matrix, 2, 0), 1, 2), panels);
+        }
+        transforms_.filter(run, taps.view(), packed);
+    }
+
+    void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
+        const Toolbox tools(run, setting_);
+        const Scratch zeros(run, {zeros_length()});
+        tools.zero(zeros.view());
+        const Scratch vectors(run, {2, columns_});
+        transforms_.gather_vectors(run, inputs.subspan(2), vectors.view());
+        blocks_.for_each(run, [&](const Range& tiles) {
+            const Domain products(run, transforms_.tile(), tiles.count, columns_);
+            {
+                const Domain source(run, transforms_.tile(), tiles.count, depth_);
+                transforms_.input(run, inputs[0], tiles, source.view());
+                multiply(tools, {source.view(), inputs[1], products.view()}, zeros.view());
+            }
+            transforms_.output(run, products.view(), vectors.view(), tiles, outputs[0]);
+        });
+    }
+
+private:
+    [[nodiscard]] int64_t zeros_length() const { return panels_[0] * panels_[1] * panels_[3]; }
+
+    void multiply(const Toolbox& tools, const convolution::Operands& operands, const ConstView& zeros) const {
+        const auto& [source, weights, target] = operands;
+        const auto& [form, points, depth, columns, width] = setting_.route;
+        tools.multiply({.pixels = {convolution::loop_of(source.shape[1], source.strides[1], 0, target.strides[1])},
+                        .terms = {convolution::Loop{depth, 1, width}},
+                        .groups = {points, source.strides[0], weights.strides[0], target.strides[0]},
+                        .columns = columns,
+                        .panel_step = depth * width},
+                       operands, {zeros}, depth);
+    }
+
+    Transforms transforms_;
+    int64_t depth_;
+    int64_t columns_;
+    Blocks blocks_;
+    convolution::Setting setting_;
+    Dims panels_;  // [points, panels, depth, width]
+};
+
+}  // namespace
+
+std::unique_ptr<const Launcher> fused_launcher(const Spec& spec, const Implementation& row, int tile, int threads) {
+    return std::make_unique<FusedLauncher>(spec, row, tile, threads);
+}
+
+}  // namespace saltern::winograd

@@ -1,0 +1,50 @@
+// A thread keeps one channel of one tile in its registers. A warp's channels are adjacent, so its accesses coalesce.
+
+#include "schedules/common/gpu.h"
+#include "schedules/winograd.h"
+
+namespace saltern::winograd {
+namespace {
+
+using namespace Halide;
+using namespace schedules;
+
+void in_registers(Func stage, const Transform& stages, const LoopLevel& thread, int rows) {
+    stage.compute_at(thread).bound_extent(stages.c, 1).bound(stages.j, 0, stages.to).bound(stages.i, 0, rows);
+    one_at_a_time(stage, stages.tiles);
+    unroll(stage.never_partition_all(), {stages.j, stages.i});
+}
+
+/// `outer` are the loops over channels and tiles. The second is shared among the warps, or with filters the only one.
+void share_out(Func output, const Transform& stages, const Group& group, const std::vector<Var>& outer) {
+    const Var& deep = outer[outer.size() > 1 ? 1 : 0];
+    output.split(stages.c, stages.c, group.x, group.width, guard).split(deep, deep, group.y, group.height, guard);
+    group.spread(output, {stages.j, stages.i}, {outer.begin(), outer.end()});
+    unroll(output, {stages.j, stages.i});
+    group.launch_over(output, outer);
+}
+
+}  // namespace
+
+void schedule(Transform& stages, const detail::TargetInfo& target, int group_y) {
+    auto& [c, j, i, tiles, from, to, across, both] = stages;
+    const Group group{target.lanes, group_y};
+    std::vector<Var> outer = {c};
+    outer.insert(outer.end(), tiles.begin(), tiles.end());
+    share_out(both.bound(j, 0, to).bound(i, 0, to), stages, group, outer);
+    in_registers(across, stages, LoopLevel(both, group.x), from);
+}
+
+void schedule(OutputStages& stages, const detail::TargetInfo& target, int group_y) {
+    auto& [transform, x, y, result, image] = stages;
+    auto& [c, j, i, tiles, from, to, across, both] = transform;
+    const Group group{target.lanes, group_y};
+    share_out(image.tile(x, y, j, i, to, to, guard), transform, group, {c, x, y, tiles[2]});
+    in_registers(across, transform, LoopLevel(image, group.x), from);
+    in_registers(result, transform, LoopLevel(image, group.x), to);
+    for (int update = 0; update < result.num_update_definitions(); ++update) {
+        unroll(result.update(update).reorder(j, i, result.rvars(update)[0]), {j, i});
+    }
+}
+
+}  // namespace saltern::winograd
