@@ -54,10 +54,8 @@ public:
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
     [[nodiscard]] std::string objection(const Implementation& row, const detail::Engine& /*engine*/) const override {
-        if (!row.like.empty() && !same_class(read_spec(Problem::parse(row.like)), spec_)) {
-            return detail::concat("it takes only other sizes of '", row.like, "'");
-        }
-        return winograd::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target));
+const std::string reason = detail::class_objection(row, spec_, read_spec);
+return reason.empty() ? winograd::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target)) : reason;
     }
 
     [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(const Implementation& row, const detail::Engine& engine) const override {

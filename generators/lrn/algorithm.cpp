@@ -1,0 +1,107 @@
+#include "generators/common/storage.h"
+#include "generators/lrn/stages.h"
+
+namespace saltern::lrn {
+namespace {
+
+using namespace Halide;
+using namespace generators;
+using Place = std::vector<Expr>;
+
+/// To within 1e-6, in 12 operations that are all pipelined, unlike square roots and divisions.
+Expr to_minus_three_quarters(const Expr& omega) {
+    // A float's bits are nearly its logarithm, so this is omega^(-1/4) to within 3%.
+    const Expr root = reinterpret<float>(0x4f581000 - (reinterpret<int32_t>(omega) >> 2));
+    const Expr square = root * root;
+    const Expr error = 1.0F - (omega * square) * square;
+    // Chebyshev's fit of (1 - error)^(-3/4).
+    return square * root * (1.0F + error * (0.74996048F + error * (0.65619040F + error * (0.61190498F + error * 0.57578188F))));
+}
+
+Expr to_minus(const Expr& beta, const Expr& omega) {
+    // Halide's log takes NaN for a large number.
+    return select(is_nan_bits(omega), omega, exp(-beta * log(omega)));
+}
+
+Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& recipe, int direction) {
+    Place place(vars.begin(), vars.end());
+    for (int axis = 0, dimension = 0; axis < window_rank; ++axis) {
+        if (recipe.has_window(axis)) {
+            place[axis] += direction * window[dimension++];
+        }
+    }
+    return place;
+}
+
+/// `read` gives an element within the extents.
+template <typename Read>
+Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe& recipe, Read read) {
+    Place place(vars.begin(), vars.end());
+    Expr in_rows = Internal::const_true();
+    for (int axis = 0; axis < window_rank; ++axis) {
+        const Expr last = extents.at(axis) - 1;
+        if (axis == 0 && !recipe.direct) {
+            place[axis] = Internal::promise_clamped(vars[axis], 0, last);
+        } else if (!recipe.direct || recipe.has_window(axis) || axis == 0) {
+            place[axis] = clamp(vars[axis], 0, last);
+            in_rows = recipe.has_window(axis) || axis == 0 ? in_rows && vars[axis] >= 0 && vars[axis] <= last : in_rows;
+        }
+    }
+    return select(in_rows, recipe.direct ? read(place) : load_if(likely(vars[0] >= 0 && vars[0] < extents[0]), read(place)), 0.0F);
+}
+
+}  // namespace
+
+Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
+    Stages stages;
+    auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
+    Region reach;
+    for (int axis = 0; axis < window_rank; ++axis) {
+        if (recipe.has_window(axis)) {
+            reach.emplace_back(-inputs.before.at(axis), inputs.before.at(axis) + 1 + inputs.after.at(axis));
+        }
+    }
+    window = RDom(reach, "window");
+    const auto padded = [&](const Func& tensor) {
+        return or_zero(vars, inputs.extents, recipe, [&](Place place) {
+            if (recipe.block != 0) {
+                place[2] = Internal::promise_clamped(vars[0] / recipe.block, 0, (inputs.extents[0] - 1) / recipe.block);
+                place[0] = vars[0] % recipe.block;
+            }
+            return widen(tensor(place), recipe.type);
+        });
+    };
+
+    // Each window is summed afresh: a running sum would cancel after a large value.
+    values(vars) = padded(inputs.x);
+    const Expr neighbour = values(shifted(vars, window, recipe, 1));
+    squares(vars) = 0.0F;
+    squares(vars) += neighbour * neighbour;
+    const Expr omega = inputs.k + inputs.scale * squares(vars);
+    const Expr usual = inputs.beta == 0.75F;
+    const Expr power = select(usual, to_minus_three_quarters(omega), to_minus(inputs.beta, omega));
+
+    Func result("result");
+    if (inputs.grad.defined()) {
+        const Expr own = padded(inputs.grad) * power;
+        terms(vars) = {own, own * values(vars) / omega};
+        shares(vars) = or_zero(vars, inputs.extents, recipe, [&](const Place& place) { return Expr(terms(place)[1]); });
+        shared(vars) = 0.0F;
+        shared(vars) += shares(shifted(vars, window, recipe, -1));
+        result(vars) = terms(vars)[0] - 2 * inputs.scale * inputs.beta * values(vars) * shared(vars);
+        cases = {usual};
+    } else {
+        result(vars) = select(inputs.gives_omega, omega, values(vars) * power);
+        cases = {inputs.gives_omega, usual};
+    }
+
+    Place place(vars.begin(), vars.end());
+    if (recipe.block != 0) {
+        place[0] += recipe.block * std::exchange(place[2], 0);
+    }
+    const bool has_surplus = recipe.block != 0 || recipe.along != Along::x;
+    output(vars) = narrow(select(has_surplus ? place[0] < inputs.extents[0] : Internal::const_true(), result(place), 0.0F), recipe.type);
+    return stages;
+}
+
+}  // namespace saltern::lrn

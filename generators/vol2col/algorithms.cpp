@@ -1,0 +1,97 @@
+#include "generators/common/storage.h"
+#include "generators/vol2col/stages.h"
+
+namespace saltern::vol2col {
+namespace {
+
+using namespace Halide;
+using namespace generators;
+
+/// The source's element, or zero unless each of the first three indices is from 0 to below its limit.
+Expr element_or_zero(const Inputs& inputs, const Recipe& recipe, std::vector<Expr> place, const PerAxis& limits) {
+    PerAxis inside;
+    for (int axis = 0; axis < 3; ++axis) {
+        inside.at(axis) = place[axis] >= 0 && place[axis] < limits.at(axis);
+        const Expr last = inputs.inner.at(axis) - 1;
+        place[axis] = recipe.direct ? clamp(place[axis], 0, last) : Internal::promise_clamped(place[axis], 0, last);
+        place[3 + axis] = clamp(place[3 + axis], 0, inputs.outer.at(axis) - 1);
+    }
+    const Expr element = inputs.source(place);
+    const Expr in_rows = inside[1] && inside[2];
+    return recipe.direct ? select(in_rows && inside[0], element, cast(element.type(), 0)) : load_if(likely(inside[0] && in_rows), element);
+}
+
+/// The taps that meet a phase: `first + t * step`. If there are none, `first` is past every kernel.
+struct Taps {
+    Expr first;
+    Expr step;
+};
+
+Taps taps_at(const BasicGeometry<Expr>& axis, const Expr& distance) {
+    const Expr step = axis.stride / axis.common;
+    const Expr first = cast<int>(cast<int64_t>(distance / axis.common % step) * axis.inverse % step);
+    return {select(distance % axis.common == 0, first, axis.kernel), step};
+}
+
+/// How many of the whole problem's patches cover that position of the axis, or 1.
+Expr overlaps(const BasicGeometry<Expr>& axis, const Expr& cell, const Expr& phase) {
+    const auto [first, step] = taps_at(axis, phase + axis.pad);
+    // Each further tap comes from an output this much earlier.
+    const Expr back = axis.dilation / axis.common;
+    const Expr output = cell + (phase + axis.pad - first * axis.dilation) / axis.stride;
+    const Expr earliest = max((output - axis.outputs) / back + 1, 0);
+    const Expr latest = min(output / back, (axis.kernel - 1 - first) / step);
+    return max(latest - earliest + 1, 1);
+}
+
+}  // namespace
+
+Stages vol2col_algorithm(const Inputs& inputs, const Recipe& recipe) {
+    Stages stages;
+    std::vector<Expr> place(stages.vars.begin(), stages.vars.end());
+    PerAxis cells;
+    for (int index = 0; index < 3; ++index) {
+        const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
+        const Expr first = axis.origin + place[3 + index] * axis.dilation;
+        place[index] += first / axis.stride;
+        place[3 + index] = first % axis.stride;
+        cells.at(index) = (axis.extent - 1 - place[3 + index]) / axis.stride + 1;
+    }
+    stages.output(stages.vars) = element_or_zero(inputs, recipe, place, cells);
+    return stages;
+}
+
+Stages col2vol_algorithm(const Inputs& inputs, const Recipe& recipe) {
+    Stages stages;
+    auto& [vars, taps, sums, cases, output] = stages;
+    Region most;
+    for (int index = 0; index < 3; ++index) {
+        const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
+        most.emplace_back(0, (inputs.outer.at(index) - 1) / (axis.stride / axis.common) + 1);
+    }
+    taps = RDom(most, "taps");
+
+    std::vector<Expr> place(vars.begin(), vars.end());
+    PerAxis limits;
+    const Type arithmetic = Float(recipe.type == DataType::f64 ? 64 : 32);
+    Expr covering = cast(arithmetic, 1);
+    for (int index = 0; index < 3; ++index) {
+        const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
+        const Expr distance = vars[3 + index] - axis.origin;
+        const auto [first, step] = taps_at(axis, distance);
+        place[3 + index] = first + taps[index] * step;
+        place[index] += (distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common);
+        limits.at(index) = select(place[3 + index] < inputs.outer.at(index), inputs.inner.at(index), 0);
+        covering *= cast(arithmetic, overlaps(axis, vars[index], vars[3 + index]));
+    }
+    sums(vars) = cast(arithmetic, 0);
+    sums(vars) += widen(element_or_zero(inputs, recipe, place, limits), recipe.type);
+
+    const Expr total = select(inputs.average, sums(vars) / covering, sums(vars));
+    const Expr start = inputs.start(vars);
+    output(vars) = narrow(total + widen(select(inputs.accumulate, start, cast(start.type(), 0)), recipe.type), recipe.type);
+    cases = {!inputs.average && !inputs.accumulate};
+    return stages;
+}
+
+}  // namespace saltern::vol2col

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/core/run.h"
+#include "runtime/vol2col/spec.h"
+
+namespace saltern::vol2col {
+
+/// Channels of a volume as kernels take them, [N, C, phases..., cells...]: the volume itself, or a copy.
+class Lattice {
+public:
+    /// `volume` is [N, C, z, y, x].
+    Lattice(detail::Run& run, const Implementation& row, const Spec& spec, const View& volume, bool must_copy = false);
+    Lattice(const Lattice&) = delete;
+    Lattice& operator=(const Lattice&) = delete;
+    ~Lattice();
+
+    static bool needs_copy(const Spec& spec, const ConstView& volume);
+
+    [[nodiscard]] const View& view() const { return view_; }
+
+    // These do nothing unless it is a copy.
+    void read() const { transfer(true); }
+    void write_back() const { transfer(false); }
+
+private:
+    void transfer(bool inwards) const;
+
+    detail::Run& run_;
+    const Implementation& repack_;
+    const Spec& spec_;
+    View volume_;
+    View view_;
+};
+
+}  // namespace saltern::vol2col

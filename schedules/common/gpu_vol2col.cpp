@@ -1,0 +1,22 @@
+// A thread for each element of the result. On the lattice, a warp's reads are adjacent at any stride.
+
+#include "schedules/common/gpu.h"
+#include "schedules/vol2col.h"
+
+namespace saltern::vol2col {
+
+using namespace schedules;
+
+std::string_view stock_recipe(const detail::TargetInfo& target) {
+    return target.name == "opencl" ? "rows group_y=2" : "rows group_y=8";
+}
+
+void schedule(Stages& stages, const Recipe& recipe, const Task& /*task*/, const detail::TargetInfo& target) {
+    const Group group{target.lanes, recipe.group_y};
+    group.cover_rows(stages.output);
+    if (stages.sums.defined()) {
+        stages.sums.compute_at(stages.output, group.x).update().never_partition_all();
+    }
+}
+
+}  // namespace saltern::vol2col

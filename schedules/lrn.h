@@ -1,0 +1,18 @@
+#pragma once
+
+// A generator program links the recipes and the loop nest in common/ for a CPU or for a GPU.
+
+#include "generators/lrn/stages.h"
+#include "schedules/named_recipe.h"
+
+namespace saltern::lrn {
+
+using schedules::NamedRecipe;
+
+/// In order of preference.
+std::vector<NamedRecipe> recipes(const detail::TargetInfo& target);
+
+/// `task` is what a CPU's task covers.
+void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const detail::TargetInfo& target);
+
+}  // namespace saltern::lrn
