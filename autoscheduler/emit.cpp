@@ -1,5 +1,6 @@
 #include "autoscheduler/emit.h"
 
+#include <algorithm>
 #include <regex>
 
 #include "saltern/operators.h"
@@ -49,14 +50,20 @@ void write_library(const Workshop& workshop, const std::string& name, const Draf
     rename(runtime, Backend::cpu);
 }
 
+/// Of the runtime's folders.
+bool needed(const std::string& folder, std::string_view pass) {
+    const auto shared = std::to_array<std::string_view>({"core", "device", "problem", "repack", "saltern"});
+    return std::ranges::count(shared, folder) > 0 || pass.starts_with(folder) || (folder == "convolution" && pass.starts_with("winograd"));
+}
+
 /// Saltern's runtime, under names of its own.
-void write_runtime(const Target& target, const std::string& name, const Path& launcher) {
+void write_runtime(const Target& target, std::string_view pass, const std::string& name, const Path& launcher) {
     const Path runtime = source_folder() / "runtime";
     std::string names = concat("// Generated.\n#pragma once\n#define saltern ", name, "_saltern\n");
     for (const auto& entry : std::filesystem::recursive_directory_iterator(runtime)) {
         const Path& path = entry.path();
         const bool unwanted =
-            path.parent_path() == runtime ||
+            !needed(path.parent_path().filename(), pass) ||
             (path.filename().string().starts_with("opencl_") && target.info->backend != Backend::opencl);
         if (unwanted || (path.extension() != ".h" && path.extension() != ".cpp")) {
             continue;
@@ -125,7 +132,7 @@ std::string emit(const Workshop& workshop, Schedule schedule, const Command& fla
 
     const Path launcher = draft / "launcher";
     std::filesystem::create_directory(launcher);
-    write_runtime(workshop.target(), name, launcher);
+    write_runtime(workshop.target(), find_operator(workshop.problem().name()).op->pass, name, launcher);
     for (const std::string& rows : {name + "_kernel.h", name + "_repack.h"}) {
         write_file(launcher / rows, flattened(read_file(work / rows)));
     }

@@ -47,6 +47,18 @@ add_library(saltern_core STATIC
     correlation/launcher.cpp
     correlation/operator.cpp
     correlation/params.cpp
+    lrn/launcher.cpp
+    lrn/operator.cpp
+    vol2col/lattice.cpp
+    vol2col/launcher.cpp
+    vol2col/operator.cpp
+    winograd/blocks.cpp
+    winograd/completion.cpp
+    winograd/fused_launcher.cpp
+    winograd/operator.cpp
+    winograd/params.cpp
+    winograd/stage_launchers.cpp
+    winograd/transforms.cpp
     ${halide_runtime}.o)
 add_library(saltern::core ALIAS saltern_core)
 add_dependencies(saltern_core saltern_halide_runtime)
@@ -64,3 +76,6 @@ target_include_directories(saltern PRIVATE ${PROJECT_SOURCE_DIR})
 _saltern_add_stock(probe probe)
 _saltern_add_stock(correlation correlation correlation_backward)
 _saltern_add_stock(convolution convolution)
+_saltern_add_stock(winograd winograd winograd_input winograd_filter winograd_output)
+_saltern_add_stock(lrn lrn lrn_backward)
+_saltern_add_stock(vol2col vol2col vol2col_backward)

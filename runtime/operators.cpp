@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "runtime/problem/text.h"
-#include "saltern/convolution.h"
-#include "saltern/correlation.h"
+#include "saltern/saltern.h"
 
 namespace saltern {
 namespace {
@@ -20,6 +19,15 @@ constexpr auto operators = std::to_array<StockOperator>({
     {&convolution_operator, convolution_implementations},
     {&convolution_backward_data_operator, convolution_implementations},
     {&convolution_backward_weights_operator, convolution_implementations},
+    {&winograd_convolution_operator, winograd_implementations},
+    {&winograd_input_operator, winograd_input_implementations},
+    {&winograd_filter_operator, winograd_filter_implementations},
+    {&winograd_product_operator, winograd_implementations},
+    {&winograd_output_operator, winograd_output_implementations},
+    {&lrn_operator, lrn_implementations},
+    {&lrn_backward_operator, lrn_backward_implementations},
+    {&vol2col_operator, vol2col_implementations},
+    {&col2vol_operator, vol2col_backward_implementations},
 });
 
 }  // namespace

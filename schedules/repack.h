@@ -12,7 +12,7 @@ struct Stages {
     Halide::Var y{"y"};
     Halide::Var z{"z"};
     Halide::Var w{"w"};
-    Halide::Func loaded{"loaded"};  ///< The source as f32.
+    Halide::Func loaded{"loaded"};  ///< The source, as f32 if it is to be converted.
     Halide::Func output{"repacked"};
 };
 

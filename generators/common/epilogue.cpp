@@ -1,5 +1,7 @@
 #include "generators/common/epilogue.h"
 
+#include "generators/common/storage.h"
+
 namespace saltern::generators {
 namespace {
 
@@ -24,9 +26,7 @@ void update_if(Func& result, const Expr& condition, const Expr& value, const std
     once.where(condition);
     const std::vector<Var> vars = result.args();
     const Expr z = result(vars);
-    // Halide assumes that nothing is NaN, so comparisons would swallow one. Its bits cannot be assumed away.
-    const Expr is_nan = (reinterpret<uint32_t>(z) & 0x7fffffff) > 0x7f800000;
-    const Expr bits = select(is_nan, reinterpret<uint32_t>(z), reinterpret<uint32_t>(value));
+    const Expr bits = select(is_nan_bits(z), reinterpret<uint32_t>(z), reinterpret<uint32_t>(value));
     result(vars) = reinterpret<float>(bits + cast<uint32_t>(once.x));  // `once.x` is 0; it ties in the test.
 }
 

@@ -58,6 +58,19 @@ struct Commission {
 
     [[nodiscard]] bool for_class() const { return constants == Constants::all_but_extents; }
 
+    /// Whether the kernel is to be as the ready-made library's, with none of the problem compiled in.
+    [[nodiscard]] bool general() const { return constants == Constants::none && !autoscheduled; }
+
+    /// Throws if the recipe has an objection to the problem, or a method that only autoschedulers take.
+    void check_feasible(const std::string& objection, bool direct) const {
+        if (!objection.empty()) {
+            detail::fail(ErrorKind::unsupported, "no kernel for ", target->name, " takes '", problem.text(), "': ", objection);
+        }
+        if (direct && !autoscheduled) {
+            detail::refuse("method=direct has no schedule but an autoscheduler's");
+        }
+    }
+
     /// Autoschedulers get the definition as it stands.
     [[nodiscard]] std::string recipe_or(Starts starts) const {
         if (autoscheduled) {

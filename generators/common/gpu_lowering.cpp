@@ -1,5 +1,6 @@
 #include "generators/common/gpu_lowering.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -199,7 +200,7 @@ class PlacedTensors : public Reindexer {
 /// the host visit every block to find the largest.
 class BoundedStages : public IRMutator {
 public:
-    explicit BoundedStages(bool hand_written) : hand_written_(hand_written) {}
+    BoundedStages(bool hand_written, bool has_root_stage) : hand_written_(hand_written), has_root_stage_(has_root_stage) {}
 
 private:
     using IRMutator::visit;
@@ -209,10 +210,9 @@ private:
             detail::refuse(
                 "the schedule computes a stage on the host, which cannot reach a device's tensors");
         }
-        if (hand_written_ && call->name == "halide_device_malloc") {
-            detail::refuse("a GPU schedule must bound the extents of ", call->args[0],
-                           ", or take it as scratch");
-        }
+if (hand_written_ && !has_root_stage_ && call->name == "halide_device_malloc") {
+ detail::refuse("a GPU schedule must bound the extents of ", call->args[0], ", or compute it at root");
+}
         return IRMutator::visit(call);
     }
 
@@ -224,6 +224,7 @@ private:
     }
 
     bool hand_written_;
+    bool has_root_stage_;
 };
 
 }  // namespace
@@ -240,8 +241,14 @@ void name_device_code(Module& module) {
 }
 
 void add_gpu_lowering(Pipeline pipeline, const Target& target, bool hand_written) {
+    const Function output = pipeline.outputs().front().function();
+    const bool has_root_stage = std::ranges::any_of(find_transitive_calls(output), [&](const auto& stage) {
+        LoopLevel level;
+        level.set(stage.second.schedule().compute_level());
+        return !stage.second.same_as(output) && level.lock().is_root();
+    });
     // The pipeline owns its passes.
-    pipeline.add_custom_lowering_pass(new BoundedStages(hand_written));
+    pipeline.add_custom_lowering_pass(new BoundedStages(hand_written, has_root_stage));
     if (hand_written) {
         pipeline.add_custom_lowering_pass(new OwnRegisters);
     }

@@ -58,6 +58,10 @@ Expr narrow(const Expr& value, DataType type) {
     return type == DataType::f16 ? f32_to_f16(value) : value;
 }
 
+Expr is_nan_bits(const Expr& value) {
+ return (reinterpret<uint32_t>(value) & f32_magnitude) > f32_infinity;
+}
+
 Expr load_if(const Expr& condition, const Expr& element) {
     using Internal::Call;
     // This intrinsic vectorises to one masked load, where BoundaryConditions would gather lane by lane.

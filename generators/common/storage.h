@@ -18,6 +18,9 @@ Halide::Expr widen(const Halide::Expr& stored, DataType type);
 /// From f32, to nearest with ties to even.
 Halide::Expr narrow(const Halide::Expr& value, DataType type);
 
+/// Halide assumes that nothing is NaN, so comparisons would swallow one. Its bits cannot be assumed away.
+Halide::Expr is_nan_bits(const Halide::Expr& value);
+
 /// The tensor, and zero outside `width` by `height` in its first two dimensions.
 Halide::Func zero_padded(const Halide::Func& tensor, const Halide::Expr& width, const Halide::Expr& height);
 

@@ -47,6 +47,10 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     Halide::Target target = unit.halide_target();
     const GeneratorPtr generator = make(Halide::GeneratorContext(target));
     Halide::Pipeline pipeline = generator->build_pipeline();
+    // Only a kernel that needs them asks for doubles, which not every device has.
+    if (target.has_feature(Halide::Target::OpenCL) && pipeline.outputs().front().type() == Halide::Float(64)) {
+        target.set_feature(Halide::Target::CLDoubles);
+    }
     if (!schedule.empty()) {
         apply_schedule(schedule, pipeline);
     }

@@ -9,7 +9,10 @@ namespace saltern::convolution {
 using namespace detail;
 
 std::vector<generators::Start> starts(const Problem& problem, const TargetInfo& target) {
-    const Spec spec = read_spec(problem);
+    return starts_for(read_spec(problem), target);
+}
+
+std::vector<generators::Start> starts_for(const Spec& spec, const TargetInfo& target) {
     const auto takes = [&](std::string_view recipe) { return objection(parse_recipe(recipe), spec, target).empty(); };
     std::vector<NamedRecipe> stock = recipes(target);
     std::ranges::stable_partition(stock, takes, &NamedRecipe::recipe);
@@ -31,14 +34,9 @@ std::vector<generators::Start> starts(const Problem& problem, const TargetInfo& 
     return found;
 }
 
-void check_feasible(const Recipe& recipe, const Spec& spec, const TargetInfo& target, bool autoscheduled) {
-    if (const std::string reason = objection(recipe, spec, target); !reason.empty()) {
-        fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", spec.problem.text(), "': ", reason);
-    }
-    if (recipe.method == Method::direct && !autoscheduled) {
-        refuse("method=direct has no schedule but an autoscheduler's; the others are product and depthwise");
-    }
-    generators::check_tile(recipe.tile_n * recipe.tile_m, target);
+void check_feasible(const Recipe& recipe, const std::string& objection, const generators::Commission& asked) {
+    asked.check_feasible(objection, recipe.method == Method::direct);
+    generators::check_tile(recipe.tile_n * recipe.tile_m, *asked.target);
 }
 
 Sweep typical_sweep(const Spec& spec) {

@@ -25,8 +25,10 @@ public:
     void generate() {
         Stages stages;
         const std::vector<Var> at = {stages.x, stages.y, stages.z, stages.w};
-        stages.loaded(at) = widen(Func(tensor("source"))(at), request.conversion.from);
-        stages.output(at) = narrow(stages.loaded(at), request.conversion.to);
+        const auto [from, to] = request.conversion;
+const Expr element = Func(tensor("source"))(at);
+stages.loaded(at) = from == to ? element : widen(element, from);
+stages.output(at) = from == to ? stages.loaded(at) : narrow(stages.loaded(at), to);
         define_output(stages.output);
 
         tensor("source").dim(0).set_stride(Expr());

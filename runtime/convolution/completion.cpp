@@ -4,6 +4,7 @@
 
 #include "runtime/convolution/keys.h"
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 
 namespace saltern::convolution {
 namespace {
@@ -24,11 +25,11 @@ public:
     }
 
     void forward(const Dims& weights, size_t inputs) {
-        offer("shape", first_);
+        offer(problem_, "shape", first_);
         from_weights(weights);
         const size_t others = 2 + (keys_.real("sum", 0) != 0 ? 1 : 0) +
                               (read_activation(keys_).kind == Activation::Kind::prelu ? 1 : 0);
-        offer("bias", inputs > others);
+        offer(problem_, "bias", inputs > others);
     }
 
     void backward_data(const Dims& weights) {
@@ -45,7 +46,7 @@ public:
                             : transposed_     ? (output + cropped(axis) - span) / stride + 1
                                               : output - cropped(axis) + span - 1);
         }
-        offer("shape", shape);
+        offer(problem_, "shape", shape);
     }
 
     void backward_weights(const Dims& physical, size_t outputs) {
@@ -53,9 +54,9 @@ public:
             refuse(problem_.name(), ": grad has ", first_.rank(), " axes, but x has shape ", physical);
         }
         const Dims x = logical_shape(physical, layout_);
-        offer("shape", x);
-        offer("out_channels", first_[1]);
-        offer("bias", outputs > 1);
+        offer(problem_, "shape", x);
+        offer(problem_, "out_channels", first_[1]);
+        offer(problem_, "bias", outputs > 1);
         Dims kernel;
         for (int axis = 0; axis < rank_; ++axis) {
             const int64_t stride = placement_.stride[axis];
@@ -67,17 +68,10 @@ public:
             const int64_t large = (transposed_ ? first_ : x)[2 + axis];
             kernel.push_back((large + cropped(axis) - stride * (small - 1) - 1) / placement_.dilation[axis] + 1);
         }
-        offer("kernel", kernel);
+        offer(problem_, "kernel", kernel);
     }
 
 private:
-    template <typename Value>
-    void offer(std::string_view key, const Value& value) {
-        if (!keys_.has(key)) {
-            problem_.set(key, concat(value));
-        }
-    }
-
     [[nodiscard]] int64_t cropped(int axis) const {
         return placement_.pad_begin[axis] + placement_.pad_end[axis] -
                (transposed_ ? placement_.output_padding[axis] : 0);
@@ -89,7 +83,7 @@ private:
         int64_t groups = keys_.integer({"groups", 1});
         if (layout == WeightsLayout::onednn && weights.rank() == rank_ + 3) {
             groups = weights[0];
-            offer("groups", groups);
+            offer(problem_, "groups", groups);
             weights.erase(0);
         } else if (weights.rank() != rank_ + 2) {
             refuse(problem_.name(), ": the weights have shape ", weights, ", but the first input has ", rank_,
@@ -100,10 +94,10 @@ private:
         const int64_t first = layout == WeightsLayout::torch ? weights[0] : groups * weights[0];
         const int64_t second = groups * weights[1];
         const bool in_first = transposed_ && layout == WeightsLayout::torch;
-        offer("out_channels", in_first ? second : first);
+        offer(problem_, "out_channels", in_first ? second : first);
         weights.erase(0);
         weights.erase(0);
-        offer("kernel", weights);
+        offer(problem_, "kernel", weights);
         return in_first ? first : second;
     }
 

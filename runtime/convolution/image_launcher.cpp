@@ -101,7 +101,7 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
         const View target = crop(as_image(spec, outputs[0]), piece);
         const bool dense_rows = target.strides[3] == target_channels_ || target.shape[3] == 1;
         std::optional<Scratch> staged;
-        if (!ready(target) || (setting_.route.form != Form::phases && !dense_rows)) {
+        if (!kernel_can_take(target) || (setting_.route.form != Form::phases && !dense_rows)) {
             staged.emplace(run, target.shape);
         }
         const Operands operands{as_image(spec, inputs[0]), inputs[1], staged ? staged->view() : target};

@@ -8,10 +8,6 @@ Dims shape_of(const Box& box, int64_t channels) {
     return {box[0].count, box[1].count, box[2].count, box[3].count, channels};
 }
 
-bool ready(const ConstView& image) {
-    return image.type == DataType::f32 && (image.strides[4] == 1 || image.shape[4] == 1) && indexable(image);
-}
-
 Padded::Padded(const Toolbox& tools, const Box& box, const Dims& image, int64_t channels, int64_t vector)
     : memory_(tools.run(), {shape_of(box, channels).elements() + vector}),
       whole_(reshaped(memory_.view(), shape_of(box, channels))),
@@ -31,7 +27,7 @@ Window::Window(const Toolbox& tools, const Setting& setting, const ConstView& im
     : view_(crop(image, box)) {
     const auto within = [&](int axis) { return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis]; };
     const bool overreads = setting.recipe.method == Method::depthwise && image.shape[4] % setting.route.width != 0;
-    if (overreads || !within(1) || !within(2) || !within(3) || !ready(view_)) {
+    if (overreads || !within(1) || !within(2) || !within(3) || !kernel_can_take(view_)) {
         const Padded& copy = copy_.emplace(tools, box, image.shape, image.shape[4], setting.route.width);
         tools.copy(crop(image, copy.inside_box()), copy.inside());
         view_ = copy.whole();

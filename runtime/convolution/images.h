@@ -30,9 +30,6 @@ BasicView<Pointer> crop(BasicView<Pointer> image, const Box& box) {
 
 Dims shape_of(const Box& box, int64_t channels);
 
-/// Whether a kernel can take the image as it is.
-bool ready(const ConstView& image);
-
 /// A box of an image, which may reach past its edges, as scratch with zeros there.
 class Padded {
 public:

@@ -1,6 +1,9 @@
 #include "runtime/convolution/keys.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "runtime/problem/common_keys.h"
 
 namespace saltern::convolution {
 namespace {
@@ -11,29 +14,13 @@ bool any(const Dims& values) {
     return std::ranges::any_of(values, [](int64_t value) { return value != 0; });
 }
 
-void read_padding(KeyReader& keys, int rank, Placement& placement) {
-    const Dims both = keys.per_axis({"padding", 0, 0}, rank);
-    placement.pad_begin = keys.per_axis({"pad_begin", 0, 0}, rank);
-    placement.pad_end = keys.per_axis({"pad_end", 0, 0}, rank);
-    if (keys.has("padding")) {
-        if (keys.has("pad_begin") || keys.has("pad_end")) {
-            keys.reject("padding", "cannot be given together with pad_begin or pad_end");
-        }
-        placement.pad_begin = placement.pad_end = both;
-    }
-    // Equal sides have one canonical spelling, however they were given.
-    if (placement.pad_begin == placement.pad_end && any(placement.pad_begin) && !keys.has("padding")) {
-        keys.respell({"pad_begin", "pad_end"}, "padding");
-    }
-}
-
 }  // namespace
 
 Placement read_placement(KeyReader& keys, int rank, bool transposed) {
     Placement placement;
     placement.stride = keys.per_axis({"stride", 1}, rank);
     placement.dilation = keys.per_axis({"dilation", 1}, rank);
-    read_padding(keys, rank, placement);
+    std::tie(placement.pad_begin, placement.pad_end) = read_padding(keys, rank);
     placement.auto_pad = keys.choice("auto_pad", auto_pad_names, AutoPad::none);
     if (placement.auto_pad != AutoPad::none && (any(placement.pad_begin) || any(placement.pad_end))) {
         keys.reject("auto_pad", "chooses the padding, so padding, pad_begin and pad_end must be 0");

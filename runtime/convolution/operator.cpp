@@ -53,15 +53,13 @@ public:
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
     [[nodiscard]] std::string objection(const Implementation& row, const detail::Engine& /*engine*/) const override {
-        if (!row.like.empty() && !same_class(read_spec(Problem::parse(row.like)), spec_)) {
-            return detail::concat("it takes only other sizes of '", row.like, "'");
-        }
-        return convolution::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target));
+const std::string reason = detail::class_objection(row, spec_, read_spec);
+return reason.empty() ? convolution::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target)) : reason;
     }
 
     [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(const Implementation& row,
                                                                    const detail::Engine& engine) const override {
-        const Setting setting(spec_, row, engine.options().threads);
+        const Setting setting(spec_, row, parse_recipe(row.recipe), engine.options().threads);
         if (spec_.role() == Role::weights) {
             return std::make_unique<WeightsLauncher>(setting);
         }
@@ -73,16 +71,12 @@ private:
     Signature signature_;
 };
 
-std::unique_ptr<const detail::Operation> resolve(const Problem& problem) {
-    return std::make_unique<Operation>(problem);
-}
-
 std::string describe_recipe(std::string_view recipe) {
     return describe(parse_recipe(recipe));
 }
 
 constexpr Operator described(std::string_view name, std::string_view summary) {
-    return {name, "convolution", summary, complete, resolve, describe_recipe};
+    return {name, "convolution", summary, complete, detail::resolve_as<Operation>, describe_recipe};
 }
 
 }  // namespace

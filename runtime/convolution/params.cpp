@@ -4,23 +4,19 @@
 
 #include "runtime/convolution/keys.h"
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 #include "saltern/convolution.h"
 
 namespace saltern {
 
 Problem to_problem(const Operator& op, const ConvolutionParams& params, const TensorDesc& x) {
     using namespace detail;
-    Problem problem(op.name);
-    problem.set("shape", concat(x.shape)).set("layout", name_of(x.layout)).set("dtype", name_of(x.type));
+    Problem problem = problem_for(op.name, x);
     problem.set("out_channels", concat(params.out_channels)).set("groups", concat(params.groups));
-    for (const auto& [key, values] : std::initializer_list<std::pair<const char*, const Dims&>>{
+    set_lists(problem, {
              {"kernel", params.kernel}, {"stride", params.stride}, {"dilation", params.dilation},
              {"padding", params.padding}, {"pad_begin", params.pad_begin}, {"pad_end", params.pad_end},
-             {"output_padding", params.output_padding}, {"output_shape", params.output_shape}}) {
-        if (values.rank() > 0) {
-            problem.set(key, join(values, ","));
-        }
-    }
+             {"output_padding", params.output_padding}, {"output_shape", params.output_shape}});
     problem.set("auto_pad", name_in(convolution::auto_pad_names, params.auto_pad));
     problem.set("weights_layout", name_in(convolution::weights_layout_names, params.weights_layout));
     problem.set("bias", params.bias ? "true" : "false");

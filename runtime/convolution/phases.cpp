@@ -1,25 +1,10 @@
 #include "runtime/convolution/phases.h"
 
 #include <numeric>
-#include <utility>
 
 namespace saltern::convolution {
-namespace {
 
-using detail::ceil_div;
-using detail::floor_div;
-
-/// By Euclid's algorithm. The two share no factor.
-int64_t inverse_modulo(int64_t value, int64_t modulus) {
-    int64_t inverse = 0;
-    int64_t next = 1;
-    for (int64_t larger = modulus; value != 0; larger = std::exchange(value, larger % value)) {
-        inverse = std::exchange(next, inverse - larger / value * next);
-    }
-    return (inverse + modulus) % modulus;
-}
-
-}  // namespace
+using namespace detail;
 
 Walk::Walk(const Axis& axis, Kind kind)
     : axis_(axis),

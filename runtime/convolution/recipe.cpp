@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "runtime/problem/common_keys.h"
+
 namespace saltern::convolution {
 namespace {
 
@@ -82,18 +84,21 @@ Form form_of(const Recipe& recipe, const Spec& spec, int lanes) {
 
 }  // namespace
 
-Recipe parse_recipe(std::string_view text) {
-    Problem settings = Problem::parse(text);
-    settings.set("method", settings.name());
-    KeyReader keys(settings);
+Recipe read_recipe(KeyReader& keys) {
     const auto knob = [&](const IntegerKey& key) { return static_cast<int>(keys.integer(key)); };
-    const Recipe recipe{.method = keys.choice("method", method_names, Method::direct),
+    return {.method = keys.choice("method", method_names, Method::direct),
                         .form = keys.choice("form", form_names, Form::cheapest),
                         .tile_n = knob(tile_n),
                         .tile_m = knob(tile_m),
                         .group_y = knob(group_y),
                         .cache_kb = knob(cache_kb),
                         .min_fill = knob({"min_fill", 0, 0, 100})};
+}
+
+Recipe parse_recipe(std::string_view text) {
+ const Problem settings = recipe_settings(text);
+ KeyReader keys(settings);
+ const Recipe recipe = read_recipe(keys);
     std::ignore = keys.finish();
     return recipe;
 }

@@ -48,6 +48,7 @@ struct Recipe {
     int min_fill = 0;
 };
 
+Recipe read_recipe(detail::KeyReader& keys);
 Recipe parse_recipe(std::string_view text);
 
 /// The knobs that matter on that back end, with their ranges.

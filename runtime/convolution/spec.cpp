@@ -5,6 +5,7 @@
 
 #include "runtime/convolution/keys.h"
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 
 namespace saltern::convolution {
 namespace {
@@ -43,33 +44,24 @@ void place_convolution(Axis& axis, int64_t input, const Placement& placement, in
 void read_axes(KeyReader& keys, const Dims& shape, Spec& spec) {
     const Dims kernel = keys.per_axis({"kernel", std::nullopt}, spec.rank);
     const Placement placement = read_placement(keys, spec.rank, spec.transposed);
-    const auto refuse_size = [&](const auto&... cause) {
-        refuse(spec.problem.name(), ": ", cause..., ", from ", keys.integers_read());
-    };
     for (int index = 0; index < spec.rank; ++index) {
         Axis& axis = spec.axes.at(3 - spec.rank + index);
         axis = {.kernel = kernel[index], .stride = placement.stride[index], .dilation = placement.dilation[index]};
         if (axis.span() > max_extent) {
-            refuse_size("the dilated kernel spans ", axis.span(), ", past the limit of ", max_extent);
+            keys.reject_size("the dilated kernel spans ", axis.span(), ", past the limit of ", max_extent);
         }
         (spec.transposed ? place_deconvolution : place_convolution)(axis, shape[2 + index], placement, index);
         const int64_t output = spec.transposed ? axis.large : axis.small;
         if (output < 1) {
-            refuse_size("the output's extent on spatial axis ", index, " would be ", output, ", and must be at least 1");
+            keys.reject_size("the output's extent on spatial axis ", index, " would be ", output, ", and must be at least 1");
         }
         if (std::max(output, axis.pad) > max_extent) {
-            refuse_size("spatial axis ", index, " would have an output of ", output, " and a padding of ", axis.pad,
+            keys.reject_size("spatial axis ", index, " would have an output of ", output, " and a padding of ", axis.pad,
                         ", past the limit of ", max_extent);
         }
     }
     for (const Dims& tensor : {spec.small_shape(), spec.large_shape(), spec.weights_shape()}) {
-        double elements = 1;
-        for (const int64_t extent : tensor) {
-            elements *= static_cast<double>(std::max<int64_t>(extent, 1));
-        }
-        if (elements > max_elements) {
-            refuse_size("a tensor of shape ", tensor, " is past the limit of 2^48 elements");
-        }
+check_elements(keys, tensor);
     }
 }
 
@@ -145,10 +137,7 @@ Spec read_spec(const Problem& problem) {
     spec.rank = shape.rank() - 2;
     spec.batch = shape[0];
     spec.layout = keys.choice("layout", layout_names, Layout::nchw);
-    spec.type = keys.choice("dtype", type_names, DataType::f32);
-    if (spec.type == DataType::f64) {
-        fail(ErrorKind::unsupported, problem.name(), ": dtype=f64 is not offered; the types are f32, f16 and bf16");
-    }
+    spec.type = read_storage_type(keys);
     read_channels(keys, shape[1], spec);
     read_axes(keys, shape, spec);
     spec.bias = keys.boolean("bias", false);

@@ -85,11 +85,11 @@ void pass_reciprocal(KernelCall& call, int64_t divisor) {
 
 }  // namespace
 
-Setting::Setting(Spec problem, const Implementation& implementation, int thread_count)
+Setting::Setting(Spec problem, const Implementation& implementation, const Recipe& its_recipe, int thread_count)
     : spec(std::move(problem)),
       row(implementation),
       target(&find_target(row.target)),
-      recipe(parse_recipe(row.recipe)),
+      recipe(its_recipe),
       route(route_of(recipe, spec, *target)),
       threads(thread_count) {}
 

@@ -15,7 +15,7 @@ inline constexpr size_t task_scratch_bytes = 1 << 16;
 
 /// What a launcher has to go on.
 struct Setting {
-    Setting(Spec problem, const Implementation& implementation, int thread_count);
+    Setting(Spec problem, const Implementation& implementation, const Recipe& its_recipe, int thread_count);
 
     Spec spec;
     Implementation row;

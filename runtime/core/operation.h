@@ -53,4 +53,27 @@ public:
                                                                    const Engine& engine) const = 0;
 };
 
+/// As `Operator::resolve`.
+template <typename Derived>
+std::unique_ptr<const Operation> resolve_as(const Problem& problem) {
+    return std::make_unique<Derived>(problem);
+}
+
+/// Why an autoscheduled row declines a problem outside its class, or nothing.
+template <typename Spec>
+std::string class_objection(const Implementation& row, const Spec& wanted, Spec (*read)(const Problem&)) {
+    const bool takes = row.like.empty() || same_class(read(Problem::parse(row.like)), wanted);
+    return takes ? "" : "it takes only other sizes of '" + std::string(row.like) + "'";
+}
+
+/// The signature, with the bytes of all its tensors.
+inline Signature moving_each_once(Signature signature) {
+    for (const std::vector<TensorSpec>* tensors : {&signature.inputs, &signature.outputs}) {
+        for (const TensorSpec& tensor : *tensors) {
+            signature.bytes += static_cast<double>(tensor.shape.elements() * size_of(signature.type));
+        }
+    }
+    return signature;
+}
+
 }  // namespace saltern::detail

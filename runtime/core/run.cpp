@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <limits>
 #include <new>
 #include <tuple>
 
@@ -56,6 +57,38 @@ void Run::call(Kernel kernel, void** arguments) {
     }
     if (status != halide_error_code_success) {
         fail(ErrorKind::device, "a kernel failed with Halide's status ", status, ": ", message_.data());
+    }
+}
+
+void Run::for_each(int64_t count, bool in_parallel, void (*body)(const void*, int64_t), const void* self) {
+    if (!in_parallel || on_device_ != nullptr || count < 2 || count > std::numeric_limits<int>::max()) {
+        for (int64_t index = 0; index < count; ++index) {
+            body(self, index);
+        }
+        return;
+    }
+    struct Loop {
+        void (*body)(const void*, int64_t);
+        const void* self;
+        std::atomic<bool> failed = false;
+        std::exception_ptr failure = {};
+    } loop{body, self};
+    const halide_task_t task = [](void* /*run*/, int index, uint8_t* closure) {
+        Loop& shared = *reinterpret_cast<Loop*>(closure);
+        try {
+            shared.body(shared.self, index);
+        } catch (...) {
+            if (!shared.failed.exchange(true)) {
+                shared.failure = std::current_exception();
+            }
+        }
+        return 0;
+    };
+    if (parallel_for(task, 0, static_cast<int>(count), reinterpret_cast<uint8_t*>(&loop)) != 0) {
+        fail(ErrorKind::out_of_memory, "cannot allocate the context's threads");
+    }
+    if (loop.failure) {
+        std::rethrow_exception(loop.failure);
     }
 }
 

@@ -92,4 +92,24 @@ inline bool indexable(const ConstView& view) {
     return view.shape.elements() <= max_extent;
 }
 
+/// Whether a kernel for that type can take the view as it is.
+inline bool kernel_can_take(const ConstView& view, DataType type = DataType::f32) {
+    const int last = view.shape.rank() - 1;
+    return view.type == type && (view.strides[last] == 1 || view.shape[last] == 1) && indexable(view);
+}
+
+/// Whether an axis and the one before it can be walked as one.
+inline bool runs_on(const ConstView& view, int inner) {
+    const Dims& shape = view.shape;
+    return shape[inner] == 1 || shape[inner - 1] == 1 ||
+           (view.strides[inner - 1] == shape[inner] * view.strides[inner] && shape[inner - 1] * shape[inner] <= max_extent);
+}
+
+template <typename Pointer>
+BasicView<Pointer> joined(BasicView<Pointer> view, int inner) {
+    view.strides[inner] = view.strides[view.shape[inner] == 1 ? inner - 1 : inner];
+    view.shape[inner] *= view.shape[inner - 1];
+    return without_axis(view, inner - 1);
+}
+
 }  // namespace saltern::detail

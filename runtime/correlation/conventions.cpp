@@ -5,6 +5,7 @@
 
 #include "runtime/correlation/geometry.h"
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 #include "runtime/problem/key_reader.h"
 
 namespace saltern::correlation {
@@ -230,12 +231,9 @@ Spec read_spec(const Problem& problem) {
         spec.activation = read_activation(keys);
     }
     spec.layout = keys.choice("layout", layout_names, Layout::nchw);
-    spec.type = keys.choice("dtype", type_names, DataType::f32);
+    spec.type = read_storage_type(keys);
     spec.problem = keys.finish();
 
-    if (spec.type == DataType::f64) {
-        fail(ErrorKind::unsupported, problem.name(), ": dtype=f64 is not supported; use f32, f16 or bf16");
-    }
     check_sizes(spec, keys);
     spec.reversed_y = normalise(spec.geometry.y);
     spec.reversed_x = normalise(spec.geometry.x);

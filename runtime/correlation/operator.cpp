@@ -82,10 +82,6 @@ private:
     Signature signature_;
 };
 
-std::unique_ptr<const detail::Operation> resolve(const Problem& problem) {
-    return std::make_unique<Operation>(problem);
-}
-
 template <size_t a_index>
 void complete(Problem& problem, std::span<const Dims> inputs, size_t /*outputs*/) {
     if (problem.find("shape") == nullptr && inputs.size() > a_index) {
@@ -106,7 +102,7 @@ const Operator correlation_operator = {
     .pass = "correlation",
     .summary = "a, b, [slopes] -> out: compares each pixel of a with displaced pixels of b",
     .complete = correlation::complete<0>,
-    .resolve = correlation::resolve,
+    .resolve = detail::resolve_as<correlation::Operation>,
     .describe = correlation::describe_recipe,
 };
 
@@ -115,7 +111,7 @@ const Operator correlation_backward_data1_operator = {
     .pass = "correlation_backward",
     .summary = "grad, a, b -> the gradient of a",
     .complete = correlation::complete<1>,
-    .resolve = correlation::resolve,
+    .resolve = detail::resolve_as<correlation::Operation>,
     .describe = correlation::describe_recipe,
 };
 
@@ -124,7 +120,7 @@ const Operator correlation_backward_data2_operator = {
     .pass = "correlation_backward",
     .summary = "grad, a, b -> the gradient of b",
     .complete = correlation::complete<1>,
-    .resolve = correlation::resolve,
+    .resolve = detail::resolve_as<correlation::Operation>,
     .describe = correlation::describe_recipe,
 };
 

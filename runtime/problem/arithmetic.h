@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 namespace saltern::detail {
 
@@ -23,6 +24,16 @@ constexpr int64_t floor_div(int64_t numerator, int64_t divisor) {
 
 constexpr int64_t round_up(int64_t value, int64_t multiple) {
     return ceil_div(value, multiple) * multiple;
+}
+
+/// By Euclid's algorithm. The two share no factor.
+constexpr int64_t inverse_modulo(int64_t value, int64_t modulus) {
+    int64_t inverse = 0;
+    int64_t next = 1;
+    for (int64_t larger = modulus; value != 0; larger = std::exchange(value, larger % value)) {
+        inverse = std::exchange(next, inverse - larger / value * next);
+    }
+    return (inverse + modulus) % modulus;
 }
 
 }  // namespace saltern::detail

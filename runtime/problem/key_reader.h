@@ -25,6 +25,7 @@ class KeyReader {
 public:
     explicit KeyReader(const Problem& problem) : problem_(problem), canonical_(problem.name()) {}
 
+    [[nodiscard]] const std::string& name() const { return problem_.name(); }
     [[nodiscard]] bool has(std::string_view key) const { return problem_.find(key) != nullptr; }
 
     int64_t integer(const IntegerKey& key) { return per_axis(key, 1)[0]; }
@@ -73,6 +74,12 @@ public:
     [[noreturn]] void reject(std::string_view key, const Parts&... rule) const {
         const std::string* text = problem_.find(key);
         refuse(problem_.name(), ": ", key, text ? "=" + *text : "", " ", rule...);
+    }
+
+    /// Refuses a size that follows from the keys.
+    template <typename... Parts>
+    [[noreturn]] void reject_size(const Parts&... cause) const {
+        refuse(name(), ": ", cause..., ", from ", integers_read());
     }
 
 private:

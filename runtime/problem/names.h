@@ -2,6 +2,7 @@
 
 // How enumerations are spelled in problems. A value's first name is its canonical one.
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -37,6 +38,12 @@ inline constexpr auto layout_names = std::to_array<Named<Layout>>({{"nchw", Layo
                                                                    {"nwc", Layout::nhwc},
                                                                    {"ncdhw", Layout::nchw},
                                                                    {"ndhwc", Layout::nhwc}});
+
+inline constexpr auto any_layout_names = [] {
+    std::array<Named<Layout>, layout_names.size() + 2> names = {{{"nchw8c", Layout::nchw8c}, {"nchw16c", Layout::nchw16c}}};
+    std::ranges::copy(layout_names, names.begin() + 2);
+    return names;
+}();
 
 inline constexpr auto backend_names = std::to_array<Named<Backend>>(
     {{"cpu", Backend::cpu}, {"opencl", Backend::opencl}, {"cuda", Backend::cuda}});

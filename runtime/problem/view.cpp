@@ -15,7 +15,7 @@ std::string_view name_of(DataType type) {
 }
 
 std::string_view name_of(Layout layout) {
-    return detail::name_in(detail::layout_names, layout);
+    return detail::name_in(detail::any_layout_names, layout);
 }
 
 std::string_view name_of(Backend backend) {
@@ -27,6 +27,10 @@ Dims physical_shape(const Dims& logical, Layout layout) {
     if (layout == Layout::nhwc && physical.rank() > 2) {
         std::rotate(physical.begin() + 1, physical.begin() + 2, physical.end());
     }
+    if (const int block = channel_block(layout); block != 0 && physical.rank() > 2) {
+ physical[1] = (physical[1] + block - 1) / block;
+ physical.push_back(block);
+}
     return physical;
 }
 
@@ -35,6 +39,10 @@ Dims logical_shape(const Dims& physical, Layout layout) {
     if (layout == Layout::nhwc && logical.rank() > 2) {
         std::rotate(logical.begin() + 1, logical.end() - 1, logical.end());
     }
+    if (const int block = channel_block(layout); block != 0 && logical.rank() > 3) {
+ logical[1] *= block;
+ logical.erase(logical.rank() - 1);
+}
     return logical;
 }
 

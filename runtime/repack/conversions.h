@@ -18,6 +18,8 @@ inline constexpr auto conversions = std::to_array<Conversion>({
     {DataType::bf16, DataType::f32},
     {DataType::f32, DataType::f16},
     {DataType::f32, DataType::bf16},
+    {DataType::f16, DataType::f16},  // And bf16.
+    {DataType::f64, DataType::f64},
 });
 
 /// The axes of a repack kernel's tensors.

@@ -4,15 +4,6 @@
 #include "runtime/repack/repack.h"
 
 namespace saltern::detail {
-namespace {
-
-bool ready(const ConstView& view) {
-    const int last = view.shape.rank() - 1;
-    return view.type == DataType::f32 && (view.strides[last] == 1 || view.shape[last] == 1) &&
-           indexable(view);
-}
-
-}  // namespace
 
 Staging::~Staging() {
     while (count_ > 0) {
@@ -21,13 +12,13 @@ Staging::~Staging() {
 }
 
 View Staging::stand_in(const Dims& shape) {
-    const View copy = run_.scratch(DataType::f32, shape);
+    const View copy = run_.scratch(type_, shape);
     copies_.at(count_++) = copy.data;
     return copy;
 }
 
 ConstView Staging::read(const ConstView& view) {
-    if (ready(view)) {
+    if (kernel_can_take(view, type_)) {
         return view;
     }
     const View copy = stand_in(view.shape);
@@ -36,7 +27,7 @@ ConstView Staging::read(const ConstView& view) {
 }
 
 View Staging::write(const View& view) {
-    return ready(view) ? view : stand_in(view.shape);
+    return kernel_can_take(view, type_) ? view : stand_in(view.shape);
 }
 
 void Staging::write_back(const View& written, const View& view) {

@@ -7,7 +7,7 @@
 
 namespace saltern::detail {
 
-/// Kernels take f32 tensors whose last axis is dense. This stands a scratch copy in for any other
+/// Kernels take tensors of one type, whose last axis is dense. This stands a scratch copy in for any other
 /// view, so that types, layouts and odd strides cost one shared kernel and not a variant of every kernel.
 /// The copies last as long as it does.
 class Staging {
@@ -15,7 +15,7 @@ public:
     /// What alignment adds to the copies of one run.
     static constexpr size_t overhead_bytes = 4096;
 
-    Staging(Run& run, const Implementation& repack) : run_(run), repack_(repack) {}
+    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32) : run_(run), repack_(repack), type_(type) {}
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
@@ -34,6 +34,7 @@ private:
 
     Run& run_;
     const Implementation& repack_;
+    DataType type_;
     std::array<void*, 4> copies_{};
     size_t count_ = 0;
 };

@@ -1,4 +1,5 @@
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 #include "runtime/winograd/spec.h"
 
 namespace saltern::winograd {

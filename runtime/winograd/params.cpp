@@ -1,6 +1,7 @@
 // The typed interface becomes a problem, so that one reader validates both ways of calling.
 
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 #include "runtime/winograd/spec.h"
 #include "saltern/winograd.h"
 

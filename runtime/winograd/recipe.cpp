@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/problem/common_keys.h"
+
 namespace saltern::winograd {
 namespace {
 
@@ -37,8 +39,7 @@ std::span<const int> Recipe::tiles() const {
 }
 
 Recipe parse_recipe(std::string_view text) {
-    Problem settings = Problem::parse(text);
-    settings.set("method", settings.name());
+    const Problem settings = recipe_settings(text);
     KeyReader keys(settings);
     const Recipe recipe{convolution::read_recipe(keys), keys.choice("tile", tile_names, any_tile)};
     std::ignore = keys.finish();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/problem/activation.h"
+#include "runtime/problem/common_keys.h"
 
 namespace saltern::winograd {
 namespace {
@@ -91,7 +92,7 @@ void check_sizes(const KeyReader& keys, const Spec& spec) {
             product *= static_cast<double>(std::max<int64_t>(extent, 1));
         }
         if (product > static_cast<double>(limit)) {
-            refuse(spec.problem.name(), ": ", what, " would number ", join(extents, " x "), ", past the limit of ", limit, ", from ", keys.integers_read());
+            keys.reject_size(what, " would number ", join(extents, " x "), ", past the limit of ", limit);
         }
     };
     check("the input's elements", spec.layer.large_shape(), max_elements);

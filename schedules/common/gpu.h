@@ -43,6 +43,13 @@ struct Group {
         fuse_loops(stage, loops, block);
         stage.gpu_blocks(block).never_partition_all();
     }
+
+    /// A thread for each element, with a warp for each row.
+    void cover_rows(Halide::Func stage) const {
+        const std::vector<Halide::Var> vars = stage.args();
+        spread(stage.tile(vars[0], vars[1], x, y, width, height, guard), {}, {vars.begin(), vars.end()});
+        launch_over(stage, vars);
+    }
 };
 
 /// A tile's channels then lie at constant offsets, however long the rows are. An odd number of them keeps

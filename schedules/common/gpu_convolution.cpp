@@ -17,6 +17,7 @@ public:
           group_{target.lanes, static_cast<int>(Internal::as_const_int(tiling.tiles).value_or(1))},
           pixels_(group_.height * tiling.rows) {
         const RVar lane("lane");
+        output.gpu_single_thread();  // Its pure step does nothing, but on the host it would ask for host memory.
         Stage storing = scatter_of(output);
         storing.split(stored.x, stored.x, lane, group_.width).reorder(stored.x, stored.y, lane, stored.z);
         storing.unroll(stored.x).unroll(stored.y).gpu_threads(lane, stored.z).gpu_blocks(stored.w).never_partition_all();

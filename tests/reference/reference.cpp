@@ -8,21 +8,35 @@
 namespace saltern::reference {
 namespace {
 
-constexpr double f32_rounding = 0x1p-24;
-
 // tanh and sigmoid come from a polynomial for exp.
 constexpr double smooth_tolerance = 2e-6;
 
 }  // namespace
 
 Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs) {
-    if (problem.name().starts_with("correlation")) {
-        return correlation_oracle(problem, inputs);
-    }
-    if (problem.name().starts_with("convolution") || problem.name().starts_with("deconvolution")) {
-        return convolution_oracle(problem, inputs);
+    for (const auto& [word, oracle] : {std::pair("winograd", winograd_oracle), {"convolution", convolution_oracle}, {"correlation", correlation_oracle},
+                                       {"lrn", lrn_oracle}, {"vol2col", vol2col_oracle}, {"col2vol", vol2col_oracle}}) {
+        if (problem.name().find(word) != std::string::npos) {
+            return oracle(problem, inputs);
+        }
     }
     throw std::logic_error("there is no reference for " + problem.name());
+}
+
+Dims unravel(int64_t index, const Dims& shape) {
+    Dims indices = shape;
+    for (int axis = shape.rank() - 1; axis >= 0; index /= shape[axis--]) {
+        indices[axis] = index % shape[axis];
+    }
+    return indices;
+}
+
+int64_t ravel(const Dims& indices, const Dims& shape) {
+    int64_t index = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        index = index * shape[axis] + indices[axis];
+    }
+    return index;
 }
 
 Expected Sum::scaled(double scale) const {
@@ -48,6 +62,14 @@ int64_t Keys::integer(std::string_view key, int64_t fallback, size_t axis) const
         (list >> value).ignore();
     }
     return value;
+}
+
+Dims Keys::shape() const {
+    Dims extents;
+    while (extents.rank() <= std::ranges::count(text("shape", ""), 'x')) {
+        extents.push_back(integer("shape", 0, extents.rank()));
+    }
+    return extents;
 }
 
 std::function<Expected(Expected, double)> activation_of(const Keys& keys) {

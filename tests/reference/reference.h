@@ -25,6 +25,15 @@ Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs);
 
 Oracle convolution_oracle(const Problem& problem, std::span<const HostTensor> inputs);
 Oracle correlation_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+Oracle lrn_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+Oracle vol2col_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+Oracle winograd_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+
+inline constexpr double f32_rounding = 0x1p-24;
+
+/// An element's indices in a dense tensor, and back.
+Dims unravel(int64_t index, const Dims& shape);
+int64_t ravel(const Dims& indices, const Dims& shape);
 
 /// A sum, and how far from it an f32 sum of the same terms may be.
 class Sum {
@@ -51,6 +60,7 @@ public:
     [[nodiscard]] std::string text(std::string_view key, std::string_view fallback) const;
     [[nodiscard]] double real(std::string_view key, double fallback) const;
     [[nodiscard]] int64_t integer(std::string_view key, int64_t fallback, size_t axis = 0) const;
+    [[nodiscard]] Dims shape() const;
 
 private:
     const Problem& problem_;

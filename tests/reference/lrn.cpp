@@ -1,0 +1,110 @@
+#include <cmath>
+
+#include "tests/reference/reference.h"
+
+namespace saltern::reference {
+namespace {
+
+// The promise to users, relative to the sum of the terms' magnitudes.
+constexpr double tolerance = 1e-5;
+
+class Lrn {
+public:
+    Lrn(const Keys& keys, const HostTensor& x)
+        : x_(x), shape_(keys.shape()), layout_(keys.text("layout", "nchw")), within_(keys.text("region", "across") == "within"),
+          beta_(keys.real("beta", 0.75)), k_(keys.real("k", 1)) {
+        const int64_t size = keys.integer("size", 0);
+        const std::string even = size % 2 == 0 ? keys.text("even_window", "onnx") : "";
+        low_ = even == "onnx" || even == "onednn" ? size / 2 - 1 : size / 2;
+        high_ = even == "torch" || even == "onednn" ? size / 2 - 1 : size / 2;
+        factor_ = keys.real("alpha", 1e-4) / std::pow(size, within_ ? shape_.rank() - 2 : 1);
+    }
+
+    [[nodiscard]] Expected forward(size_t output, int64_t index) const {
+        const Dims at = locate(index);
+        const double value = at[1] >= shape_[1] ? 0 : output == 1 ? omega(at) : x_.get(index) * std::pow(omega(at), -beta_);
+        return {value, tolerance * std::abs(value)};
+    }
+
+    [[nodiscard]] Expected backward(const HostTensor& grad, int64_t index) const {
+        const Dims at = locate(index);
+        if (at[1] >= shape_[1]) {
+            return {};
+        }
+        double value = grad.get(index) * std::pow(omega(at), -beta_);
+        double magnitude = std::abs(value);
+        for_each_near(at, high_, low_, [&](const Dims& other) {
+            const int64_t there = index_of(other);
+            const double term = -2 * factor_ * beta_ * x_.get(index) * grad.get(there) * x_.get(there) * std::pow(omega(other), -beta_ - 1);
+            value += term;
+            magnitude += std::abs(term);
+        });
+        return {value, tolerance * magnitude};
+    }
+
+private:
+    [[nodiscard]] int64_t block() const { return x_.shape().rank() > shape_.rank() ? x_.shape()[shape_.rank()] : 0; }
+
+    /// N, C, spatial...
+    [[nodiscard]] Dims locate(int64_t index) const {
+        Dims at = unravel(index, x_.shape());
+        const int last = at.rank() - 1;
+        if (layout_ != "nchw") {
+            const int64_t innermost = at[last];
+            at.erase(last);
+            block() != 0 ? void(at[1] = at[1] * block() + innermost) : at.insert(1, innermost);
+        }
+        return at;
+    }
+
+    [[nodiscard]] int64_t index_of(Dims at) const {
+        if (const int64_t lanes = block(); lanes != 0) {
+            at.push_back(at[1] % lanes);
+            at[1] /= lanes;
+        } else if (layout_ == "nhwc") {
+            at.push_back(at[1]);
+            at.erase(1);
+        }
+        return ravel(at, x_.shape());
+    }
+
+    template <typename Visit>
+    void for_each_near(const Dims& at, int64_t low, int64_t high, const Visit& visit, int axis = 1) const {
+        if (axis == shape_.rank()) {
+            visit(at);
+            return;
+        }
+        const int64_t moves = within_ == (axis > 1) ? 1 : 0;
+        Dims other = at;
+        for (other[axis] = std::max<int64_t>(at[axis] - moves * low, 0); other[axis] <= std::min(at[axis] + moves * high, shape_[axis] - 1); ++other[axis]) {
+            for_each_near(other, low, high, visit, axis + 1);
+        }
+    }
+
+    [[nodiscard]] double omega(const Dims& at) const {
+        double sum = 0;
+        for_each_near(at, low_, high_, [&](const Dims& other) { sum += std::pow(x_.get(index_of(other)), 2); });
+        return k_ + factor_ * sum;
+    }
+
+    const HostTensor& x_;
+    Dims shape_;
+    std::string layout_;
+    bool within_;
+    double beta_;
+    double k_;
+    int64_t low_;
+    int64_t high_;
+    double factor_;
+};
+
+}  // namespace
+
+Oracle lrn_oracle(const Problem& problem, std::span<const HostTensor> inputs) {
+    const bool forward = problem.name() == "lrn";
+    return [=, definition = Lrn(Keys(problem), inputs[forward ? 0 : 1])](size_t output, int64_t index) {
+        return forward ? definition.forward(output, index) : definition.backward(inputs[0], index);
+    };
+}
+
+}  // namespace saltern::reference
