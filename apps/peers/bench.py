@@ -21,8 +21,11 @@ import torch
 from convolution import Convolution
 from correlation import Correlation
 from family import Family, Peers
+from lrn import Lrn
+from vol2col import Vol2Col
+from winograd import Winograd
 
-FAMILIES: dict[str, type[Family]] = {"correlation": Correlation, "convolution": Convolution, "deconvolution": Convolution}
+FAMILIES: dict[str, type[Family]] = {"correlation": Correlation, "convolution": Convolution, "deconvolution": Convolution, "winograd": Winograd, "lrn": Lrn, "vol2col": Vol2Col, "col2vol": Vol2Col,}
 
 # A way that is this much slower than its peer's best after one round cannot win, and is not timed again.
 HOPELESS = 3
@@ -80,7 +83,7 @@ class Bench:
     def time_saltern(self, problem: str) -> dict[str, Any]:
         return self.saltern("bench", problem, "--json", "--seconds", str(self.options.seconds))[0]
 
-    def time_peer(self, call: Callable[[], torch.Tensor]) -> float:
+    def time_peer(self, call: Callable[[], object]) -> float:
         best, deadline = math.inf, time.perf_counter() + self.options.seconds
         while best == math.inf or time.perf_counter() < deadline:
             start = time.perf_counter()
@@ -126,8 +129,13 @@ class Bench:
             way, timer = self.onednn(arguments, inputs, expected)
             timers["oneDNN", way] = timer
         inputs = [tensor.to(self.device) for tensor in inputs]
-        peers = family.ways(Peers(self.device, not self.options.eager, self.options.backend == "cpu"))
-        if self.device == "cuda":
+        available = Peers(self.device, not self.options.eager, self.options.backend == "cpu")
+        for peer, prepared in family.prepared(available, inputs).items():
+            for way, (result, again) in prepared.items():
+                assert_same(result, expected)
+                timers[peer, way] = partial(self.time_peer, again)
+        peers = family.ways(available)
+        if self.device == "cuda" and "PyTorch" in peers:
             peers["PyTorch TF32"] = peers["PyTorch"]
         for peer, ways in peers.items():
             for way, function in ways.items():
@@ -135,6 +143,8 @@ class Bench:
                 call = partial(with_tf32, tf32, function, *inputs)
                 assert_same(family.in_saltern_order(call()), expected, 1e-2 if tf32 else 1e-4)
                 timers[peer, way] = partial(self.time_peer, call)
+        for name, plain in family.yardsticks(self.device).items():
+            timers[name, ""] = partial(self.time_peer, plain)
         return timers
 
     def measure(self, name: str, problem: str) -> Row:

@@ -8,6 +8,9 @@ from torch import Tensor
 
 Way = Callable[..., Tensor]
 
+# A result, and a call that computes it again in the peer's own layout.
+Prepared = tuple[Tensor, Callable[[], object]]
+
 
 @dataclass(frozen=True)
 class Peers:
@@ -45,6 +48,14 @@ class Family:
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         """For each peer that is called from Python, what to try."""
         raise NotImplementedError
+
+    def prepared(self, peers: Peers, inputs: list[Tensor]) -> dict[str, dict[str, Prepared]]:
+        """The same for peers that take their own tensors."""
+        return {}
+
+    def yardsticks(self, device: str) -> dict[str, Callable[[], Tensor]]:
+        """Plain uses of memory to time beside it, whose results are not compared."""
+        return {}
 
     def onednn_arguments(self) -> list[str]:
         """For onednn/main.cpp, if oneDNN is a peer."""

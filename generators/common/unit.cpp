@@ -1,5 +1,6 @@
 #include "generators/common/unit.h"
 
+#include <algorithm>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -64,7 +65,14 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     target.set_feature(Halide::Target::NoBoundsQuery, schedule.empty() || target.has_gpu_feature());
     Halide::Module module = pipeline.compile_to_module(inputs_of(*generator), name, target);
     name_device_code(module);
-    return module;
+
+    // Its device code is complete, and only modules of one target can be linked.
+    Halide::Module linkable(name, target.without_feature(Halide::Target::CLDoubles), module.get_metadata_name_map());
+    std::ranges::for_each(module.buffers(), [&](const auto& buffer) { linkable.append(buffer); });
+    std::ranges::for_each(module.functions(), [&](const auto& function) { linkable.append(function); });
+    linkable.set_conceptual_code_stmt(module.get_conceptual_stmt());
+    linkable.set_any_strict_float(module.any_strict_float());
+    return linkable;
 }
 
 void write_listings(const Unit& unit, const std::vector<Halide::Module>& modules) {

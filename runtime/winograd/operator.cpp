@@ -30,7 +30,7 @@ Signature make_signature(const Spec& spec) {
         if (layer.activation.kind == Activation::Kind::prelu) {
             inputs.push_back({"slopes", {spec.out_channels()}});
         }
-        return moving_each_once({spec.problem, layer.type, std::move(inputs), {output}, 2 * multiply_adds});
+        return detail::moving_each_once({spec.problem, layer.type, std::move(inputs), {output}, 2 * multiply_adds});
     };
     const auto depth = static_cast<double>(spec.in_channels());
     switch (spec.stage) {

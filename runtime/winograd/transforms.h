@@ -4,6 +4,7 @@
 
 #include "runtime/convolution/toolbox.h"
 #include "runtime/core/scratch.h"
+#include "runtime/problem/range.h"
 #include "runtime/winograd/recipe.h"
 
 namespace saltern::winograd {

@@ -16,6 +16,9 @@ struct Options {
     std::string name;
     Dims x, y, kernel, stride, padding, dilation;
     memory::dim groups = 1;
+    std::string layout, region;
+    memory::dim size = 1;
+    float alpha = 0, beta = 0, k = 0;
     std::vector<std::string> files;  // The inputs, then the output.
     double seconds = 0;
 };
@@ -29,6 +32,7 @@ struct Tensor {
 struct Work {
     dnnl::primitive_desc primitive;
     std::vector<Tensor> tensors;
+    dnnl::primitive_desc forward = {};  // To run first, if the primitive reads its workspace.
 };
 
 /// `order` lists the axes from the outermost in memory.
@@ -101,10 +105,33 @@ Work convolution(const Options& options, const dnnl::engine& engine, const dnnl:
     return {forward(dnnl::prop_kind::forward_inference), {{DNNL_ARG_SRC, x}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DST, y}}};
 }
 
+Work lrn(const Options& options, const dnnl::engine& engine, const dnnl::primitive_attr& attributes) {
+    using namespace dnnl;
+    using Tag = memory::format_tag;
+    memory::desc x = options.layout == "nhwc" ? channels_last(options.x) : laid_out(options.x, in_order(options.x));
+    if (options.layout.size() > 4) {
+        const auto tags = options.layout == "nchw8c" ? std::array{Tag::nCw8c, Tag::nChw8c, Tag::nCdhw8c} : std::array{Tag::nCw16c, Tag::nChw16c, Tag::nCdhw16c};
+        x = {options.x, memory::data_type::f32, tags.at(options.x.size() - 3)};
+    }
+    const algorithm region = options.region == "across" ? algorithm::lrn_across_channels : algorithm::lrn_within_channel;
+    const auto forward = [&](prop_kind kind) {
+        return lrn_forward::primitive_desc(engine, kind, region, x, x, options.size, options.alpha, options.beta, options.k, attributes);
+    };
+    if (options.name == "lrn") {
+        return {forward(prop_kind::forward_inference), {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, x}}};
+    }
+    const auto training = forward(prop_kind::forward_training);
+    return {lrn_backward::primitive_desc(engine, region, x, x, x, options.size, options.alpha, options.beta, options.k, training, attributes),
+            {{DNNL_ARG_DIFF_DST, x}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_SRC, x}}, training};
+}
+
 Work work_for(const Options& options, const dnnl::engine& engine) {
     using namespace dnnl;
     primitive_attr attributes;
     attributes.set_scratchpad_mode(scratchpad_mode::user);
+    if (options.name.starts_with("lrn")) {
+ return lrn(options, engine, attributes);
+}
     if (options.name.starts_with("deconvolution")) {
         return convolution<deconvolution_forward, deconvolution_backward_data, deconvolution_backward_weights>(options, engine, attributes);
     }
@@ -114,7 +141,7 @@ Work work_for(const Options& options, const dnnl::engine& engine) {
 void run(const Options& options) {
     const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
     dnnl::stream stream(engine);
-    const auto [description, tensors] = work_for(options, engine);
+    const auto [description, tensors, forward] = work_for(options, engine);
     const auto size = [](const memory& tensor) { return static_cast<std::streamsize>(tensor.get_desc().get_size()); };
 
     std::unordered_map<int, memory> arguments = {{DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
@@ -128,6 +155,12 @@ void run(const Options& options) {
             }
             dnnl::reorder(saved, preferred).execute(stream, saved, preferred);
         }
+    }
+
+    if (forward) {
+        arguments[DNNL_ARG_DST] = {forward.dst_desc(0), engine};
+        arguments[DNNL_ARG_WORKSPACE] = {forward.workspace_desc(), engine};
+        dnnl::primitive(forward).execute(stream, arguments);
     }
 
     using Clock = std::chrono::steady_clock;
@@ -163,6 +196,12 @@ int main(int argc, char** argv) {
         app.add_option("--padding", options.padding);
         app.add_option("--dilation", options.dilation);
         app.add_option("--groups", options.groups);
+        app.add_option("--layout", options.layout);
+        app.add_option("--region", options.region);
+        app.add_option("--size", options.size);
+        app.add_option("--alpha", options.alpha);
+        app.add_option("--beta", options.beta);
+        app.add_option("--k", options.k);
         app.add_option("--seconds", options.seconds);
         app.add_option("--files", options.files, "The inputs, then the output")->required();
         CLI11_PARSE(app, argc, argv);
