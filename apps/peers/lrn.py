@@ -31,7 +31,7 @@ class Lrn(Family):
         return {
             f"{name}, {layout}": f"{name} {settings} layout={layout}"
             for name in ("lrn", "lrn_backward")
-            for layout in ("nchw", "nhwc", "nChw16c")
+            for layout in ("nchw", "nhwc", "nchw16c")
         }
 
     def constants(self) -> dict[str, float]:

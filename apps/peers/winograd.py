@@ -38,8 +38,7 @@ class Winograd(Convolution):
         options.use_fp16_arithmetic = False
         for size in (2, 4, 6):
             setattr(options, f"use_winograd{size}3_convolution", size == tile)
-        pools = [ncnn.PoolAllocator(), ncnn.PoolAllocator()]
-        options.blob_allocator, options.workspace_allocator = pools
+        options.workspace_allocator = pool = ncnn.PoolAllocator()
 
         top, left = self.placement["padding"]
         parameters = ncnn.ParamDict()
@@ -47,7 +46,8 @@ class Winograd(Convolution):
             parameters.set(key, value)
         layer = ncnn.create_layer("Convolution")
         layer.load_param(parameters)
-        layer.load_model(ncnn.ModelBinFromMatArray([ncnn.Mat(weights.flatten().numpy()).clone()]))
+        model = ncnn.Mat(weights.flatten().numpy()).clone()
+        layer.load_model(ncnn.ModelBinFromMatArray(model))
         layer.create_pipeline(options)
 
         def repacked(image: ncnn.Mat, pack: int) -> ncnn.Mat:
@@ -60,9 +60,9 @@ class Winograd(Convolution):
         inputs = [repacked(ncnn.Mat(image.numpy()).clone(), pack) for image in images]
         outputs = [ncnn.Mat() for _ in inputs]
 
-        def run(_pools: object = pools) -> None:
+        def run(_kept_alive: object = pool) -> None:
             for image, output in zip(inputs, outputs, strict=True):
-                layer.forward(image, output, options)
+                layer.forward(bottom_blob=image, top_blob=output, opt=options)
 
         run()
         result = torch.from_numpy(np.stack([np.array(repacked(output, 1)) for output in outputs]))

@@ -91,8 +91,12 @@ TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling) {
     const Expr begin = select(index[0] == 0, sweep.cut_first, 0);
     const Expr end = sweep.columns - select(index[0] == sweep.pixels[0].extent - 1, sweep.cut_last, 0);
     const Expr own_column = tiling.terms == Terms::product ? 0 : first_column;
-    places(pixel, task) = {start(sweep, group, in_source) + own_column + moved(sweep.pixels, index, in_source),
-                           start(sweep, group, in_target) + first_column + moved(sweep.pixels, index, in_target),
+    const Expr from = start(sweep, group, in_source) + own_column + moved(sweep.pixels, index, in_source);
+const Expr to = start(sweep, group, in_target) + first_column + moved(sweep.pixels, index, in_target);
+// The target counts from the source, which keeps that in use to the end. Halide would give its local memory to
+// the panel, not seeing that a loop comes back to it.
+const auto target_of = [](const FuncRef& place) { return place[0] + place[1]; };
+places(pixel, task) = {from, to - from,
                            begin - first_column, select(count < pixels, end - first_column, 0)};
     const auto pixel_of = [&](const Expr& which_row, const Expr& which_tile) { return which_tile * tiling.rows + which_row; };
     const auto has_column = [](const Expr& column, const FuncRef& place) { return column >= place[2] && column < place[3]; };
@@ -116,7 +120,7 @@ TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling) {
     kept = RDom(0, tiling.width, "kept");
     kept.where(inputs.keep != 0);
     kept.where(has_column(kept.x, place));
-    result(kept.x, row, tile, task) += inputs.keep * read(inputs.previous, place[1] + kept.x);
+    result(kept.x, row, tile, task) += inputs.keep * read(inputs.previous, target_of(place) + kept.x);
     inputs.epilogue.apply(result, read(inputs.slopes, channel));
 
     stored = RDom(0, tiling.width, 0, tiling.rows, 0, tiling.tiles, 0, panels * blocks * sweep.groups.extent, "stored");
@@ -124,7 +128,7 @@ TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling) {
     stored.where(first_pixel(stored.w) + stored.z * tiling.rows < pixels);
     stored.where(has_column(stored.x, target));
     output(n) = undef<float>();
-    output(within(inputs.previous, target[1] + stored.x)) = result(stored.x, stored.y, stored.z, stored.w);
+    output(within(inputs.previous, target_of(target) + stored.x)) = result(stored.x, stored.y, stored.z, stored.w);
     return stages;
 }
 

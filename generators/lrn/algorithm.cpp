@@ -23,31 +23,41 @@ Expr to_minus(const Expr& beta, const Expr& omega) {
     return select(is_nan_bits(omega), omega, exp(-beta * log(omega)));
 }
 
-Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& recipe, int direction) {
+/// 1 or 0, in a way that no compiler turns back into a choice.
+Expr weight_of(const Expr& condition) {
+    return is_const_one(Internal::simplify(condition)) ? 1.0F : cast<float>(popcount(select(condition, 1, 0)));
+}
+
+Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& recipe, const Expr& pitch, int direction) {
     Place place(vars.begin(), vars.end());
     for (int axis = 0, dimension = 0; axis < window_rank; ++axis) {
         if (recipe.has_window(axis)) {
-            place[axis] += direction * window[dimension++];
+            place[axis] += direction * (axis == 0 ? pitch : 1) * window[dimension++];
         }
     }
     return place;
 }
 
-/// `read` gives an element within the extents.
+/// `read` gives an element within the extents, as that type.
 template <typename Read>
-Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe& recipe, Read read) {
+Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe& recipe, DataType type, Read read) {
     Place place(vars.begin(), vars.end());
     Expr in_rows = Internal::const_true();
-    for (int axis = 0; axis < window_rank; ++axis) {
-        const Expr last = extents.at(axis) - 1;
-        if (axis == 0 && !recipe.direct) {
-            place[axis] = Internal::promise_clamped(vars[axis], 0, last);
-        } else if (!recipe.direct || recipe.has_window(axis) || axis == 0) {
-            place[axis] = clamp(vars[axis], 0, last);
-            in_rows = recipe.has_window(axis) || axis == 0 ? in_rows && vars[axis] >= 0 && vars[axis] <= last : in_rows;
+    for (int axis = 1; axis < window_rank; ++axis) {
+        if (!recipe.direct() || recipe.has_window(axis)) {
+            place[axis] = clamp(vars[axis], 0, extents.at(axis) - 1);
+            in_rows = recipe.has_window(axis) ? in_rows && place[axis] == vars[axis] : in_rows;
         }
     }
-    return select(in_rows, recipe.direct ? read(place) : load_if(likely(vars[0] >= 0 && vars[0] < extents[0]), read(place)), 0.0F);
+    const Expr in_row = vars[0] >= 0 && vars[0] < extents[0];
+    if (recipe.direct()) {
+        place[0] = clamp(vars[0], 0, extents[0] - 1);
+        return select(in_rows && in_row, widen(read(place), type), 0.0F);
+    }
+    place[0] = Internal::promise_clamped(vars[0], 0, extents[0] - 1);
+    // A choice would mask every load. The row that stands in for a missing one is in the same window, so even a NaN
+    // in it does no harm.
+    return weight_of(in_rows) * widen(load_if(likely(in_row), read(place)), type);
 }
 
 }  // namespace
@@ -63,18 +73,18 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     }
     window = RDom(reach, "window");
     const auto padded = [&](const Func& tensor) {
-        return or_zero(vars, inputs.extents, recipe, [&](Place place) {
+        return or_zero(vars, inputs.extents, recipe, recipe.type, [&](Place place) {
             if (recipe.block != 0) {
                 place[2] = Internal::promise_clamped(vars[0] / recipe.block, 0, (inputs.extents[0] - 1) / recipe.block);
                 place[0] = vars[0] % recipe.block;
             }
-            return widen(tensor(place), recipe.type);
+            return Expr(tensor(place));
         });
     };
 
     // Each window is summed afresh: a running sum would cancel after a large value.
     values(vars) = padded(inputs.x);
-    const Expr neighbour = values(shifted(vars, window, recipe, 1));
+    const Expr neighbour = values(shifted(vars, window, recipe, inputs.pitch, 1));
     squares(vars) = 0.0F;
     squares(vars) += neighbour * neighbour;
     const Expr omega = inputs.k + inputs.scale * squares(vars);
@@ -85,9 +95,9 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     if (inputs.grad.defined()) {
         const Expr own = padded(inputs.grad) * power;
         terms(vars) = {own, own * values(vars) / omega};
-        shares(vars) = or_zero(vars, inputs.extents, recipe, [&](const Place& place) { return Expr(terms(place)[1]); });
+        shares(vars) = or_zero(vars, inputs.extents, recipe, DataType::f32, [&](const Place& place) { return Expr(terms(place)[1]); });
         shared(vars) = 0.0F;
-        shared(vars) += shares(shifted(vars, window, recipe, -1));
+        shared(vars) += shares(shifted(vars, window, recipe, inputs.pitch, -1));
         result(vars) = terms(vars)[0] - 2 * inputs.scale * inputs.beta * values(vars) * shared(vars);
         cases = {usual};
     } else {
@@ -99,7 +109,7 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     if (recipe.block != 0) {
         place[0] += recipe.block * std::exchange(place[2], 0);
     }
-    const bool has_surplus = recipe.block != 0 || recipe.along != Along::x;
+    const bool has_surplus = recipe.block != 0 || recipe.along == Along::any;
     output(vars) = narrow(select(has_surplus ? place[0] < inputs.extents[0] : Internal::const_true(), result(place), 0.0F), recipe.type);
     return stages;
 }

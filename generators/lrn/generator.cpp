@@ -26,7 +26,7 @@ public:
             declare_integer(concat("before", axis));
             declare_integer(concat("after", axis));
         }
-        for (const char* name : {"task0", "task1", "task2", "task3", "width", "gives_omega"}) {
+        for (const char* name : {"task0", "task1", "task2", "task3", "width", "pitch", "gives_omega"}) {
             declare_integer(name);
         }
         for (const char* name : {"scale", "beta", "k"}) {
@@ -42,12 +42,13 @@ public:
     void generate() {
         const auto& [target, recipe, backward, problem] = request;
         Inputs inputs{.x = tensor("input"), .grad = backward ? Func(tensor("grad")) : Func(), .before = {}, .after = {}, .extents = {},
+                      .pitch = recipe.along == Along::xy ? max(integer("pitch"), 1) : 1,
                       .gives_omega = problem && !problem->workspace ? Halide::Internal::const_false() : integer("gives_omega") != 0,
                       .scale = real("scale"), .beta = problem ? Expr(problem->beta) : real("beta"), .k = real("k")};
         PerAxis task;
         for (int axis = 0; axis < window_rank; ++axis) {
             const auto reach = [&](const char* name, int64_t Reach::*side) {
-                return problem ? Expr(static_cast<int>(problem->window().at(axis).*side)) : max(integer(concat(name, axis)), 0);
+                return problem ? Expr(static_cast<int>(window_of(recipe, *problem).at(axis).*side)) : recipe.size != 0 ? recipe.size / 2 : max(integer(concat(name, axis)), 0);
             };
             inputs.before.at(axis) = reach("before", &Reach::before);
             inputs.after.at(axis) = reach("after", &Reach::after);
@@ -56,7 +57,7 @@ public:
         }
         Stages stages = algorithm(inputs, recipe);
         define_output(stages.output);
-        if (problem && recipe.direct) {
+        if (problem && recipe.direct()) {
             estimate_all(*problem);
         } else {
             schedule(stages, recipe, task, *target);
@@ -95,7 +96,11 @@ Blueprint blueprint(std::string_view name, std::string_view pass, std::string_vi
 std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
     std::vector<Blueprint> rows;
     for (const auto& [name, recipe] : recipes(target)) {
-        rows.push_back(blueprint(name, pass, recipe, target, std::nullopt));
+        // A GPU takes bf16 through copies, as all do f16.
+if (target.backend == Backend::cpu) {
+rows.push_back(blueprint(concat(name, "-bf16"), pass, concat(recipe, " dtype=bf16"), target, std::nullopt));
+}
+rows.push_back(blueprint(name, pass, recipe, target, std::nullopt));
     }
     return rows;
 }
@@ -105,7 +110,7 @@ std::vector<Start> starts(const Problem& problem, const TargetInfo& target) {
     std::vector<Start> found;
     for (const NamedRecipe& row : recipes(target)) {
         if (objection(parse_recipe(row.recipe), spec).empty()) {
-            found.push_back({std::string(row.recipe), knobs_of(target.backend)});
+            found.push_back({concat(row.recipe, spec.type == DataType::bf16 ? " dtype=bf16" : ""), knobs_of(target.backend)});
         }
     }
     return found;
@@ -119,7 +124,7 @@ Blueprint commission(const Commission& asked) {
         text += concat(" along=", along, " block=", spec.crossed_block());
     }
     const Recipe recipe = parse_recipe(text);
-    asked.check_feasible(objection(recipe, spec), recipe.direct);
+    asked.check_feasible(objection(recipe, spec), recipe.direct());
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
         asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted) && objection(recipe, wanted).empty());

@@ -7,18 +7,22 @@ namespace {
 using namespace Halide;
 using namespace generators;
 
-/// The source's element, or zero unless each of the first three indices is from 0 to below its limit.
-Expr element_or_zero(const Inputs& inputs, const Recipe& recipe, std::vector<Expr> place, const PerAxis& limits) {
+struct Element {
+    Expr in_rows;  ///< Whether its y and z are.
+    Expr value;    ///< Zero unless its x is.
+};
+
+/// Of the source. Each of the first three indices should be from 0 to below its limit.
+Element element_at(const Inputs& inputs, const Recipe& recipe, std::vector<Expr> place, const PerAxis& limits) {
     PerAxis inside;
     for (int axis = 0; axis < 3; ++axis) {
         inside.at(axis) = place[axis] >= 0 && place[axis] < limits.at(axis);
         const Expr last = inputs.inner.at(axis) - 1;
-        place[axis] = recipe.direct ? clamp(place[axis], 0, last) : Internal::promise_clamped(place[axis], 0, last);
+        place[axis] = recipe.direct || axis > 0 ? clamp(place[axis], 0, last) : Internal::promise_clamped(place[axis], 0, last);
         place[3 + axis] = clamp(place[3 + axis], 0, inputs.outer.at(axis) - 1);
     }
     const Expr element = inputs.source(place);
-    const Expr in_rows = inside[1] && inside[2];
-    return recipe.direct ? select(in_rows && inside[0], element, cast(element.type(), 0)) : load_if(likely(inside[0] && in_rows), element);
+    return {inside[1] && inside[2], recipe.direct ? select(inside[0], element, cast(element.type(), 0)) : load_if(likely(inside[0]), element)};
 }
 
 /// The taps that meet a phase: `first + t * step`. If there are none, `first` is past every kernel.
@@ -53,11 +57,12 @@ Stages vol2col_algorithm(const Inputs& inputs, const Recipe& recipe) {
     for (int index = 0; index < 3; ++index) {
         const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
         const Expr first = axis.origin + place[3 + index] * axis.dilation;
-        place[index] += first / axis.stride;
+        place[index] += first / axis.stride * axis.pitch;
         place[3 + index] = first % axis.stride;
-        cells.at(index) = (axis.extent - 1 - place[3 + index]) / axis.stride + 1;
+        cells.at(index) = ((axis.extent - 1 - place[3 + index]) / axis.stride + 1) * axis.pitch;
     }
-    stages.output(stages.vars) = element_or_zero(inputs, recipe, place, cells);
+    const auto [in_rows, value] = element_at(inputs, recipe, place, cells);
+    stages.output(stages.vars) = select(in_rows, value, cast(value.type(), 0));
     return stages;
 }
 
@@ -80,12 +85,17 @@ Stages col2vol_algorithm(const Inputs& inputs, const Recipe& recipe) {
         const Expr distance = vars[3 + index] - axis.origin;
         const auto [first, step] = taps_at(axis, distance);
         place[3 + index] = first + taps[index] * step;
-        place[index] += (distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common);
+        place[index] += ((distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common)) * axis.pitch;
         limits.at(index) = select(place[3 + index] < inputs.outer.at(index), inputs.inner.at(index), 0);
         covering *= cast(arithmetic, overlaps(axis, vars[index], vars[3 + index]));
     }
     sums(vars) = cast(arithmetic, 0);
-    sums(vars) += widen(element_or_zero(inputs, recipe, place, limits), recipe.type);
+    const auto [in_rows, value] = element_at(inputs, recipe, place, limits);
+    const Expr meets = in_rows && limits[0] > 0;
+    if (!recipe.direct) {
+        taps.where(opaque(meets));  // As a choice, it would mask every load.
+    }
+    sums(vars) += widen(recipe.direct ? select(meets, value, cast(value.type(), 0)) : value, recipe.type);
 
     const Expr total = select(inputs.average, sums(vars) / covering, sums(vars));
     const Expr start = inputs.start(vars);

@@ -55,7 +55,8 @@ private:
     static constexpr std::array task_names = {"task_y", "task_z", "task_i", "task_j"};
 
     Inputs read_inputs() {
-        const std::optional<Spec>& problem = request.problem;
+        // A hand-written kernel is also called with the axes exchanged, so it has no constants.
+ const std::optional<Spec> problem = request.recipe.direct ? request.problem : std::nullopt;
         Inputs inputs;
         inputs.source = tensor("source");
         for (int index = 0; index < 3; ++index) {
@@ -67,6 +68,7 @@ private:
             settle(axis.dilation, known.dilation);
             settle(axis.common, known.common);
             settle(axis.kernel, known.kernel);
+            axis.pitch = index == 0 && !request.recipe.direct ? axis.pitch : 1;
             inputs.inner.at(index) = tensor("source").dim(index).extent();
             inputs.outer.at(index) = request.backward && request.recipe.direct ? axis.kernel : tensor("source").dim(3 + index).extent();
         }

@@ -46,7 +46,9 @@ struct Launcher::Tensors {
 
 Launcher::Launcher(Spec spec, const Implementation& row, int threads)
     : spec_(std::move(spec)), row_(row), recipe_(parse_recipe(row.recipe)), threads_(threads),
-      lanes_(vector_lanes(recipe_, find_target(row.target))), window_(spec_.window()) {
+      lanes_(vector_lanes(recipe_, find_target(row.target))), window_(window_of(recipe_, spec_)),
+ pitch_(!recipe_.flattens(spec_) ? 1 : channel_block(spec_.layout) != 0 ? channel_block(spec_.layout) : spec_.shape[1]) {
+if(getenv("KB"))recipe_.cache_kb=atoi(getenv("KB"));
     const Extents extents = spec_.window_extents();
     const int block = channel_block(spec_.layout);
     for (int axis = 0; axis < window_rank; ++axis) {
@@ -58,12 +60,19 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
         whole_[2] |= recipe_.block != 0;
         least_piece_ = recipe_.block != 0 ? round_up(least_piece_, block) : least_piece_ * block;
     }
+    if (recipe_.flattens(spec_) && block == 0) {
+ whole_[0] = true;
+ least_piece_ *= pitch_;
+}
     constexpr int64_t in_cache = 1 << 16;
     constexpr int64_t at_once = 1 << 25;
-    staged_piece_ = std::max(least_piece_, row.backend == Backend::cpu && !recipe_.direct ? threads * in_cache : at_once);
+    staged_piece_ = std::max(least_piece_, row.backend == Backend::cpu && !recipe_.direct() ? threads * in_cache : at_once);
 
     Extents largest;
     std::ranges::transform(extents, largest.begin(), [](int64_t extent) { return extent != 0 ? extent : max_extent; });
+    if (recipe_.flattens(spec_)) {
+        largest = {extents[1] * pitch_, extents[2], max_extent, max_extent};
+    }
     largest_stage_ = stage_elements(task_extents(largest));
 }
 
@@ -76,19 +85,19 @@ std::string Launcher::objection() const {
 size_t Launcher::scratch_bytes() const {
     const int64_t piece = std::min(staged_piece_, physical_shape(spec_.shape, spec_.layout).elements());
     // An autoscheduler may store any stage whole, rounded up to its tiles.
-    const double stages = recipe_.direct ? 8.0 * static_cast<double>(physical_shape(spec_.shape, spec_.layout).elements()) + threads_ * double{1 << 19}
+    const double stages = recipe_.direct() ? 8.0 * static_cast<double>(physical_shape(spec_.shape, spec_.layout).elements()) + threads_ * double{1 << 19}
                                          : threads_ * 4 * (largest_stage_ + 256.0 * 8 * recipe_.cache_kb);
-    return (static_cast<size_t>(stages) + (spec_.type == recipe_.type ? 0 : 3 * piece)) * sizeof(float) + Staging::overhead_bytes;
+    return (static_cast<size_t>(stages) + (spec_.type == recipe_.type && !recipe_.flattens(spec_) ? 0 : 3 * piece)) * sizeof(float) + Staging::overhead_bytes;
 }
 
 Launcher::Extents Launcher::task_extents(const Extents& piece) const {
     const Extents units = {lanes_, recipe_.tile_y, 1, 1};
     // Neighbouring tasks both stage their halo, and short rows defeat the prefetcher.
-    constexpr int64_t halos = 8;
-    constexpr int64_t least_row = 256;
+    static const int64_t halos = getenv("HA")?atoi(getenv("HA")):8;
+    static const int64_t least_row = getenv("LR")?atoi(getenv("LR")):256;
     Extents task;
     for (int axis = 0; axis < window_rank; ++axis) {
-        const int64_t least = std::max(halos * window_.at(axis).halo(), axis == 0 ? least_row : units.at(axis));
+        const int64_t least = std::max(halos * halo(axis), axis == 0 ? least_row : units.at(axis));
         task.at(axis) = std::min(piece.at(axis), least);
     }
     for (int axis = 0; axis < window_rank; ++axis) {
@@ -104,7 +113,7 @@ double Launcher::stage_elements(const Extents& task) const {
     double elements = 1;
     for (int axis = 0; axis < window_rank; ++axis) {
         const int64_t aligned = axis == 0 ? 6 * 16 : 0;
-        elements *= static_cast<double>(task.at(axis) + 2 * window_.at(axis).halo() + aligned);
+        elements *= static_cast<double>(task.at(axis) + 2 * halo(axis) + aligned);
     }
     return elements;
 }
@@ -160,9 +169,9 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
         }
         return;
     }
-    const auto takes = [&](const ConstView& view) { return kernel_can_take(view, recipe_.type); };
+    const Staging staging(run, *row_.repack, recipe_.type, recipe_.flattens(spec_));
     // A GPU keeps the gradient's terms for a whole piece.
-    const bool needs_room = !takes(tensors.x) || !takes(tensors.grad) || !takes(tensors.result) || (spec_.backward && row_.backend != Backend::cpu);
+    const bool needs_room = !staging.ready(tensors.x) || !staging.ready(tensors.grad) || !staging.ready(tensors.result) || (spec_.backward && row_.backend != Backend::cpu);
     if (needs_room && shape.elements() > staged_piece_) {
         int axis = 0;
         while (shape[axis] == 1 || (axis > 0 && whole_.at(window_rank - axis))) {
@@ -172,23 +181,35 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
         return;
     }
 
+    call(run, tensors, width, omega);
+}
+
+void Launcher::call(Run& run, const Tensors& tensors, int64_t width, bool omega) const {
+    const bool flat = recipe_.flattens(spec_);
+    Staging staging(run, *row_.repack, recipe_.type, flat);
+    Tensors taken = {staging.read(tensors.x), tensors.grad, staging.write(tensors.result)};
+    taken.grad = spec_.backward ? staging.read(tensors.grad) : taken.x;
+    const View written = taken.result;
+    if (flat) {
+        taken.apply([](const auto& view) { return with_axis(joined(view, kernel_rank - 1), 0, 1, 0); });
+    }
+
     KernelCall call(run);
     for (const auto& [before, after] : window_) {
         call.integer(before).integer(after);
     }
+    const Dims& shape = taken.x.shape;
     const int64_t row = recipe_.block != 0 ? shape[2] * shape[4] : shape[4];
     for (const int64_t extent : task_extents({row, shape[3], recipe_.block != 0 ? 1 : shape[2], shape[1]})) {
         call.integer(extent);
     }
-    call.integer(std::min(width, row)).integer(omega ? 1 : 0).real(spec_.scale).real(spec_.beta).real(spec_.k);
-    Staging staging(run, *row_.repack, recipe_.type);
-    call.tensor(staging.read(tensors.x));
+    call.integer(flat ? row : std::min(width, row)).integer(pitch_).integer(omega ? 1 : 0);
+    call.real(spec_.scale).real(spec_.beta).real(spec_.k).tensor(taken.x);
     if (spec_.backward) {
-        call.tensor(staging.read(tensors.grad));
+        call.tensor(taken.grad);
     }
-    const View result = staging.write(tensors.result);
-    call.tensor(result)(row_.kernels[0]);
-    staging.write_back(result, tensors.result);
+    call.tensor(taken.result)(row_.kernels[0]);
+    staging.write_back(written, tensors.result);
 }
 
 }  // namespace saltern::lrn

@@ -20,6 +20,9 @@ private:
 
     void arrange(Tensors& tensors) const;
     void run_pieces(detail::Run& run, const Tensors& tensors, int64_t width, bool omega) const;
+    void call(detail::Run& run, const Tensors& tensors, int64_t width, bool omega) const;
+
+    [[nodiscard]] int64_t halo(int axis) const { return window_.at(axis).halo() * (axis == 0 ? pitch_ : 1); }
 
     /// What a CPU's task covers of a piece with these extents.
     [[nodiscard]] Extents task_extents(const Extents& piece) const;
@@ -33,6 +36,7 @@ private:
     int threads_;
     int lanes_;
     std::array<Reach, window_rank> window_;
+    int64_t pitch_;  // Between the window's taps along x.
     std::array<bool, window_rank> whole_{};  // Whether a piece must hold all of that axis.
     int64_t least_piece_ = 1;                // In elements, as are the next two.
     int64_t staged_piece_;

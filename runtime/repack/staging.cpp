@@ -11,6 +11,11 @@ Staging::~Staging() {
     }
 }
 
+bool Staging::ready(const ConstView& view) const {
+ const int last = view.shape.rank() - 1;
+ return kernel_can_take(view, type_) && (!joins_rows_ || (runs_on(view, last) && kernel_can_take(joined(view, last), type_)));
+}
+
 View Staging::stand_in(const Dims& shape) {
     const View copy = run_.scratch(type_, shape);
     copies_.at(count_++) = copy.data;
@@ -18,7 +23,7 @@ View Staging::stand_in(const Dims& shape) {
 }
 
 ConstView Staging::read(const ConstView& view) {
-    if (kernel_can_take(view, type_)) {
+    if (ready(view)) {
         return view;
     }
     const View copy = stand_in(view.shape);
@@ -27,7 +32,7 @@ ConstView Staging::read(const ConstView& view) {
 }
 
 View Staging::write(const View& view) {
-    return kernel_can_take(view, type_) ? view : stand_in(view.shape);
+    return ready(view) ? view : stand_in(view.shape);
 }
 
 void Staging::write_back(const View& written, const View& view) {

@@ -15,10 +15,14 @@ public:
     /// What alignment adds to the copies of one run.
     static constexpr size_t overhead_bytes = 4096;
 
-    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32) : run_(run), repack_(repack), type_(type) {}
+    /// With `joins_rows`, the last two axes must also run on from each other.
+    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32, bool joins_rows = false) : run_(run), repack_(repack), type_(type), joins_rows_(joins_rows) {}
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
+
+    /// Whether a kernel can take the view as it is.
+    [[nodiscard]] bool ready(const ConstView& view) const;
 
     /// The view itself if a kernel can take it, or else a copy.
     ConstView read(const ConstView& view);
@@ -35,6 +39,7 @@ private:
     Run& run_;
     const Implementation& repack_;
     DataType type_;
+    bool joins_rows_;
     std::array<void*, 4> copies_{};
     size_t count_ = 0;
 };

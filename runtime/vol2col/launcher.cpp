@@ -1,6 +1,7 @@
 #include "runtime/vol2col/launcher.h"
 
 #include "runtime/core/kernel_call.h"
+#include "runtime/core/scratch.h"
 #include "runtime/core/view_algebra.h"
 #include "runtime/repack/staging.h"
 #include "runtime/vol2col/lattice.h"
@@ -20,11 +21,29 @@ void for_each_half(int64_t extent, Visit visit) {
     for_each_range(extent, ceil_div(extent, 2), 1, visit);
 }
 
+/// Short rows waste most of a vector, and of a cache line. With the taps along x taken apart first, a plane of col is
+/// one long run of such a strip. That pays if each strip serves several taps along y and z.
+int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
+    constexpr int64_t long_row = 96;
+    constexpr double most = 1 << 23;
+    const auto& [z, y, x] = spec.axes;
+    double strips = static_cast<double>(x.kernel * x.range.count);
+    double columns = strips;
+    for (const Axis& axis : {z, y}) {
+        strips *= static_cast<double>(axis.phases() * axis.cells());
+        columns *= static_cast<double>(axis.kernel * axis.range.count);
+    }
+    // Sums must not be rounded to 16 bits between the steps, and the second step must count overlaps rightly.
+    const bool exact = !spec.backward || (size_of(spec.type) > 2 && (!spec.average || z.dilation * y.dilation == 1));
+    const bool pays = backend == Backend::cpu && !recipe.direct && x.range.count < long_row && 2 * strips <= columns;
+    return exact && pays && strips <= most ? static_cast<int64_t>(strips) : 0;
+}
+
 }  // namespace
 
 Launcher::Launcher(Spec spec, const Implementation& row, int threads)
     : spec_(std::move(spec)), row_(row), recipe_(parse_recipe(row.recipe)), threads_(threads),
-      budget_(row.backend == Backend::cpu && !recipe_.direct ? threads * (int64_t{1} << 17) : int64_t{1} << 25) {
+      budget_(row.backend == Backend::cpu && !recipe_.direct ? threads * (int64_t{1} << 17) : int64_t{1} << 25), channel_strips_(strips_of(spec_, recipe_, row.backend)) {
     for (const Axis& axis : spec_.axes) {
         channel_lattice_ *= static_cast<double>(axis.phases() * axis.cells());
     }
@@ -46,7 +65,7 @@ size_t Launcher::scratch_bytes() const {
                                          : threads_ * (recipe_.cache_kb * 1024.0 + 8 * static_cast<double>(spec_.axes[2].cells()) + 4096);
     const bool copies = spec_.layout != Layout::nchw || recipe_.direct || lattice > max_extent ||
                         std::ranges::any_of(spec_.axes, [](const Axis& axis) { return axis.phases() > 1; });
-    return static_cast<size_t>(stages + (copies ? 2 * piece : 0)) * std::max(size_of(spec_.type), sizeof(float)) + Staging::overhead_bytes;
+    return static_cast<size_t>(stages + threads_ * static_cast<double>(std::max(channel_strips_, recipe_.cache_kb * int64_t{1024})) + (copies ? 2 * piece : 0)) * std::max(size_of(spec_.type), sizeof(float)) + Staging::overhead_bytes;
 }
 
 void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
@@ -96,7 +115,9 @@ void Launcher::by_channels(Run& run, const Piece& piece) const {
 void Launcher::by_columns(Run& run, const Piece& piece) const {
     const Dims& shape = piece.col.shape;
     if (indexable(piece.col) || shape.elements() <= budget_) {
-        call(run, piece);
+        const bool whole = shape[2] * shape[3] * shape[6] == spec_.axes[0].kernel * spec_.axes[1].kernel * spec_.axes[1].range.count;
+ const bool planes = kernel_can_take(piece.col, spec_.type) && runs_on(piece.col, 7) && shape[7] > 1;
+ channel_strips_ != 0 && whole && planes ? by_long_rows(run, piece) : call(run, piece);
         return;
     }
     const auto axis = static_cast<int>(std::ranges::find_if(shape, [](int64_t extent) { return extent > 1; }) - shape.begin());
@@ -110,6 +131,35 @@ void Launcher::by_columns(Run& run, const Piece& piece) const {
             part.accumulate = true;
         }
         by_columns(run, part);
+    });
+}
+
+void Launcher::by_long_rows(Run& run, const Piece& piece) const {
+    const auto& [z, y, x] = piece.geometry;
+    const Dims& col = piece.col.shape;
+    const int64_t channels = even_part(col[1], recipe_.cache_kb * int64_t{1024} / channel_strips_);
+    const int64_t groups = ceil_div(col[1], channels);
+    run.for_each(col[0] * groups, col[0] * groups >= 4 * threads_, [&](int64_t index) {
+        const int64_t first = index % groups * channels;
+        const auto own = [&](const View& view) { return slice(slice(view, 0, {index / groups, 1}), 1, {first, std::min(channels, col[1] - first)}); };
+        Dims shape = own(piece.volume).shape;
+        shape[4] = col[4];
+        shape[7] = col[7];
+        const Scratch strips(run, shape, spec_.type);
+
+        // Along y and z, the strips are the lattice as it is.
+        Piece across{strips.view(), own(piece.volume), own(piece.start), piece.geometry, piece.accumulate};
+        for (Geometry& axis : std::span(across.geometry).first(2)) {
+            axis.dilation = axis.common = axis.inverse = 1;
+            axis.origin = 0;
+        }
+        // Then y with its rows acts as x, z as y, and the taps along x as an axis that is only copied.
+        const auto turned = [](const View& view) { return with_axis(joined(view, 7), 2, 1, 0); };
+        const Geometry copied = geometry_of({.extent = col[4], .outputs = col[4]});
+        Piece down{turned(own(piece.col)), turned(strips.view()), turned(strips.view()), {copied, z, y}, false};
+        down.geometry[2].pitch = col[7];
+        call(run, spec_.backward ? down : across);
+        call(run, spec_.backward ? across : down);
     });
 }
 
@@ -128,7 +178,7 @@ void Launcher::call(Run& run, const Piece& piece) const {
 
     Staging staging(run, *row_.repack, spec_.type);
     if (spec_.backward) {
-        call.integer(piece.accumulate ? 1 : 0).integer(spec_.average ? 1 : 0);
+        call.integer(piece.accumulate ? 1 : 0).integer(spec_.average && piece.geometry[2].pitch == 1 ? 1 : 0);
         call.tensor(staging.read(piece.col)).tensor(piece.start).tensor(piece.volume)(row_.kernels[0]);
     } else {
         const View col = staging.write(piece.col);

@@ -26,6 +26,7 @@ private:
 
     void by_channels(detail::Run& run, const Piece& piece) const;
     void by_columns(detail::Run& run, const Piece& piece) const;
+    void by_long_rows(detail::Run& run, const Piece& piece) const;
     void call(detail::Run& run, const Piece& piece) const;
 
     Spec spec_;
@@ -34,6 +35,7 @@ private:
     int threads_;
     double channel_lattice_ = 1;  // In elements, as is the next.
     int64_t budget_;
+    int64_t channel_strips_;  // What `by_long_rows` keeps of a channel, or zero if that does not pay.
 };
 
 }  // namespace saltern::vol2col

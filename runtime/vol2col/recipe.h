@@ -49,6 +49,8 @@ struct BasicGeometry {
     Number common;
     Number inverse;
 
+    Number pitch = 1;  ///< The elements in a cell. Only x may have more than one, when it stands for y.
+
     template <typename Visit>
     void for_each_field(Visit visit) {
         visit(extent, "extent");
@@ -60,6 +62,7 @@ struct BasicGeometry {
         visit(pad, "pad");
         visit(common, "common");
         visit(inverse, "inverse");
+        visit(pitch, "pitch");
     }
 };
 

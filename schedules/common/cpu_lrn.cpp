@@ -1,5 +1,4 @@
-// A task stages its part of x with zeros around it, so that window sums are plain loads from the level-1 cache,
-// whatever the layout and the type.
+// A task is small enough for its stages to stay in the level-1 cache.
 
 #include "schedules/common/cpu.h"
 #include "schedules/lrn.h"
@@ -9,18 +8,18 @@ namespace saltern::lrn {
 using namespace Halide;
 using namespace schedules;
 
-// Four rows hide the latency of a sum, and with the power's constants they fit 16 registers.
+// A window whose size is not compiled in is a loop. Four rows share its cost, and staging takes the edges out of it.
 std::vector<NamedRecipe> recipes(const detail::TargetInfo& /*target*/) {
     return {
-        {"planes-bf16", "tiled along=y dtype=bf16 tile_y=4"},
-        {"planes", "tiled along=y tile_y=4"},
-        {"rows-bf16", "tiled along=x dtype=bf16 tile_y=4"},
-        {"rows", "tiled along=x tile_y=4"},
-        {"blocks-16-bf16", "tiled along=x block=16 dtype=bf16 tile_y=4"},
-        {"blocks-16", "tiled along=x block=16 tile_y=4"},
-        {"blocks-8", "tiled along=x block=8 tile_y=4"},
-        {"general-bf16", "tiled dtype=bf16 tile_y=4"},
-        {"general", "tiled tile_y=4"},
+        {"planes-5", "fused along=y size=5 tile_y=2 cache_kb=64"},
+        {"planes", "staged along=y tile_y=4"},
+        {"rows-5", "fused along=x size=5"},
+        {"rows", "staged along=x tile_y=4"},
+        {"blocks-16-5", "staged along=x block=16 size=5 tile_y=2"},
+        {"blocks-16", "staged along=x block=16 tile_y=4"},
+        {"blocks-8", "staged along=x block=8 tile_y=4"},
+        {"square-3", "fused along=xy size=3"},
+        {"general", "staged tile_y=4"},
     };
 }
 
@@ -40,30 +39,36 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
     in_tiles(output, guard).split(y, yo, y, max(task[1] / recipe.tile_y, 1), guard).split(w, wo, w, max(task[3], 1), guard);
     output.split(z, zo, z, max(blocked ? (task[0] + recipe.block - 1) / recipe.block : task[2], 1), guard);
     output.split(x, xo, x, blocked ? Expr(recipe.block / lanes) : max(task[0] / lanes, 1), guard);
-    output.reorder(lane, row, x, y, z, w, xo, yo, zo, wo, n).never_partition(z, w);
+    output.reorder(lane, row, x, y, z, w, xo, yo, zo, wo, n).never_partition(y, z, w);
     const LoopLevel in_task(output, parallel_over(output, {xo, yo, zo, wo, n}, tasks));
 
-    const auto stage_in_task = [&](Func stage) {
-        one_at_a_time(stage.compute_at(in_task).align_storage(x, lanes), {n});
-        if (blocked) {
-            stage.align_bounds(x, lanes);
-        }
-        // Where loads can be masked, that costs less than peeling off a row's ends.
-        in_tiles(stage, round_up).never_partition(y, z, w).partition(x, target.lanes >= 8 ? Partition::Never : Partition::Auto);
+    const auto stage_in_task = [&](Func stage, bool masked) {
+        one_at_a_time(stage.compute_at(in_task).align_storage(x, lanes).align_bounds(x, lanes), {n});
+        in_tiles(stage, round_up).never_partition(y, z, w).partition(x, masked ? Partition::Never : Partition::Auto);
     };
     const auto sum_in_registers = [&](Func sums, const Func& consumer) {
         one_at_a_time(sums.compute_at(consumer, x).bound_extent(x, lanes).bound_extent(y, recipe.tile_y), {z, w, n});
         std::vector<VarOrRVar> order = {x, y};
-        std::ranges::copy(sums.rvars(), std::back_inserter(order));
-        sums.vectorize(x).unroll(y).update().reorder(order).vectorize(x).unroll(y);
+        for (const RVar& taps : sums.rvars()) {
+            order.emplace_back(taps);
+            if (recipe.size != 0) {
+                sums.update().unroll(taps);
+            }
+        }
+        sums.vectorize(x).unroll(y).update().reorder(order).vectorize(x).unroll(y).never_partition_all();
     };
-    stage_in_task(values);
+    // A masked load that crosses cache lines runs at half the speed of memory, so only aligned rows are masked whole.
+    const bool masked = recipe.along != Along::y && target.lanes >= 8;
     Func& powers = terms.defined() ? terms : output;
     sum_in_registers(squares, powers);
     if (terms.defined()) {
-        stage_in_task(terms);
-        stage_in_task(shares);
+        stage_in_task(terms, masked && recipe.method == Method::staged);
         sum_in_registers(shared, output);
+    }
+    for (const Func& padded : {values, shares}) {
+        if (recipe.method == Method::staged && padded.defined()) {
+            stage_in_task(padded, masked);
+        }
     }
     for (const Expr& special : cases) {
         specialize_on(powers, special);

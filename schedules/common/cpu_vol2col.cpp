@@ -17,19 +17,21 @@ void schedule(Stages& stages, const Recipe& recipe, const Task& task, const deta
     const Var &x = vars[0], &y = vars[1], &z = vars[2], &i = vars[3], &j = vars[4], &k = vars[5], &c = vars[6], &n = vars[7];
     const Var yo("yo"), zo("zo"), io("io"), jo("jo"), tasks("task");
     const int lanes = recipe.type == DataType::f64 ? target.lanes / 2 : target.lanes;
-    // Rows are short. Where loads can be masked, that costs less than peeling off their ends.
-    const Partition ends = target.lanes >= (size_of(recipe.type) == 2 ? 16 : 8) ? Partition::Never : Partition::Auto;
 
     output.split(y, yo, y, task[0], guard).split(z, zo, z, task[1], guard).split(i, io, i, task[2], guard).split(j, jo, j, task[3], guard);
     output.reorder(x, y, z, i, j, yo, zo, io, jo);
     parallel_over(output, {yo, zo, io, jo, k, c, n}, tasks);
-    output.vectorize(x, lanes, ends == Partition::Never && !sums.defined() ? TailStrategy::Predicate : guard).never_partition_all().partition(x, ends);
+    // Only a row's ends are masked: a masked access that crosses cache lines runs at half the speed of memory.
+    output.never_partition(y, z, i, j);
     if (!sums.defined()) {
+        output.specialize(output.output_buffer().dim(0).extent() >= 2 * lanes).vectorize(x, lanes, TailStrategy::ShiftInwards);
+        output.vectorize(x, lanes, TailStrategy::Predicate).never_partition(x);
         return;
     }
+    output.vectorize(x, lanes, guard);
     // One tap at a time is added to sums in the level-1 cache. All at once would be more streams than a prefetcher follows.
     one_at_a_time(sums.compute_at(output, i).align_storage(x, lanes).vectorize(x, lanes, round_up), {i, j, k, c, n});
-    sums.update().reorder(x, y, z, taps.x, taps.y, taps.z).vectorize(x, lanes, round_up).never_partition_all().partition(x, ends);
+    sums.update().reorder(x, y, z, taps.x, taps.y, taps.z).vectorize(x, lanes, round_up).never_partition_all().partition(x, Partition::Auto);
     for (const Expr& special : cases) {
         specialize_on(output, special);
     }

@@ -10,10 +10,10 @@ using namespace schedules;
 
 std::vector<NamedRecipe> recipes(const detail::TargetInfo& target) {
     if (target.name == "opencl") {
-        return {{"blocks-16", "tiled along=x block=16 group_y=4"}, {"blocks-8", "tiled along=x block=8 group_y=8"}, {"general", "tiled group_y=2"}};
+        return {{"blocks-16", "fused along=x block=16 group_y=4"}, {"blocks-8", "fused along=x block=8 group_y=8"}, {"general", "fused group_y=2"}};
     }
-    return {{"planes", "tiled along=y group_y=8"}, {"rows", "tiled along=x group_y=8"}, {"blocks-16", "tiled along=x block=16 group_y=16"},
-            {"blocks-8", "tiled along=x block=8 group_y=16"}, {"general", "tiled group_y=8"}};
+    return {{"planes", "fused along=y group_y=8"}, {"rows", "fused along=x group_y=8"}, {"blocks-16", "fused along=x block=16 group_y=16"},
+            {"blocks-8", "fused along=x block=8 group_y=16"}, {"general", "fused group_y=8"}};
 }
 
 void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/, const detail::TargetInfo& target) {
