@@ -95,6 +95,7 @@ endfunction()
 
 # Adds a family's stock kernels to the ready-made library, with a function <pass>_implementations() for each pass.
 function(_saltern_add_stock family)
+    set_property(TARGET saltern APPEND PROPERTY SALTERN_PASSES ${ARGN})
     foreach(pass IN LISTS ARGN)
         set(units "")
         _saltern_add_pass(saltern units ${family} ${pass} "${SALTERN_TARGETS}")

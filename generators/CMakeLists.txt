@@ -28,6 +28,7 @@ add_library(saltern_generators STATIC
     common/driver.cpp
     common/epilogue.cpp
     common/gpu_lowering.cpp
+    common/prefetch.cpp
     common/schedule_reader.cpp
     common/schedule_writer.cpp
     common/storage.cpp

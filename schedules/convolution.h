@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "generators/common/prefetch.h"
 #include "generators/convolution/stages.h"
 #include "runtime/problem/targets.h"
 #include "schedules/named_recipe.h"
@@ -15,7 +16,7 @@ using schedules::NamedRecipe;
 /// In order of preference. The last takes every problem.
 std::vector<NamedRecipe> recipes(const detail::TargetInfo& target);
 
-void schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target);
+generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target);
 void schedule(RowSumStages& stages, const detail::TargetInfo& target);
 void schedule_fill(Func& zeros, const detail::TargetInfo& target);
 

@@ -2,6 +2,7 @@
 
 // A generator program links the recipe and the loop nest in common/ for a CPU or for a GPU.
 
+#include "generators/common/prefetch.h"
 #include "generators/vol2col/stages.h"
 #include "runtime/problem/targets.h"
 
@@ -13,6 +14,6 @@ using Task = std::array<Expr, 4>;
 /// For any type.
 std::string_view stock_recipe(const detail::TargetInfo& target);
 
-void schedule(Stages& stages, const Recipe& recipe, const Task& task, const detail::TargetInfo& target);
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& task, const detail::TargetInfo& target);
 
 }  // namespace saltern::vol2col

@@ -24,15 +24,20 @@ saltern_add_library(fixed_kernels
     PROBLEMS "correlation shape=1x12x9x37 max_displacement=4 pad_size=4 activation=leaky_relu slope=0.1"
              "correlation_backward_data2 shape=2x5x11x19 kernel_size=3 max_displacement=2 pad_size=3 dtype=bf16"
              "CORRELATION convention=sampler shape=1x3x9x21 patch_size=3,5 stride=2 layout=nhwc"
-             "deconvolution shape=1x40x9x11 out_channels=2 kernel=4 stride=2 padding=1 bias=true activation=tanh")
+             "deconvolution shape=1x40x9x11 out_channels=2 kernel=4 stride=2 padding=1 bias=true activation=tanh"
+             "winograd_convolution shape=1x20x9x11 out_channels=18 padding=same tile=2 activation=relu"
+             "lrn_backward shape=1x9x5x7 size=4 alpha=2 beta=0.6"
+             "col2vol shape=1x2x5x7 kernel=2 stride=2,1 average=true")
 
 set(units "")
 if(cuda IN_LIST SALTERN_TARGETS)
     _saltern_add_kernel_library(cuda_schedules cuda-on-opencl)
-    foreach(pass correlation correlation_backward)
-        _saltern_add_pass(cuda_schedules units correlation ${pass} cuda-on-opencl)
+    get_target_property(passes saltern SALTERN_PASSES)
+    list(REMOVE_ITEM passes probe)
+    foreach(pass IN LISTS passes)
+        string(REGEX REPLACE "_.*" "" family ${pass})
+        _saltern_add_pass(cuda_schedules units ${family} ${pass} cuda-on-opencl)
     endforeach()
-    _saltern_add_pass(cuda_schedules units convolution convolution cuda-on-opencl)
 else()
     _saltern_add_kernel_library(cuda_schedules "")
 endif()
@@ -42,6 +47,9 @@ target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
 add_library(saltern_test_support STATIC
     convolution/problems.cpp
     correlation/problems.cpp
+    lrn/problems.cpp
+    vol2col/problems.cpp
+    winograd/problems.cpp
     support/forced.cpp
     support/strided.cpp
     support/support.cpp
@@ -61,6 +69,9 @@ add_executable(saltern_tests
     fixed_library_test.cpp
     foreign/isolation_test.cpp
     implementations_test.cpp
+    lrn/definition_test.cpp
+    vol2col/definition_test.cpp
+    winograd/definition_test.cpp
     plan_test.cpp
     problem_test.cpp
     storage_test.cpp

@@ -19,13 +19,12 @@ class FixedKernel : public Forced {};
 
 TEST_P(FixedKernel, IsRightOnItsProblemAndTakesNoOther) {
     const std::string_view problem = GetParam().row.problem;
-    const std::optional<Plan> plan = try_plan(std::string(problem.substr(problem.find(' '))));
+    const std::optional<Plan> plan = try_plan(Problem::parse(problem));
     if (!plan) {
         FAIL() << "it declined " << problem;
     }
     expect_right(*plan);
-    const std::string other = Problem::parse(problem).set("shape", "1x12x9x38").text();
-    EXPECT_FALSE(try_plan(other.substr(other.find(' '))));
+    EXPECT_FALSE(try_plan(Problem::parse(problem).set("shape", "1x12x9x38")));
 }
 
 INSTANTIATE_TEST_SUITE_P(, FixedKernel, testing::ValuesIn(fixed_subjects()),

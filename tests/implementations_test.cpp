@@ -25,7 +25,7 @@ TEST_P(Sweeping, IsRightOnRandomProblems) {
 }
 
 TEST_P(Sweeping, IsRightOnEveryTypeAndLayout) {
-    for (const char* more : {" dtype=f16", " dtype=bf16", " layout=nhwc", " layout=nhwc dtype=bf16"}) {
+    for (const char* more : {"", " dtype=f16", " dtype=bf16", " layout=nhwc", " layout=nhwc dtype=bf16"}) {
         for (const Plan& plan : plans(problems().typical, more)) {
             expect_right(plan);
         }
@@ -67,7 +67,7 @@ TEST_P(Sweeping, TakesAnyStridesAndStaysInsideItsTensors) {
 TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
     for (const std::string& keys : or_sizes_of_class(problems().large)) {
         SCOPED_TRACE(keys);
-        const std::optional<Plan> first = try_plan(keys);
+        const std::optional<Plan> first = try_plan(adapted(keys));
         if (!first) {
             continue;
         }
@@ -77,7 +77,7 @@ TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
         EXPECT_TRUE(evaluate(*first, trial.inputs()) == outputs);
 
         const Context context({.backend = backend(), .threads = 1});
-        if (const std::optional<Plan> second = try_plan(keys, context)) {
+        if (const std::optional<Plan> second = try_plan(adapted(keys), context)) {
             const std::vector<HostTensor> alone = evaluate(*second, trial.inputs());
             EXPECT_TRUE(problems().whatever_the_threads ? alone == outputs : trial.judge(alone).fault.empty());
             EXPECT_LE(context.scratch_high_water(), second->scratch_bytes());

@@ -77,7 +77,7 @@ def main() -> None:
     peaks = [len(ideal.instructions) / ideal.cycles(core) for core in cores]
     print(f"{'kernel':36}{'arithmetic':>11}{'spills':>8}", *(f"{core:>12}" for core in cores))
     judged, short = 0, []
-    for unit in ("correlation", "correlation_backward", "convolution"):
+    for unit in ("correlation", "correlation_backward", "convolution", "winograd"):
         kernels = options.build / f"runtime/saltern_kernels/saltern_{unit}_arm.o"
         for name, loop in hot_loops(kernels).items():
             work, spills = loop.count(ARITHMETIC), loop.count(SPILL)

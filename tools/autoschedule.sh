@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Saves the best working autoscheduled schedule of each class for each back end. `./dev autoschedule` runs this.
+# usage: autoschedule.sh [PATTERN of passes]
 set -euo pipefail
 emulated=(--runner 'qemu-aarch64 -L /usr/aarch64-linux-gnu' --program build/arm/bin/saltern)
 
 sed '/^#/d; /^$/d' schedules/auto/classes.txt | while read -r pass problem; do
+    [[ $pass =~ ${1:-.} ]] || continue
     save() {
         printf '\n== %s for %s\n' "$pass" "$1"
         mkdir -p "schedules/auto/$1"

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "generators/common/prefetch.h"
 #include "generators/common/storage.h"
 
 namespace saltern::generators {
@@ -16,7 +17,12 @@ class KernelGenerator : public Halide::Generator<Derived> {
 public:
     Request request;
 
+    /// Halide calls this after `generate`.
+    void schedule() { add_prefetches(this->get_pipeline(), prefetches_); }
+
 protected:
+    void prefetch(const Prefetches& prefetches) { prefetches_ = prefetches; }
+
     using InputTensor = Halide::GeneratorInput<Halide::Buffer<>>;
     using OutputTensor = Halide::GeneratorOutput<Halide::Buffer<>>;
 
@@ -75,6 +81,7 @@ private:
     std::map<std::string, Halide::GeneratorInput<int>*> integers_;
     std::map<std::string, Halide::GeneratorInput<float>*> reals_;
     std::map<std::string, InputTensor*> tensors_;
+    Prefetches prefetches_;
     OutputTensor* output_ = nullptr;
 };
 

@@ -50,14 +50,14 @@ public:
         }
         const int most_tiles = max_block_pixels / recipe.tile_m;
         Tiling tiling{request.terms, recipe.tile_n * request.target->lanes, recipe.tile_m,
-                      request.target->backend == Backend::cpu ? clamp(integer("tiles_per_task"), 1, most_tiles) : recipe.group_y, {}};
+                      request.target->backend == Backend::cpu ? clamp(integer("tiles_per_task"), 1, most_tiles) : recipe.group_y, inputs.sweep.panel_step, {}};
         for (int level = 0; level < 3; ++level) {
             tiling.by_pixels.at(level) = {integer(concat("multiplier", level)), integer(concat("shift", level))};
         }
         TiledStages stages = tiled_algorithm(inputs, tiling);
         define_output(stages.output);
         output().dim(0).set_extent(inputs.previous.length);
-        schedule(stages, tiling, *request.target);
+        prefetch(convolution::schedule(stages, tiling, *request.target));
     }
 
 private:
@@ -108,7 +108,7 @@ public:
     void generate() {
         RowSumStages stages = row_sums_algorithm({tensor("source"), tensor("source").dim(0).extent()}, integer("width"), real("scale"));
         define_output(stages.output);
-        schedule(stages, *request);
+        convolution::schedule(stages, *request);
     }
 };
 

@@ -55,6 +55,7 @@ struct Tiling {
     int width;
     int rows;
     Expr tiles;  ///< In a task.
+    Expr panel_step;
     std::array<Reciprocal, 3> by_pixels;
 };
 

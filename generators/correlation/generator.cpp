@@ -141,7 +141,7 @@ protected:
     void finish(Stages stages, const Shape& shape) {
         this->define_output(stages.output);
         if (!this->request.autoscheduled) {
-            schedule(stages, {*this->request.target, this->request.recipe, shape,
+            correlation::schedule(stages, {*this->request.target, this->request.recipe, shape,
                               max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
         }
     }

@@ -60,7 +60,7 @@ public:
         if (problem && recipe.direct()) {
             estimate_all(*problem);
         } else {
-            schedule(stages, recipe, task, *target);
+            lrn::schedule(stages, recipe, task, *target);
         }
     }
 

@@ -27,7 +27,7 @@ public:
         stages.chain(x) = stages.chain(x) * real("factor") + select(stages.rounds >= 0, real("term"), 0.0F);
         stages.output(x) = stages.chain(x);
         define_output(stages.output);
-        schedule(stages, *request);
+        probe::schedule(stages, *request);
     }
 };
 

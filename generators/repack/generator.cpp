@@ -33,7 +33,7 @@ stages.output(at) = from == to ? stages.loaded(at) : narrow(stages.loaded(at), t
 
         tensor("source").dim(0).set_stride(Expr());
         output().dim(0).set_stride(Expr());
-        schedule(stages, ImageParam(tensor("source")), *request.target);
+        repack::schedule(stages, ImageParam(tensor("source")), *request.target);
     }
 };
 

@@ -48,7 +48,7 @@ public:
         }
         Task task;
         std::ranges::transform(task_names, task.begin(), [&](const char* name) { return max(integer(name), 1); });
-        schedule(stages, recipe, task, *target);
+        prefetch(vol2col::schedule(stages, recipe, task, *target));
     }
 
 private:

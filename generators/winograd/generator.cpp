@@ -61,7 +61,7 @@ private:
         if (request.example) {
             estimate_all(*request.example);
         } else {
-            schedule(stages, *request.target, request.group_y);
+            prefetch(winograd::schedule(stages, ImageParam(tensor("source")), *request.target, request.group_y));
         }
     }
 

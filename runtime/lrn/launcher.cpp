@@ -48,7 +48,6 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
     : spec_(std::move(spec)), row_(row), recipe_(parse_recipe(row.recipe)), threads_(threads),
       lanes_(vector_lanes(recipe_, find_target(row.target))), window_(window_of(recipe_, spec_)),
  pitch_(!recipe_.flattens(spec_) ? 1 : channel_block(spec_.layout) != 0 ? channel_block(spec_.layout) : spec_.shape[1]) {
-if(getenv("KB"))recipe_.cache_kb=atoi(getenv("KB"));
     const Extents extents = spec_.window_extents();
     const int block = channel_block(spec_.layout);
     for (int axis = 0; axis < window_rank; ++axis) {
@@ -93,8 +92,8 @@ size_t Launcher::scratch_bytes() const {
 Launcher::Extents Launcher::task_extents(const Extents& piece) const {
     const Extents units = {lanes_, recipe_.tile_y, 1, 1};
     // Neighbouring tasks both stage their halo, and short rows defeat the prefetcher.
-    static const int64_t halos = getenv("HA")?atoi(getenv("HA")):8;
-    static const int64_t least_row = getenv("LR")?atoi(getenv("LR")):256;
+    constexpr int64_t halos = 8;
+    constexpr int64_t least_row = 1024;
     Extents task;
     for (int axis = 0; axis < window_rank; ++axis) {
         const int64_t least = std::max(halos * halo(axis), axis == 0 ? least_row : units.at(axis));

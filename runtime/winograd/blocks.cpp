@@ -7,7 +7,7 @@ using namespace detail;
 Blocks::Blocks(const Transforms& transforms, const Implementation& row, int64_t channels, int threads)
     : tiles_(transforms.tiles()) {
     const Spec& spec = transforms.spec();
-    convolution::Recipe recipe = parse_recipe(row.recipe).sweep;if(getenv("KB"))recipe.cache_kb=atoi(getenv("KB"));
+    const convolution::Recipe recipe = parse_recipe(row.recipe).sweep;
     const int64_t per_tile = Domain::elements(transforms.tile(), 1, channels + 16);
     const int64_t tiles = std::max<int64_t>(tiles_, 1);
     const bool autoscheduled = recipe.method == convolution::Method::direct;
@@ -17,7 +17,7 @@ Blocks::Blocks(const Transforms& transforms, const Implementation& row, int64_t 
         size_ = even_part(tiles, (autoscheduled ? max_extent : on_device) / per_tile);
     } else {
         // Each block fetches all the weights. Many of those cost more than a block that outgrows the cache.
-        const int64_t for_weights = spec.stage == Stage::whole ? spec.in_channels() * spec.out_channels() / (channels * 2) * (getenv("FW")?atoi(getenv("FW")):4)/4 : 0;
+        const int64_t for_weights = spec.stage == Stage::whole ? spec.in_channels() * spec.out_channels() / (channels * 2) : 0;
         const int64_t most = round_up(std::max({recipe.cache_kb * int64_t{256} / per_tile, for_weights, int64_t{1}}), recipe.tile_m);
         shared_ = tiles < threads * std::max<int64_t>(for_weights, recipe.tile_m);
         const int64_t count = round_up(ceil_div(tiles, most), threads);

@@ -6,7 +6,7 @@ namespace saltern::convolution {
 using namespace Halide;
 using namespace schedules;
 
-void schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
+generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
     auto& [n, row, tile, task, pixel, term, terms, kept, stored, places, factors, panel, sums, result, output] = stages;
     const int lanes = target.lanes;
 
@@ -27,6 +27,13 @@ void schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInf
     for (int update = 1; update < result.num_update_definitions(); ++update) {
         result.update(update).reorder(n, row, result.rvars(update)[0]).vectorize(n, lanes);
     }
+    if (tiling.terms != Terms::product) {
+        return {};
+    }
+    // While a task's first tiles pass its panel, each fetches a line of every row of the next task's.
+    constexpr int line = 16;
+    const Var which(stored.z.name());
+    return {{"weights", select(which * line < tiling.width, tiling.panel_step + which * line, 0), true}};
 }
 
 void schedule(RowSumStages& stages, const detail::TargetInfo& target) {

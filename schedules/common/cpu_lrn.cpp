@@ -13,9 +13,9 @@ std::vector<NamedRecipe> recipes(const detail::TargetInfo& /*target*/) {
     return {
         {"planes-5", "fused along=y size=5 tile_y=2 cache_kb=64"},
         {"planes", "staged along=y tile_y=4"},
-        {"rows-5", "fused along=x size=5"},
+        {"rows-5", "fused along=x size=5 cache_kb=4"},
         {"rows", "staged along=x tile_y=4"},
-        {"blocks-16-5", "staged along=x block=16 size=5 tile_y=2"},
+        {"blocks-16-5", "staged along=x block=16 size=5 tile_y=2 cache_kb=64"},
         {"blocks-16", "staged along=x block=16 tile_y=4"},
         {"blocks-8", "staged along=x block=8 tile_y=4"},
         {"square-3", "fused along=xy size=3"},

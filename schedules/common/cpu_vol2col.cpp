@@ -12,10 +12,11 @@ std::string_view stock_recipe(const detail::TargetInfo& /*target*/) {
     return "rows";
 }
 
-void schedule(Stages& stages, const Recipe& recipe, const Task& task, const detail::TargetInfo& target) {
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& task, const detail::TargetInfo& target) {
     auto& [vars, taps, sums, cases, output] = stages;
     const Var &x = vars[0], &y = vars[1], &z = vars[2], &i = vars[3], &j = vars[4], &k = vars[5], &c = vars[6], &n = vars[7];
     const Var yo("yo"), zo("zo"), io("io"), jo("jo"), tasks("task");
+    constexpr int ahead = 512;  // Of col. The processor's own prefetches stop at each page's end.
     const int lanes = recipe.type == DataType::f64 ? target.lanes / 2 : target.lanes;
 
     output.split(y, yo, y, task[0], guard).split(z, zo, z, task[1], guard).split(i, io, i, task[2], guard).split(j, jo, j, task[3], guard);
@@ -26,7 +27,7 @@ void schedule(Stages& stages, const Recipe& recipe, const Task& task, const deta
     if (!sums.defined()) {
         output.specialize(output.output_buffer().dim(0).extent() >= 2 * lanes).vectorize(x, lanes, TailStrategy::ShiftInwards);
         output.vectorize(x, lanes, TailStrategy::Predicate).never_partition(x);
-        return;
+        return {{output.name(), ahead}};
     }
     output.vectorize(x, lanes, guard);
     // One tap at a time is added to sums in the level-1 cache. All at once would be more streams than a prefetcher follows.
@@ -35,6 +36,7 @@ void schedule(Stages& stages, const Recipe& recipe, const Task& task, const deta
     for (const Expr& special : cases) {
         specialize_on(output, special);
     }
+ return {{"source", ahead}};
 }
 
 }  // namespace saltern::vol2col

@@ -16,9 +16,14 @@ void on_the_stack(Func stage, const Transform& stages, const LoopLevel& level, i
     stage.vectorize(stages.c);
 }
 
+/// A tile's points are more streams than the processor follows. They are fetched a line ahead, and pixels a tile.
+generators::Prefetches ahead(const OutputImageParam& image, int tile, const OutputImageParam& domain) {
+    return {{image.name(), tile * image.dim(1).stride()}, {domain.name(), 16}};
+}
+
 }  // namespace
 
-void schedule(Transform& stages, const detail::TargetInfo& target, int /*group_y*/) {
+generators::Prefetches schedule(Transform& stages, const ImageParam& source, const detail::TargetInfo& target, int /*group_y*/) {
     auto& [c, j, i, tiles, from, to, across, both] = stages;
     const Var lane("lane"), task("task");
     both.bound(j, 0, to).bound(i, 0, to).split(c, c, lane, target.lanes).reorder(lane, i, j, c).vectorize(lane).unroll(i);
@@ -30,9 +35,10 @@ void schedule(Transform& stages, const detail::TargetInfo& target, int /*group_y
     }
     both.never_partition_all();
     on_the_stack(across.unroll(j).never_partition_all(), stages, LoopLevel(both, c), target.lanes);
+ return tiles.empty() ? generators::Prefetches() : ahead(source, from - 2, both.output_buffer());
 }
 
-void schedule(OutputStages& stages, const detail::TargetInfo& target, int /*group_y*/) {
+generators::Prefetches schedule(OutputStages& stages, const ImageParam& source, const detail::TargetInfo& target, int /*group_y*/) {
     auto& [transform, x, y, result, image] = stages;
     auto& [c, j, i, tiles, from, to, across, both] = transform;
     const Var lane("lane"), task("task");
@@ -45,6 +51,7 @@ void schedule(OutputStages& stages, const detail::TargetInfo& target, int /*grou
     for (int update = 0; update < result.num_update_definitions(); ++update) {
         result.update(update).reorder(c, j, i, result.rvars(update)[0]).vectorize(c);
     }
+ return ahead(image.output_buffer(), to, source);
 }
 
 }  // namespace saltern::winograd

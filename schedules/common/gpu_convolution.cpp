@@ -88,9 +88,10 @@ void elementwise(Func& output, const Group& group) {
 
 }  // namespace
 
-void schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
+generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
     SweepSchedule nest(stages, tiling, target);
     tiling.terms == Terms::product ? nest.through_local_memory() : nest.straight_from_the_tensors();
+ return {};
 }
 
 void schedule(RowSumStages& stages, const detail::TargetInfo& target) {

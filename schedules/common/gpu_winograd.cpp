@@ -26,16 +26,17 @@ void share_out(Func output, const Transform& stages, const Group& group, const s
 
 }  // namespace
 
-void schedule(Transform& stages, const detail::TargetInfo& target, int group_y) {
+generators::Prefetches schedule(Transform& stages, const ImageParam& /*source*/, const detail::TargetInfo& target, int group_y) {
     auto& [c, j, i, tiles, from, to, across, both] = stages;
     const Group group{target.lanes, group_y};
     std::vector<Var> outer = {c};
     outer.insert(outer.end(), tiles.begin(), tiles.end());
     share_out(both.bound(j, 0, to).bound(i, 0, to), stages, group, outer);
     in_registers(across, stages, LoopLevel(both, group.x), from);
+ return {};
 }
 
-void schedule(OutputStages& stages, const detail::TargetInfo& target, int group_y) {
+generators::Prefetches schedule(OutputStages& stages, const ImageParam& /*source*/, const detail::TargetInfo& target, int group_y) {
     auto& [transform, x, y, result, image] = stages;
     auto& [c, j, i, tiles, from, to, across, both] = transform;
     const Group group{target.lanes, group_y};
@@ -45,6 +46,7 @@ void schedule(OutputStages& stages, const detail::TargetInfo& target, int group_
     for (int update = 0; update < result.num_update_definitions(); ++update) {
         unroll(result.update(update).reorder(j, i, result.rvars(update)[0]), {j, i});
     }
+ return {};
 }
 
 }  // namespace saltern::winograd

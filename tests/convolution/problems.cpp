@@ -44,34 +44,32 @@ std::vector<std::string> large_problems() {
 }
 
 std::string random_problem(std::mt19937& random) {
-    const auto from = [&](int low, int high) { return low + static_cast<int64_t>(random() % (high - low + 1)); };
-    const auto pick = [&](std::initializer_list<const char*> choices) { return choices.begin()[random() % choices.size()]; };
-
-    const bool depthwise = from(0, 4) == 0;
-    const int64_t groups = depthwise ? from(1, 20) : std::max<int64_t>(from(-2, 3), 1);
-    const auto channels = [&] { return groups * (depthwise ? 1 : from(1, 20 / static_cast<int>(groups))); };
-    Dims shape = {from(1, 2), channels()};
-    const bool padded = from(0, 3) > 0;
+    const Dice dice{random};
+    const bool depthwise = dice.from(0, 4) == 0;
+    const int64_t groups = depthwise ? dice.from(1, 20) : std::max<int64_t>(dice.from(-2, 3), 1);
+    const auto channels = [&] { return groups * (depthwise ? 1 : dice.from(1, 20 / groups)); };
+    Dims shape = {dice.from(1, 2), channels()};
+    const bool padded = dice.from(0, 3) > 0;
     Dims kernel, stride, dilation, before, after;
-    for (int64_t axis = from(1, 3); axis > 0; --axis) {
-        kernel.push_back(from(1, axis == 3 ? 3 : 5));
-        stride.push_back(from(1, axis == 3 ? 2 : 4));
-        dilation.push_back(std::max<int64_t>(from(-3, 3), 1));
-        before.push_back(padded ? from(0, 3) : 0);
-        after.push_back(padded ? from(0, 3) : 0);
+    for (int64_t axis = dice.from(1, 3); axis > 0; --axis) {
+        kernel.push_back(dice.from(1, axis == 3 ? 3 : 5));
+        stride.push_back(dice.from(1, axis == 3 ? 2 : 4));
+        dilation.push_back(std::max<int64_t>(dice.from(-3, 3), 1));
+        before.push_back(padded ? dice.from(0, 3) : 0);
+        after.push_back(padded ? dice.from(0, 3) : 0);
         const int last = kernel.rank() - 1;
         const int64_t surplus = (kernel[last] - 1) * dilation[last] - before[last] - after[last];
-        shape.push_back((surplus >= 0 ? surplus : (stride[last] - 1 - surplus) / stride[last]) + from(1, axis == 1 ? 9 : 3));
+        shape.push_back((surplus >= 0 ? surplus : (stride[last] - 1 - surplus) / stride[last]) + dice.from(1, axis == 1 ? 9 : 3));
     }
     std::string keys = concat("shape=", shape, " out_channels=", channels(), " groups=", groups, " kernel=", kernel,
                               " stride=", stride, " dilation=", dilation, " pad_begin=", before, " pad_end=", after);
-    keys += padded ? "" : pick({"", " auto_pad=same_upper", " auto_pad=same_lower"});
-    keys += pick({"", " bias=true"});
-    keys += pick({"", "", " scale=-0.3"});
-    keys += pick({"", "", " sum=0.7"});
-    keys += pick({"", " weights_layout=onednn"});
-    keys += pick({"", " layout=nhwc"});
-    keys += pick({"", "", "", " dtype=f16", " dtype=bf16"});
+    keys += padded ? "" : dice.pick({"", " auto_pad=same_upper", " auto_pad=same_lower"});
+    keys += dice.pick({"", " bias=true"});
+    keys += dice.pick({"", "", " scale=-0.3"});
+    keys += dice.pick({"", "", " sum=0.7"});
+    keys += dice.pick({"", " weights_layout=onednn"});
+    keys += dice.pick({"", " layout=nhwc"});
+    keys += dice.pick({"", "", "", " dtype=f16", " dtype=bf16"});
     return keys;
 }
 

@@ -13,6 +13,12 @@ std::vector<Subject> hand_written(std::string_view family) {
     return subjects;
 }
 
+std::vector<Subject> gradients() {
+ std::vector<Subject> subjects = subjects_of("convolution");
+ std::erase_if(subjects, [](const Subject& subject) { return subject.op->name.ends_with("convolution"); });
+ return subjects;
+}
+
 class Convolving : public Sweeping {};
 
 TEST_P(Convolving, IsRightInEveryFormOnRandomProblems) {
@@ -60,7 +66,7 @@ TEST_P(ConvolvingBackward, IsTheAdjointOfTheForward) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, ConvolvingBackward, testing::ValuesIn(subjects_of("convolution_backward")), subject_name);
+INSTANTIATE_TEST_SUITE_P(, ConvolvingBackward, testing::ValuesIn(gradients()), subject_name);
 
 }  // namespace
 }  // namespace saltern::test

@@ -157,7 +157,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* ptx, unsigned options,
     }
     *module = new CUmod_st{static_cast<const char*>(ptx), reinterpret_cast<size_t>(values[0]), {}};
     if (const char* folder = std::getenv("SALTERN_PTX")) {
-        std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string>()((*module)->ptx)) +
+        std::ofstream(std::string(folder) + "/" + std::to_string(reinterpret_cast<uintptr_t>(ptx)) +
                       "." + std::to_string((*module)->register_cap) + ".ptx")
             << (*module)->ptx;
     }

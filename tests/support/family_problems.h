@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "saltern/problem.h"
+
 namespace saltern::test {
 
 struct FamilyProblems {
@@ -21,9 +23,24 @@ struct FamilyProblems {
     std::string (*random)(std::mt19937& random);
     /// Whether results are the same bits on another number of threads.
     bool whatever_the_threads;
+    /// Turns these keys into the operator's own, where the family's operators differ in that.
+    Problem (*adapt)(const Problem& problem) = nullptr;
+    /// Then also the autoscheduled kernels' class, in these keys.
+    std::string example = {};
+};
+
+/// Seeded choices.
+struct Dice {
+    std::mt19937& random;
+
+    [[nodiscard]] int64_t from(int64_t low, int64_t high) const { return low + static_cast<int64_t>(random() % (high - low + 1)); }
+    [[nodiscard]] const char* pick(std::initializer_list<const char*> choices) const { return choices.begin()[random() % choices.size()]; }
 };
 
 const FamilyProblems& correlation_problems();
 const FamilyProblems& convolution_problems();
+const FamilyProblems& lrn_problems();
+const FamilyProblems& vol2col_problems();
+const FamilyProblems& winograd_problems();
 
 }  // namespace saltern::test

@@ -20,7 +20,7 @@ std::vector<Subject> subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
         for (const Implementation& row : implementations() + cuda_on_opencl()) {
-            if (op->name.find(family) != std::string_view::npos && row.pass == op->pass) {
+            if (op->pass.starts_with(family) && row.pass == op->pass) {
                 subjects.push_back({op, row});
             }
         }
@@ -31,7 +31,8 @@ std::vector<Subject> subjects_of(std::string_view family) {
 std::vector<Subject> activating_subjects_of(std::string_view family) {
     std::vector<Subject> subjects = subjects_of(family);
     std::erase_if(subjects, [](const Subject& subject) {
-        return subject.op->name.find("backward") != std::string_view::npos || !subject.row.like.empty();
+        const std::string_view name = subject.op->name;
+ return !(name.ends_with("tion") || name == "winograd_output") || !subject.row.like.empty();
     });
     return subjects;
 }
@@ -49,7 +50,9 @@ void Forced::SetUp() {
     if (!obstacle.empty()) {
         GTEST_SKIP() << obstacle;
     }
-    set_knob("min_fill", "0");
+    if (row_.recipe.find("min_fill") != std::string_view::npos) {
+ set_knob("min_fill", "0");
+}
     real_kernel = row_.kernels[0];
     kernels_.assign(row_.kernels.begin(), row_.kernels.end());
     kernels_[0] = counted_kernel;
@@ -66,10 +69,9 @@ void Forced::TearDown() {
     EXPECT_TRUE(IsSkipped() || kernel_calls > 0) << "the implementation never ran";
 }
 
-std::optional<Plan> Forced::try_plan(const std::string& keys, const Context& context) const {
-    const Operator& op = *GetParam().op;
+std::optional<Plan> Forced::try_plan(const Problem& problem, const Context& context) const {
     try {
-        return Plan(context, op, Problem::parse(std::string(op.name) + " " + keys), Table({&row_, 1}));
+        return Plan(context, *GetParam().op, problem, Table({&row_, 1}));
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::unsupported) {
             throw;

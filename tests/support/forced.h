@@ -17,7 +17,7 @@ struct Subject {
     }
 };
 
-/// Each implementation of each operator whose name holds `family`.
+/// Each implementation of each operator whose pass starts with `family`.
 std::vector<Subject> subjects_of(std::string_view family);
 
 /// Of those, the forward passes that take any activation. An autoscheduled class has none.
@@ -37,9 +37,9 @@ protected:
     void set_knob(std::string_view name, std::string_view value);
 
     /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
-    [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys, const Context& context) const;
-    [[nodiscard]] std::optional<Plan> try_plan(const std::string& keys) const {
-        return try_plan(keys, shared_context(backend()));
+    [[nodiscard]] std::optional<Plan> try_plan(const Problem& problem, const Context& context) const;
+    [[nodiscard]] std::optional<Plan> try_plan(const Problem& problem) const {
+        return try_plan(problem, shared_context(backend()));
     }
 
 private:

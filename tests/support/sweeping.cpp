@@ -7,17 +7,42 @@
 namespace saltern::test {
 
 const FamilyProblems& Sweeping::problems() {
-    return GetParam().op->pass.starts_with("correlation") ? correlation_problems() : convolution_problems();
+    const std::string_view pass = GetParam().op->pass;
+    return pass.starts_with("correlation") ? correlation_problems()
+           : pass.starts_with("winograd")  ? winograd_problems()
+           : pass.starts_with("lrn")       ? lrn_problems()
+           : pass.starts_with("vol2col")   ? vol2col_problems()
+                                           : convolution_problems();
+}
+
+Problem Sweeping::adapted(const std::string& keys, const std::string& more) {
+    Problem problem = Problem::parse(std::string(GetParam().op->name) + " " + keys);
+    const Problem changes = Problem::parse("more" + more);
+    for (const auto& [key, value] : changes.settings()) {
+        problem.set(key, value);
+    }
+    // A kernel that has one of these compiled in gets the family's problems with that value.
+    const Problem recipe = Problem::parse(GetParam().row.recipe);
+    for (const char* key : {"dtype", "size", "tile"}) {
+        if (const std::string* value = recipe.find(key); value != nullptr && *value != "none") {
+            problem.set(key, *value);
+        }
+    }
+    return problems().adapt != nullptr ? problems().adapt(problem) : problem;
+}
+
+Problem Sweeping::example() {
+    return Problem::parse(problems().adapt != nullptr ? "layer " + problems().example : GetParam().row.like);
 }
 
 std::string Sweeping::keys_for(const Dims& shape) const {
-    const std::string text = Problem::parse(GetParam().row.like).set("shape", detail::concat(shape)).text();
+    const std::string text = example().set("shape", detail::concat(shape)).text();
     return text.substr(text.find(' '));
 }
 
 bool Sweeping::takes(const Dims& shape) const {
     try {
-        return try_plan(keys_for(shape)).has_value();
+        return try_plan(adapted(keys_for(shape))).has_value();
     } catch (const Error&) {
         return false;  // Too small to have an output.
     }
@@ -27,8 +52,8 @@ std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::stri
     if (GetParam().row.like.empty()) {
         return keys;
     }
-    const Problem example = Problem::parse(GetParam().row.like);
-    Dims least = detail::KeyReader(example).shape(3, 5);
+    const Problem own = example();
+    Dims least = detail::KeyReader(own).shape(3, 5);
     // The example is of one operator, and another may make less of the same input.
     for (int axis = 2; axis < least.rank(); ++axis) {
         least[axis] *= 4;
@@ -55,7 +80,7 @@ std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::stri
 std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const std::string& more) const {
     std::vector<Plan> accepted;
     for (const std::string& problem : or_sizes_of_class(keys)) {
-        if (const std::optional<Plan> plan = try_plan(problem + more)) {
+        if (const std::optional<Plan> plan = try_plan(adapted(problem, more))) {
             accepted.push_back(*plan);
         }
     }
@@ -67,7 +92,7 @@ std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, con
     const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
     for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
         const std::string keys = GetParam().row.like.empty() ? problems().random(random) : of_class[random() % of_class.size()];
-        if (const std::optional<Plan> plan = try_plan(keys, context)) {
+        if (const std::optional<Plan> plan = try_plan(adapted(keys), context)) {
             accepted.push_back(*plan);
         }
     }

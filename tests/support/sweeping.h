@@ -10,6 +10,9 @@ class Sweeping : public Forced {
 protected:
     [[nodiscard]] static const FamilyProblems& problems();
 
+    /// The operator's problem for the family's keys, of which `more` replace those that it repeats.
+    [[nodiscard]] static Problem adapted(const std::string& keys, const std::string& more = "");
+
     /// An autoscheduled kernel takes one class, and of that only sizes that its tiles fit. So it is tested on
     /// the smallest of those, and on sizes around that.
     [[nodiscard]] std::vector<std::string> or_sizes_of_class(const std::vector<std::string>& keys) const;
@@ -20,6 +23,7 @@ protected:
     [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random, const Context& context) const;
 
 private:
+    [[nodiscard]] static Problem example();
     [[nodiscard]] std::string keys_for(const Dims& shape) const;
     [[nodiscard]] bool takes(const Dims& shape) const;
 };
