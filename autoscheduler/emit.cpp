@@ -53,11 +53,13 @@ void write_library(const Workshop& workshop, const std::string& name, const Draf
 /// Of the runtime's folders.
 bool needed(const std::string& folder, std::string_view pass) {
     const auto shared = std::to_array<std::string_view>({"core", "device", "problem", "repack", "saltern"});
-    return std::ranges::count(shared, folder) > 0 || pass.starts_with(folder) || (folder == "convolution" && pass.starts_with("winograd"));
+    return std::ranges::count(shared, folder) > 0 || pass.starts_with(folder) ||
+           (folder == "convolution" && pass.starts_with("winograd"));
 }
 
 /// Saltern's runtime, under names of its own.
-void write_runtime(const Target& target, std::string_view pass, const std::string& name, const Path& launcher) {
+void write_runtime(const Target& target, std::string_view pass, const std::string& name,
+                   const Path& launcher) {
     const Path runtime = source_folder() / "runtime";
     std::string names = concat("// Generated.\n#pragma once\n#define saltern ", name, "_saltern\n");
     for (const auto& entry : std::filesystem::recursive_directory_iterator(runtime)) {

@@ -44,8 +44,7 @@ Path build_generator(const std::string& name) {
 Workshop::Workshop(Problem problem, Target target)
     : problem_(std::move(problem)),
       target_(std::move(target)),
-      generator_(
-          build_generator(concat(family_of(problem_), "_", target_.back_end()))) {}
+      generator_(build_generator(concat(family_of(problem_), "_", target_.back_end()))) {}
 
 Command Workshop::generator_command() const {
     return {generator_, "--system", target_.system, "--target", target_.name(), "--problem", problem_.text()};

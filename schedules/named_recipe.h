@@ -11,7 +11,9 @@ struct NamedRecipe {
     std::string_view recipe;
 
     /// Without its preference for full tiles, which is for choosing among the ready-made kernels.
-    [[nodiscard]] std::string unconditional() const { return std::string(recipe.substr(0, recipe.find(" min_fill="))); }
+    [[nodiscard]] std::string unconditional() const {
+        return std::string(recipe.substr(0, recipe.find(" min_fill=")));
+    }
 };
 
 }  // namespace saltern::schedules

@@ -14,6 +14,7 @@ using Task = std::array<Expr, 4>;
 /// For any type.
 std::string_view stock_recipe(const detail::TargetInfo& target);
 
-generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& task, const detail::TargetInfo& target);
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& task,
+                                const detail::TargetInfo& target);
 
 }  // namespace saltern::vol2col

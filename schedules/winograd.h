@@ -9,7 +9,9 @@
 namespace saltern::winograd {
 
 /// A GPU's work-group is `group_y` warps.
-generators::Prefetches schedule(Transform& stages, const Halide::ImageParam& source, const detail::TargetInfo& target, int group_y);
-generators::Prefetches schedule(OutputStages& stages, const Halide::ImageParam& source, const detail::TargetInfo& target, int group_y);
+generators::Prefetches schedule(Transform& stages, const Halide::ImageParam& source,
+                                const detail::TargetInfo& target, int group_y);
+generators::Prefetches schedule(OutputStages& stages, const Halide::ImageParam& source,
+                                const detail::TargetInfo& target, int group_y);
 
 }  // namespace saltern::winograd

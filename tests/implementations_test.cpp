@@ -79,7 +79,8 @@ TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
         const Context context({.backend = backend(), .threads = 1});
         if (const std::optional<Plan> second = try_plan(adapted(keys), context)) {
             const std::vector<HostTensor> alone = evaluate(*second, trial.inputs());
-            EXPECT_TRUE(problems().whatever_the_threads ? alone == outputs : trial.judge(alone).fault.empty());
+            EXPECT_TRUE(problems().whatever_the_threads ? alone == outputs
+                                                        : trial.judge(alone).fault.empty());
             EXPECT_LE(context.scratch_high_water(), second->scratch_bytes());
         }
     }

@@ -91,7 +91,9 @@ def main() -> None:
             if options.show:
                 print(*loop.instructions, sep="\n")
     if short or not judged:
-        sys.exit(f"Spills, or under {GOAL:.0%} in a compute-bound kernel: {', '.join(short) or 'no loop was found'}")
+        sys.exit(
+            f"Spills, or under {GOAL:.0%} in a compute-bound kernel: {', '.join(short) or 'no loop was found'}"
+        )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,15 @@ from lrn import Lrn
 from vol2col import Vol2Col
 from winograd import Winograd
 
-FAMILIES: dict[str, type[Family]] = {"correlation": Correlation, "convolution": Convolution, "deconvolution": Convolution, "winograd": Winograd, "lrn": Lrn, "vol2col": Vol2Col, "col2vol": Vol2Col,}
+FAMILIES: dict[str, type[Family]] = {
+    "correlation": Correlation,
+    "convolution": Convolution,
+    "deconvolution": Convolution,
+    "winograd": Winograd,
+    "lrn": Lrn,
+    "vol2col": Vol2Col,
+    "col2vol": Vol2Col,
+}
 
 # A way that is this much slower than its peer's best after one round cannot win, and is not timed again.
 HOPELESS = 3
@@ -50,7 +58,7 @@ class Row:
 
 
 def family_of(operator: str) -> type[Family]:
-    return FAMILIES.get(operator.split("_")[0], Family)
+    return FAMILIES.get(operator.split("_", maxsplit=1)[0], Family)
 
 
 def assert_same(result: torch.Tensor, expected: torch.Tensor, share: float = 1e-4) -> None:
@@ -101,7 +109,9 @@ class Bench:
         self.saltern("run", problem, *arguments, "-o", str(self.folder / "out.npy"))
         return torch.from_numpy(np.load(self.folder / "out.npy"))
 
-    def onednn(self, arguments: list[str], inputs: list[torch.Tensor], expected: torch.Tensor) -> tuple[str, Timer]:
+    def onednn(
+        self, arguments: list[str], inputs: list[torch.Tensor], expected: torch.Tensor
+    ) -> tuple[str, Timer]:
         """Its version and implementation, and a timer. It has a process of its own, as Saltern has."""
         files = [self.folder / f"{index}.f32" for index in range(len(inputs) + 1)]
         for tensor, file in zip(inputs, files, strict=False):
@@ -110,7 +120,9 @@ class Bench:
         def run(seconds: float) -> list[str]:
             words = [self.options.onednn, *arguments, "--seconds", str(seconds), "--files", *files]
             settings = {"OMP_NUM_THREADS": str(self.options.threads), "OMP_PROC_BIND": "true"}
-            return subprocess.check_output(words, text=True, env=os.environ | settings).strip().split(maxsplit=1)
+            return (
+                subprocess.check_output(words, text=True, env=os.environ | settings).strip().split(maxsplit=1)
+            )
 
         way = run(0)[1]
         assert_same(torch.from_numpy(np.fromfile(files[-1], np.float32)), expected)
@@ -203,7 +215,9 @@ def main() -> None:
     parser.add_argument("--saltern", default=str(root / "build/bin/saltern"), help="the program to time")
     parser.add_argument("--onednn", help="the program that times oneDNN")
     parser.add_argument("--only", default="", help="just the tables whose titles match this pattern")
-    parser.add_argument("--max-isa", choices=["avx2", "avx512"], default="avx512", help="for Saltern and oneDNN")
+    parser.add_argument(
+        "--max-isa", choices=["avx2", "avx512"], default="avx512", help="for Saltern and oneDNN"
+    )
     parser.add_argument("--backend", choices=["cpu", "cuda", "opencl"], default="cpu")
     parser.add_argument(
         "--eager", action="store_true", help="leave out torch.compile, which is slow to start"

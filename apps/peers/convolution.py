@@ -25,9 +25,15 @@ class Convolution(Family):
         if not self.transposed:
             first, second = second, first
         self.weights = [first, second // self.groups, *self.numbers("kernel", 0, self.rank)]
-        self.y = list(self.convolve(*(torch.empty(shape, device="meta") for shape in (self.x, self.weights))).shape)
-        x, y = ([shape[0], *shape[2:], shape[1]] if self.channels_last else shape for shape in (self.x, self.y))
-        self.input_shapes = {"data": [y, self.weights], "weights": [y, x]}.get(operator.split("_")[-1], [x, self.weights])
+        self.y = list(
+            self.convolve(*(torch.empty(shape, device="meta") for shape in (self.x, self.weights))).shape
+        )
+        x, y = (
+            [shape[0], *shape[2:], shape[1]] if self.channels_last else shape for shape in (self.x, self.y)
+        )
+        self.input_shapes = {"data": [y, self.weights], "weights": [y, x]}.get(
+            operator.rsplit("_", maxsplit=1)[-1], [x, self.weights]
+        )
 
     @staticmethod
     def tables(operator: str, settings: str) -> dict[str, str]:
@@ -51,13 +57,21 @@ class Convolution(Family):
             return image.movedim(1, -1).contiguous().movedim(-1, 1) if relaid else image
 
         torch.backends.mkldnn.enabled = onednn
-        backward = partial(torch.ops.aten.convolution_backward, logical(first)) if "backward" in self.operator else None
+        backward = (
+            partial(torch.ops.aten.convolution_backward, logical(first))
+            if "backward" in self.operator
+            else None
+        )
         if backward is None:
             result = self.convolve(logical(first), second)
         elif self.operator.endswith("data"):
-            result = backward(first.new_empty(self.x), second, None, *self.arguments(), [True, False, False])[0]
+            result = backward(first.new_empty(self.x), second, None, *self.arguments(), [True, False, False])[
+                0
+            ]
         else:
-            return backward(logical(second), first.new_empty(self.weights), None, *self.arguments(), [False, True, False])[1]
+            return backward(
+                logical(second), first.new_empty(self.weights), None, *self.arguments(), [False, True, False]
+            )[1]
         return result.movedim(1, -1) if self.channels_last else result.contiguous()
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
@@ -78,4 +92,7 @@ class Convolution(Family):
             return []
         lists = {"x": self.x, "y": self.y, "kernel": self.weights[2:], "groups": [self.groups]}
         lists |= {key: self.placement[key] for key in ("stride", "padding", "dilation")}
-        return [self.operator, *(word for key, values in lists.items() for word in (f"--{key}", *map(str, values)))]
+        return [
+            self.operator,
+            *(word for key, values in lists.items() for word in (f"--{key}", *map(str, values))),
+        ]

@@ -111,7 +111,13 @@ class Correlation(Family):
         if peers.compiled:
             ways["torch.compile"] = {"unfold": torch.compile(self.unfold, dynamic=False)}
         centred = all(a.first == -((a.count - 1) // 2) * a.step and a.origin <= 0 for a in (self.y, self.x))
-        if peers.extensions and self.multiply and self.groups == 1 and centred and self.convention != "flownet2":
+        if (
+            peers.extensions
+            and self.multiply
+            and self.groups == 1
+            and centred
+            and self.convention != "flownet2"
+        ):
             ways["sampler"] = {"extension": self.sampler}
         return ways
 

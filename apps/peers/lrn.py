@@ -35,19 +35,36 @@ class Lrn(Family):
         }
 
     def constants(self) -> dict[str, float]:
-        return {key: float(self.keys.get(key, value)) for key, value in (("alpha", 1e-4), ("beta", 0.75), ("k", 1))}
+        return {
+            key: float(self.keys.get(key, value))
+            for key, value in (("alpha", 1e-4), ("beta", 0.75), ("k", 1))
+        }
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         if peers.device == "cpu" or self.operator != "lrn" or self.keys.keys() & {"layout", "region"}:
             return {}
         size = int(self.keys["size"])
-        return {"PyTorch": {"eager": partial(torch.nn.functional.local_response_norm, size=size, **self.constants())}}
+        return {
+            "PyTorch": {
+                "eager": partial(torch.nn.functional.local_response_norm, size=size, **self.constants())
+            }
+        }
 
     def yardsticks(self, device: str) -> dict[str, Callable[[], Tensor]]:
         target, *sources = (torch.ones(self.x, device=device) for _ in range(len(self.input_shapes) + 1))
-        return {"copy": partial(target.copy_, *sources) if len(sources) == 1 else partial(torch.add, *sources, out=target)}
+        return {
+            "copy": partial(target.copy_, *sources)
+            if len(sources) == 1
+            else partial(torch.add, *sources, out=target)
+        }
 
     def onednn_arguments(self) -> list[str]:
-        named = {"layout": self.layout, "size": self.keys["size"], "region": self.keys.get("region", "across")}
-        words = [word for key, value in (named | self.constants()).items() for word in (f"--{key}", str(value))]
+        named = {
+            "layout": self.layout,
+            "size": self.keys["size"],
+            "region": self.keys.get("region", "across"),
+        }
+        words = [
+            word for key, value in (named | self.constants()).items() for word in (f"--{key}", str(value))
+        ]
         return [self.operator, *words, "--x", *map(str, self.x)]

@@ -19,7 +19,10 @@ class Winograd(Convolution):
         if operator != "winograd_convolution" or "layout" in settings:
             return Family.tables(operator, settings)
         problem = f"{operator} {settings}"
-        return {f"{operator}, channels last": f"{problem} layout=nhwc", f"{operator}, channels first": problem}
+        return {
+            f"{operator}, channels last": f"{problem} layout=nhwc",
+            f"{operator}, channels first": problem,
+        }
 
     def prepared(self, peers: Peers, inputs: list[Tensor]) -> dict[str, dict[str, Prepared]]:
         x, weights = inputs

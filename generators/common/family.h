@@ -64,7 +64,8 @@ struct Commission {
     /// Throws if the recipe has an objection to the problem, or a method that only autoschedulers take.
     void check_feasible(const std::string& objection, bool direct) const {
         if (!objection.empty()) {
-            detail::fail(ErrorKind::unsupported, "no kernel for ", target->name, " takes '", problem.text(), "': ", objection);
+            detail::fail(ErrorKind::unsupported, "no kernel for ", target->name, " takes '", problem.text(),
+                         "': ", objection);
         }
         if (direct && !autoscheduled) {
             detail::refuse("method=direct has no schedule but an autoscheduler's");
@@ -107,7 +108,8 @@ struct Family {
 /// Refuses a tile that is not worth compiling.
 inline void check_tile(int sums, const TargetInfo& target) {
     if (sums > 2 * target.registers) {
-        detail::refuse("a tile of ", sums, " sums is more than twice the ", target.registers, " registers of ", target.name);
+        detail::refuse("a tile of ", sums, " sums is more than twice the ", target.registers,
+                       " registers of ", target.name);
     }
 }
 

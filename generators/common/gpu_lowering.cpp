@@ -200,7 +200,8 @@ class PlacedTensors : public Reindexer {
 /// the host visit every block to find the largest.
 class BoundedStages : public IRMutator {
 public:
-    BoundedStages(bool hand_written, bool has_root_stage) : hand_written_(hand_written), has_root_stage_(has_root_stage) {}
+    BoundedStages(bool hand_written, bool has_root_stage)
+        : hand_written_(hand_written), has_root_stage_(has_root_stage) {}
 
 private:
     using IRMutator::visit;
@@ -210,9 +211,10 @@ private:
             detail::refuse(
                 "the schedule computes a stage on the host, which cannot reach a device's tensors");
         }
-if (hand_written_ && !has_root_stage_ && call->name == "halide_device_malloc") {
- detail::refuse("a GPU schedule must bound the extents of ", call->args[0], ", or compute it at root");
-}
+        if (hand_written_ && !has_root_stage_ && call->name == "halide_device_malloc") {
+            detail::refuse("a GPU schedule must bound the extents of ", call->args[0],
+                           ", or compute it at root");
+        }
         return IRMutator::visit(call);
     }
 

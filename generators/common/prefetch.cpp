@@ -71,10 +71,14 @@ private:
     std::vector<Stmt> prefetches(const Accesses& accesses) {
         std::vector<Stmt> statements;
         for (const auto& access : accesses.found()) {
-            if (std::ranges::none_of(done_, [&](const Expr& done) { return wanted_.first_only || equal(done, access.second); })) {
+            if (std::ranges::none_of(done_, [&](const Expr& done) {
+                    return wanted_.first_only || equal(done, access.second);
+                })) {
                 done_.push_back(access.second);
                 const Expr ahead = cast<int64_t>(access.second) + substitute(loops_, wanted_.distance);
-                statements.push_back(Evaluate::make(Call::make(access.first, Call::prefetch, {Variable::make(Handle(), wanted_.tensor), ahead, 1, 1}, Call::Intrinsic)));
+                statements.push_back(Evaluate::make(
+                    Call::make(access.first, Call::prefetch,
+                               {Variable::make(Handle(), wanted_.tensor), ahead, 1, 1}, Call::Intrinsic)));
             }
         }
         return statements;

@@ -59,7 +59,7 @@ Expr narrow(const Expr& value, DataType type) {
 }
 
 Expr is_nan_bits(const Expr& value) {
- return (reinterpret<uint32_t>(value) & f32_magnitude) > f32_infinity;
+    return (reinterpret<uint32_t>(value) & f32_magnitude) > f32_infinity;
 }
 
 Expr load_if(const Expr& condition, const Expr& element) {

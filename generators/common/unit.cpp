@@ -49,7 +49,8 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     const GeneratorPtr generator = make(Halide::GeneratorContext(target));
     Halide::Pipeline pipeline = generator->build_pipeline();
     // Only a kernel that needs them asks for doubles, which not every device has.
-    if (target.has_feature(Halide::Target::OpenCL) && pipeline.outputs().front().type() == Halide::Float(64)) {
+    if (target.has_feature(Halide::Target::OpenCL) &&
+        pipeline.outputs().front().type() == Halide::Float(64)) {
         target.set_feature(Halide::Target::CLDoubles);
     }
     if (!schedule.empty()) {
@@ -67,7 +68,7 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     name_device_code(module);
 
     // Its device code is complete, and only modules of one target can be linked.
-    Halide::Module linkable(name, target.without_feature(Halide::Target::CLDoubles), module.get_metadata_name_map());
+    Halide::Module linkable(name, unit.halide_target(), module.get_metadata_name_map());
     std::ranges::for_each(module.buffers(), [&](const auto& buffer) { linkable.append(buffer); });
     std::ranges::for_each(module.functions(), [&](const auto& function) { linkable.append(function); });
     linkable.set_conceptual_code_stmt(module.get_conceptual_stmt());
@@ -99,7 +100,8 @@ void write_object(const Unit& unit, const std::vector<Blueprint>& rows) {
     }
     const Blueprint& first = rows.front();
     for (size_t helper = 0; helper < first.helpers.size(); ++helper) {
-        modules.push_back(lower(unit, first.helpers[helper], "", symbol(unit, 0, first.kernels.size() + helper)));
+        modules.push_back(
+            lower(unit, first.helpers[helper], "", symbol(unit, 0, first.kernels.size() + helper)));
     }
     std::map<OutputFileType, std::string> files = {{OutputFileType::object, unit.file(".o")}};
     if (unit.listings) {

@@ -42,7 +42,8 @@ std::array<Expr, 4> unflatten(Expr count, const Loops& loops, const std::array<R
     std::array<Expr, 4> indices;
     for (int level = 0; level < 3; ++level) {
         const auto& [multiplier, shift] = reciprocals.at(level);
-        const Expr product = cast<uint64_t>(cast<uint32_t>(count)) * cast<uint64_t>(reinterpret<uint32_t>(multiplier));
+        const Expr product =
+            cast<uint64_t>(cast<uint32_t>(count)) * cast<uint64_t>(reinterpret<uint32_t>(multiplier));
         const Expr outer = cast<int>(product >> cast<uint64_t>(shift));
         indices.at(level) = count - outer * loops.at(level).extent;
         count = outer;
@@ -57,7 +58,9 @@ Func direct_algorithm(const SweepInputs& inputs) {
     const BasicSweep<Expr>& sweep = inputs.sweep;
     const Var n("n"), p0("p0"), p1("p1"), p2("p2"), p3("p3"), g("g");
     const std::vector<Var> at = {n, p0, p1, p2, p3, g};
-    const auto place = [&](Tensor tensor) { return start(sweep, g, tensor) + moved(sweep.pixels, {p0, p1, p2, p3}, tensor); };
+    const auto place = [&](Tensor tensor) {
+        return start(sweep, g, tensor) + moved(sweep.pixels, {p0, p1, p2, p3}, tensor);
+    };
     const RDom k = domain_of(sweep.terms);
     const auto term = [&](Tensor tensor) { return moved(sweep.terms, {k.x, k.y, k.z, k.w}, tensor); };
 
@@ -74,7 +77,8 @@ Func direct_algorithm(const SweepInputs& inputs) {
 
 TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling) {
     TiledStages stages;
-    auto& [n, row, tile, task, pixel, term, terms, kept, stored, places, factors, panel, sums, result, output] = stages;
+    auto& [n, row, tile, task, pixel, term, terms, kept, stored, places, factors, panel, sums, result,
+           output] = stages;
     const BasicSweep<Expr>& sweep = inputs.sweep;
 
     const Expr pixels = iterations(sweep.pixels);
@@ -92,27 +96,36 @@ TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling) {
     const Expr end = sweep.columns - select(index[0] == sweep.pixels[0].extent - 1, sweep.cut_last, 0);
     const Expr own_column = tiling.terms == Terms::product ? 0 : first_column;
     const Expr from = start(sweep, group, in_source) + own_column + moved(sweep.pixels, index, in_source);
-const Expr to = start(sweep, group, in_target) + first_column + moved(sweep.pixels, index, in_target);
-// The target counts from the source, which keeps that in use to the end. Halide would give its local memory to
-// the panel, not seeing that a loop comes back to it.
-const auto target_of = [](const FuncRef& place) { return place[0] + place[1]; };
-places(pixel, task) = {from, to - from,
-                           begin - first_column, select(count < pixels, end - first_column, 0)};
-    const auto pixel_of = [&](const Expr& which_row, const Expr& which_tile) { return which_tile * tiling.rows + which_row; };
-    const auto has_column = [](const Expr& column, const FuncRef& place) { return column >= place[2] && column < place[3]; };
+    const Expr to = start(sweep, group, in_target) + first_column + moved(sweep.pixels, index, in_target);
+    // The target counts from the source, which keeps that in use to the end. Halide would give its local
+    // memory to the panel, not seeing that a loop comes back to it.
+    const auto target_of = [](const FuncRef& place) { return place[0] + place[1]; };
+    places(pixel, task) = {from, to - from, begin - first_column,
+                           select(count < pixels, end - first_column, 0)};
+    const auto pixel_of = [&](const Expr& which_row, const Expr& which_tile) {
+        return which_tile * tiling.rows + which_row;
+    };
+    const auto has_column = [](const Expr& column, const FuncRef& place) {
+        return column >= place[2] && column < place[3];
+    };
 
     const auto& [k0, k1, k2, k3] = term;
     Loops steps = sweep.terms;
     if (tiling.terms == Terms::product) {
         steps[0].weights = tiling.width;
     }
-    factors(n, pixel, k0, k1, k2, k3, task) = read(inputs.source, places(pixel, task)[0] + moved(steps, {k0, k1, k2, k3}, in_source) + n);
-    panel(n, k0, k1, k2, k3, task) = read(inputs.weights, start(sweep, group, in_weights) + task % panels * sweep.panel_step + moved(steps, {k0, k1, k2, k3}, in_weights) + n);
+    factors(n, pixel, k0, k1, k2, k3, task) =
+        read(inputs.source, places(pixel, task)[0] + moved(steps, {k0, k1, k2, k3}, in_source) + n);
+    panel(n, k0, k1, k2, k3, task) =
+        read(inputs.weights, start(sweep, group, in_weights) + task % panels * sweep.panel_step +
+                                 moved(steps, {k0, k1, k2, k3}, in_weights) + n);
 
     terms = domain_of(sweep.terms);
-    const Expr factor = factors(tiling.terms == Terms::product ? Expr(0) : n, pixel_of(row, tile), terms.x, terms.y, terms.z, terms.w, task);
+    const Expr factor = factors(tiling.terms == Terms::product ? Expr(0) : n, pixel_of(row, tile), terms.x,
+                                terms.y, terms.z, terms.w, task);
     sums(n, row, tile, task) = 0.0F;
-    sums(n, row, tile, task) += tiling.terms == Terms::overlap ? factor : factor * panel(n, terms.x, terms.y, terms.z, terms.w, task);
+    sums(n, row, tile, task) +=
+        tiling.terms == Terms::overlap ? factor : factor * panel(n, terms.x, terms.y, terms.z, terms.w, task);
 
     const Expr channel = group * sweep.columns + first_column + n;
     result(n, row, tile, task) = inputs.scale * (sums(n, row, tile, task) + read(inputs.bias, channel));
@@ -123,12 +136,14 @@ places(pixel, task) = {from, to - from,
     result(kept.x, row, tile, task) += inputs.keep * read(inputs.previous, target_of(place) + kept.x);
     inputs.epilogue.apply(result, read(inputs.slopes, channel));
 
-    stored = RDom(0, tiling.width, 0, tiling.rows, 0, tiling.tiles, 0, panels * blocks * sweep.groups.extent, "stored");
+    stored = RDom(0, tiling.width, 0, tiling.rows, 0, tiling.tiles, 0, panels * blocks * sweep.groups.extent,
+                  "stored");
     const FuncRef target = places(pixel_of(stored.y, stored.z), stored.w);
     stored.where(first_pixel(stored.w) + stored.z * tiling.rows < pixels);
     stored.where(has_column(stored.x, target));
     output(n) = undef<float>();
-    output(within(inputs.previous, target_of(target) + stored.x)) = result(stored.x, stored.y, stored.z, stored.w);
+    output(within(inputs.previous, target_of(target) + stored.x)) =
+        result(stored.x, stored.y, stored.z, stored.w);
     return stages;
 }
 

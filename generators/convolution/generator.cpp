@@ -7,7 +7,8 @@ namespace {
 
 using namespace generators;
 
-Blueprint blueprint(std::string_view name, std::string_view text, const TargetInfo& target, const std::optional<Spec>& problem) {
+Blueprint blueprint(std::string_view name, std::string_view text, const TargetInfo& target,
+                    const std::optional<Spec>& problem) {
     const Recipe recipe = parse_recipe(text);
     Blueprint row{.name = std::string(name),
                   .pass = "convolution",
@@ -15,7 +16,7 @@ Blueprint blueprint(std::string_view name, std::string_view text, const TargetIn
                   .kernels = {sweep_generator(target, recipe, problem)},
                   .helpers = {fill_generator(target), row_sums_generator(target)}};
     if (!problem || route_of(recipe, *problem, target).form == Form::overlap_add) {
-row.helpers.push_back(overlap_generator(target, recipe, problem));
+        row.helpers.push_back(overlap_generator(target, recipe, problem));
     }
     return row;
 }
@@ -36,7 +37,9 @@ Blueprint commission(const Commission& asked) {
         const Spec wanted = read_spec(*asked.must_take);
         asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted));
     }
-    return asked.labelled(blueprint("", recipe, *asked.target, asked.general() ? std::nullopt : std::optional(spec)), spec.problem);
+    return asked.labelled(
+        blueprint("", recipe, *asked.target, asked.general() ? std::nullopt : std::optional(spec)),
+        spec.problem);
 }
 
 }  // namespace

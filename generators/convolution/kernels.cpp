@@ -22,7 +22,8 @@ struct Request {
 class SweepGenerator : public KernelGenerator<SweepGenerator, Request> {
 public:
     void configure() {
-        Sweep().for_each_field([&](int64_t /*value*/, const auto&... name) { declare_integer(concat(name...)); });
+        Sweep().for_each_field(
+            [&](int64_t /*value*/, const auto&... name) { declare_integer(concat(name...)); });
         for (int level = 0; level < 3; ++level) {
             declare_integer(concat("multiplier", level));
             declare_integer(concat("shift", level));
@@ -49,10 +50,18 @@ public:
             return;
         }
         const int most_tiles = max_block_pixels / recipe.tile_m;
-        Tiling tiling{request.terms, recipe.tile_n * request.target->lanes, recipe.tile_m,
-                      request.target->backend == Backend::cpu ? clamp(integer("tiles_per_task"), 1, most_tiles) : recipe.group_y, inputs.sweep.panel_step, {}};
+        Tiling tiling{request.terms,
+                      recipe.tile_n * request.target->lanes,
+                      recipe.tile_m,
+                      request.target->backend == Backend::cpu
+                          ? clamp(integer("tiles_per_task"), 1, most_tiles)
+                          : recipe.group_y,
+                      inputs.sweep.panel_step,
+                      inputs.sweep.pixels[0].target,
+                      {}};
         for (int level = 0; level < 3; ++level) {
-            tiling.by_pixels.at(level) = {integer(concat("multiplier", level)), integer(concat("shift", level))};
+            tiling.by_pixels.at(level) = {integer(concat("multiplier", level)),
+                                          integer(concat("shift", level))};
         }
         TiledStages stages = tiled_algorithm(inputs, tiling);
         define_output(stages.output);
@@ -67,10 +76,13 @@ private:
         BasicSweep<Expr> sweep;
         sweep.for_each_field([&](Expr& value, const auto&... name) { value = integer(concat(name...)); });
         // Only a sum's last part has the problem's activation.
-        const Expr kind = request.problem ? select(integer("activation") != 0, static_cast<int>(request.problem->activation.kind), 0) : integer("activation");
+        const Expr kind = request.problem ? select(integer("activation") != 0,
+                                                   static_cast<int>(request.problem->activation.kind), 0)
+                                          : integer("activation");
         const auto flat = [&](const char* name) { return Flat{tensor(name), tensor(name).dim(0).extent()}; };
-        return {sweep, real("scale"), real("keep"), {kind, real("slope"), real("limit")},
-                flat("bias"), flat("slopes"), flat("source"), flat("weights"), flat("previous")};
+        return {sweep,           real("scale"),  real("keep"),   {kind, real("slope"), real("limit")},
+                flat("bias"),    flat("slopes"), flat("source"), flat("weights"),
+                flat("previous")};
     }
 
     void estimate_all(Sweep sweep) {
@@ -106,7 +118,8 @@ public:
     }
 
     void generate() {
-        RowSumStages stages = row_sums_algorithm({tensor("source"), tensor("source").dim(0).extent()}, integer("width"), real("scale"));
+        RowSumStages stages = row_sums_algorithm({tensor("source"), tensor("source").dim(0).extent()},
+                                                 integer("width"), real("scale"));
         define_output(stages.output);
         convolution::schedule(stages, *request);
     }
@@ -114,13 +127,16 @@ public:
 
 }  // namespace
 
-MakeGenerator sweep_generator(const TargetInfo& target, const Recipe& recipe, const std::optional<Spec>& problem) {
+MakeGenerator sweep_generator(const TargetInfo& target, const Recipe& recipe,
+                              const std::optional<Spec>& problem) {
     const Terms terms = recipe.method == Method::depthwise ? Terms::depthwise : Terms::product;
     return generator_for<SweepGenerator>(Request{&target, recipe, terms, problem});
 }
 
-MakeGenerator overlap_generator(const TargetInfo& target, const Recipe& recipe, const std::optional<Spec>& problem) {
-    const Recipe overlap = {.method = Method::depthwise, .tile_m = overlap_tile_m, .group_y = std::min(recipe.group_y, 2)};
+MakeGenerator overlap_generator(const TargetInfo& target, const Recipe& recipe,
+                                const std::optional<Spec>& problem) {
+    const Recipe overlap = {
+        .method = Method::depthwise, .tile_m = overlap_tile_m, .group_y = std::min(recipe.group_y, 2)};
     return generator_for<SweepGenerator>(Request{&target, overlap, Terms::overlap, problem});
 }
 

@@ -48,14 +48,15 @@ struct Reciprocal {
     Expr shift;
 };
 
-/// A task takes one panel of columns past a block of tiles, whose rows are consecutive pixels. So tiles are full
-/// however short an image's rows are.
+/// A task takes one panel of columns past a block of tiles, whose rows are consecutive pixels. So tiles are
+/// full however short an image's rows are.
 struct Tiling {
     Terms terms;
     int width;
     int rows;
-    Expr tiles;  ///< In a task.
-    Expr panel_step;
+    Expr tiles;       ///< In a task.
+    Expr panel_step;  ///< For prefetching, as is the next: in the weights, and in the target.
+    Expr pixel_step;
     std::array<Reciprocal, 3> by_pixels;
 };
 

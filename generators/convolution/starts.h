@@ -13,8 +13,8 @@ std::vector<generators::Start> starts_for(const Spec& spec, const detail::Target
 /// Throws if the recipe declines the problem, or is not worth compiling.
 void check_feasible(const Recipe& recipe, const std::string& objection, const generators::Commission& asked);
 
-/// Much like the sweeps of the problem's direct method, for an autoscheduler's estimates. Its groups' steps are
-/// the tensors' lengths.
+/// Much like the sweeps of the problem's direct method, for an autoscheduler's estimates. Its groups' steps
+/// are the tensors' lengths.
 Sweep typical_sweep(const Spec& spec);
 
 }  // namespace saltern::convolution

@@ -142,7 +142,7 @@ protected:
         this->define_output(stages.output);
         if (!this->request.autoscheduled) {
             correlation::schedule(stages, {*this->request.target, this->request.recipe, shape,
-                              max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
+                                           max(integer("block_columns"), 1), max(integer("block_rows"), 1)});
         }
     }
 };
@@ -251,7 +251,8 @@ Blueprint commission(const Commission& asked) {
     }
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
-        asked.check_takes(spec.problem, wanted.problem, class_objection(/*example=*/spec, wanted, request.recipe, *asked.target).empty());
+        asked.check_takes(spec.problem, wanted.problem,
+                          class_objection(/*example=*/spec, wanted, request.recipe, *asked.target).empty());
     }
     return asked.labelled(blueprint(spec.pass == Pass::forward, "", recipe, request), spec.problem);
 }

@@ -84,7 +84,8 @@ void check_feasible(const Recipe& recipe, const Spec& spec, const TargetInfo& ta
         fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '", spec.problem.text(),
              "': ", reason);
     }
-    generators::check_tile(recipe.tile_x * recipe.tile_u * (spec.pass == Pass::forward ? recipe.tile_v : recipe.tile_c), target);
+    generators::check_tile(
+        recipe.tile_x * recipe.tile_u * (spec.pass == Pass::forward ? recipe.tile_v : recipe.tile_c), target);
 }
 
 }  // namespace saltern::correlation

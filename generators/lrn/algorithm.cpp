@@ -15,7 +15,9 @@ Expr to_minus_three_quarters(const Expr& omega) {
     const Expr square = root * root;
     const Expr error = 1.0F - (omega * square) * square;
     // Chebyshev's fit of (1 - error)^(-3/4).
-    return square * root * (1.0F + error * (0.74996048F + error * (0.65619040F + error * (0.61190498F + error * 0.57578188F))));
+    return square * root *
+           (1.0F +
+            error * (0.74996048F + error * (0.65619040F + error * (0.61190498F + error * 0.57578188F))));
 }
 
 Expr to_minus(const Expr& beta, const Expr& omega) {
@@ -25,10 +27,12 @@ Expr to_minus(const Expr& beta, const Expr& omega) {
 
 /// 1 or 0, in a way that no compiler turns back into a choice.
 Expr weight_of(const Expr& condition) {
-    return is_const_one(Internal::simplify(condition)) ? 1.0F : cast<float>(popcount(select(condition, 1, 0)));
+    return is_const_one(Internal::simplify(condition)) ? 1.0F
+                                                       : cast<float>(popcount(select(condition, 1, 0)));
 }
 
-Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& recipe, const Expr& pitch, int direction) {
+Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& recipe, const Expr& pitch,
+              int direction) {
     Place place(vars.begin(), vars.end());
     for (int axis = 0, dimension = 0; axis < window_rank; ++axis) {
         if (recipe.has_window(axis)) {
@@ -40,7 +44,8 @@ Place shifted(const std::vector<Var>& vars, const RDom& window, const Recipe& re
 
 /// `read` gives an element within the extents, as that type.
 template <typename Read>
-Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe& recipe, DataType type, Read read) {
+Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe& recipe, DataType type,
+             Read read) {
     Place place(vars.begin(), vars.end());
     Expr in_rows = Internal::const_true();
     for (int axis = 1; axis < window_rank; ++axis) {
@@ -55,8 +60,8 @@ Expr or_zero(const std::vector<Var>& vars, const PerAxis& extents, const Recipe&
         return select(in_rows && in_row, widen(read(place), type), 0.0F);
     }
     place[0] = Internal::promise_clamped(vars[0], 0, extents[0] - 1);
-    // A choice would mask every load. The row that stands in for a missing one is in the same window, so even a NaN
-    // in it does no harm.
+    // A choice would mask every load. The row that stands in for a missing one is in the same window, so even
+    // a NaN in it does no harm.
     return weight_of(in_rows) * widen(load_if(likely(in_row), read(place)), type);
 }
 
@@ -75,7 +80,8 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     const auto padded = [&](const Func& tensor) {
         return or_zero(vars, inputs.extents, recipe, recipe.type, [&](Place place) {
             if (recipe.block != 0) {
-                place[2] = Internal::promise_clamped(vars[0] / recipe.block, 0, (inputs.extents[0] - 1) / recipe.block);
+                place[2] = Internal::promise_clamped(vars[0] / recipe.block, 0,
+                                                     (inputs.extents[0] - 1) / recipe.block);
                 place[0] = vars[0] % recipe.block;
             }
             return Expr(tensor(place));
@@ -95,7 +101,8 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     if (inputs.grad.defined()) {
         const Expr own = padded(inputs.grad) * power;
         terms(vars) = {own, own * values(vars) / omega};
-        shares(vars) = or_zero(vars, inputs.extents, recipe, DataType::f32, [&](const Place& place) { return Expr(terms(place)[1]); });
+        shares(vars) = or_zero(vars, inputs.extents, recipe, DataType::f32,
+                               [&](const Place& place) { return Expr(terms(place)[1]); });
         shared(vars) = 0.0F;
         shared(vars) += shares(shifted(vars, window, recipe, inputs.pitch, -1));
         result(vars) = terms(vars)[0] - 2 * inputs.scale * inputs.beta * values(vars) * shared(vars);
@@ -109,8 +116,10 @@ Stages algorithm(const Inputs& inputs, const Recipe& recipe) {
     if (recipe.block != 0) {
         place[0] += recipe.block * std::exchange(place[2], 0);
     }
-    const bool has_surplus = recipe.block != 0 || recipe.along == Along::any;
-    output(vars) = narrow(select(has_surplus ? place[0] < inputs.extents[0] : Internal::const_true(), result(place), 0.0F), recipe.type);
+    const bool has_surplus = recipe.block != 0 || recipe.along == Along::any || recipe.along == Along::y;
+    output(vars) = narrow(
+        select(has_surplus ? place[0] < inputs.extents[0] : Internal::const_true(), result(place), 0.0F),
+        recipe.type);
     return stages;
 }
 

@@ -41,18 +41,29 @@ public:
 
     void generate() {
         const auto& [target, recipe, backward, problem] = request;
-        Inputs inputs{.x = tensor("input"), .grad = backward ? Func(tensor("grad")) : Func(), .before = {}, .after = {}, .extents = {},
+        Inputs inputs{.x = tensor("input"),
+                      .grad = backward ? Func(tensor("grad")) : Func(),
+                      .before = {},
+                      .after = {},
+                      .extents = {},
                       .pitch = recipe.along == Along::xy ? max(integer("pitch"), 1) : 1,
-                      .gives_omega = problem && !problem->workspace ? Halide::Internal::const_false() : integer("gives_omega") != 0,
-                      .scale = real("scale"), .beta = problem ? Expr(problem->beta) : real("beta"), .k = real("k")};
+                      .gives_omega = problem && !problem->workspace ? Halide::Internal::const_false()
+                                                                    : integer("gives_omega") != 0,
+                      .scale = real("scale"),
+                      .beta = problem ? Expr(problem->beta) : real("beta"),
+                      .k = real("k")};
         PerAxis task;
         for (int axis = 0; axis < window_rank; ++axis) {
-            const auto reach = [&](const char* name, int64_t Reach::*side) {
-                return problem ? Expr(static_cast<int>(window_of(recipe, *problem).at(axis).*side)) : recipe.size != 0 ? recipe.size / 2 : max(integer(concat(name, axis)), 0);
+            const auto reach = [&](const char* name, int64_t Reach::* side) {
+                return problem            ? Expr(static_cast<int>(window_of(recipe, *problem).at(axis).*side))
+                       : recipe.size != 0 ? recipe.size / 2
+                                          : max(integer(concat(name, axis)), 0);
             };
             inputs.before.at(axis) = reach("before", &Reach::before);
             inputs.after.at(axis) = reach("after", &Reach::after);
-            inputs.extents.at(axis) = axis == 0 ? integer("width") : axis == 2 && recipe.block != 0 ? 1 : tensor("input").dim(axis).extent();
+            inputs.extents.at(axis) = axis == 0                        ? integer("width")
+                                      : axis == 2 && recipe.block != 0 ? 1
+                                                                       : tensor("input").dim(axis).extent();
             task.at(axis) = integer(concat("task", axis));
         }
         Stages stages = algorithm(inputs, recipe);
@@ -69,11 +80,13 @@ private:
         // As the launcher arranges dense tensors.
         const Dims shape = physical_shape(spec.shape, spec.layout);
         const int64_t batch = std::max<int64_t>(shape[0], 1);
-        const int64_t pixels = std::accumulate(spec.shape.begin() + 2, spec.shape.end(), int64_t{1}, std::multiplies());
-        std::vector<int64_t> extents(std::reverse_iterator(shape.end()), std::reverse_iterator(shape.begin() + 1));
+        const int64_t pixels =
+            std::accumulate(spec.shape.begin() + 2, spec.shape.end(), int64_t{1}, std::multiplies());
+        std::vector<int64_t> extents(std::reverse_iterator(shape.end()),
+                                     std::reverse_iterator(shape.begin() + 1));
         extents.push_back(batch);
         if (spec.region == LrnRegion::across) {
-            extents = spec.crossed_block() != 0    ? std::vector{extents[0], pixels, shape[1], batch}
+            extents = spec.crossed_block() != 0   ? std::vector{extents[0], pixels, shape[1], batch}
                       : spec.channels_innermost() ? std::vector{spec.shape[1], pixels * batch}
                                                   : std::vector{pixels, spec.shape[1], batch};
         }
@@ -88,19 +101,24 @@ private:
     }
 };
 
-Blueprint blueprint(std::string_view name, std::string_view pass, std::string_view recipe, const TargetInfo& target, const std::optional<Spec>& problem) {
-    return {.name = std::string(name), .pass = std::string(pass), .recipe = std::string(recipe),
-            .kernels = {generator_for<LrnGenerator>(Request{&target, parse_recipe(recipe), pass != "lrn", problem})}};
+Blueprint blueprint(std::string_view name, std::string_view pass, std::string_view recipe,
+                    const TargetInfo& target, const std::optional<Spec>& problem) {
+    return {.name = std::string(name),
+            .pass = std::string(pass),
+            .recipe = std::string(recipe),
+            .kernels = {
+                generator_for<LrnGenerator>(Request{&target, parse_recipe(recipe), pass != "lrn", problem})}};
 }
 
 std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
     std::vector<Blueprint> rows;
     for (const auto& [name, recipe] : recipes(target)) {
         // A GPU takes bf16 through copies, as all do f16.
-if (target.backend == Backend::cpu) {
-rows.push_back(blueprint(concat(name, "-bf16"), pass, concat(recipe, " dtype=bf16"), target, std::nullopt));
-}
-rows.push_back(blueprint(name, pass, recipe, target, std::nullopt));
+        if (target.backend == Backend::cpu) {
+            rows.push_back(
+                blueprint(concat(name, "-bf16"), pass, concat(recipe, " dtype=bf16"), target, std::nullopt));
+        }
+        rows.push_back(blueprint(name, pass, recipe, target, std::nullopt));
     }
     return rows;
 }
@@ -110,7 +128,8 @@ std::vector<Start> starts(const Problem& problem, const TargetInfo& target) {
     std::vector<Start> found;
     for (const NamedRecipe& row : recipes(target)) {
         if (objection(parse_recipe(row.recipe), spec).empty()) {
-            found.push_back({concat(row.recipe, spec.type == DataType::bf16 ? " dtype=bf16" : ""), knobs_of(target.backend)});
+            found.push_back({concat(row.recipe, spec.type == DataType::bf16 ? " dtype=bf16" : ""),
+                             knobs_of(target.backend)});
         }
     }
     return found;
@@ -127,9 +146,12 @@ Blueprint commission(const Commission& asked) {
     asked.check_feasible(objection(recipe, spec), recipe.direct());
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
-        asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted) && objection(recipe, wanted).empty());
+        asked.check_takes(spec.problem, wanted.problem,
+                          same_class(spec, wanted) && objection(recipe, wanted).empty());
     }
-    return asked.labelled(blueprint("", spec.problem.name(), text, *asked.target, asked.general() ? std::nullopt : std::optional(spec)), spec.problem);
+    return asked.labelled(blueprint("", spec.problem.name(), text, *asked.target,
+                                    asked.general() ? std::nullopt : std::optional(spec)),
+                          spec.problem);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Inputs {
     PerAxis before;
     PerAxis after;
     PerAxis extents;  ///< Along x, without a block's surplus lanes.
-    Expr pitch;  ///< Between the window's taps along x.
+    Expr pitch;       ///< Between the window's taps along x.
     Expr gives_omega;
     Expr scale;
     Expr beta;

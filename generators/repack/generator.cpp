@@ -26,9 +26,9 @@ public:
         Stages stages;
         const std::vector<Var> at = {stages.x, stages.y, stages.z, stages.w};
         const auto [from, to] = request.conversion;
-const Expr element = Func(tensor("source"))(at);
-stages.loaded(at) = from == to ? element : widen(element, from);
-stages.output(at) = from == to ? stages.loaded(at) : narrow(stages.loaded(at), to);
+        const Expr element = Func(tensor("source"))(at);
+        stages.loaded(at) = from == to ? element : widen(element, from);
+        stages.output(at) = from == to ? stages.loaded(at) : narrow(stages.loaded(at), to);
         define_output(stages.output);
 
         tensor("source").dim(0).set_stride(Expr());

@@ -13,16 +13,19 @@ struct Element {
 };
 
 /// Of the source. Each of the first three indices should be from 0 to below its limit.
-Element element_at(const Inputs& inputs, const Recipe& recipe, std::vector<Expr> place, const PerAxis& limits) {
+Element element_at(const Inputs& inputs, const Recipe& recipe, std::vector<Expr> place,
+                   const PerAxis& limits) {
     PerAxis inside;
     for (int axis = 0; axis < 3; ++axis) {
         inside.at(axis) = place[axis] >= 0 && place[axis] < limits.at(axis);
         const Expr last = inputs.inner.at(axis) - 1;
-        place[axis] = recipe.direct || axis > 0 ? clamp(place[axis], 0, last) : Internal::promise_clamped(place[axis], 0, last);
+        place[axis] = recipe.direct || axis > 0 ? clamp(place[axis], 0, last)
+                                                : Internal::promise_clamped(place[axis], 0, last);
         place[3 + axis] = clamp(place[3 + axis], 0, inputs.outer.at(axis) - 1);
     }
     const Expr element = inputs.source(place);
-    return {inside[1] && inside[2], recipe.direct ? select(inside[0], element, cast(element.type(), 0)) : load_if(likely(inside[0]), element)};
+    return {inside[1] && inside[2], recipe.direct ? select(inside[0], element, cast(element.type(), 0))
+                                                  : load_if(likely(inside[0]), element)};
 }
 
 /// The taps that meet a phase: `first + t * step`. If there are none, `first` is past every kernel.
@@ -85,7 +88,9 @@ Stages col2vol_algorithm(const Inputs& inputs, const Recipe& recipe) {
         const Expr distance = vars[3 + index] - axis.origin;
         const auto [first, step] = taps_at(axis, distance);
         place[3 + index] = first + taps[index] * step;
-        place[index] += ((distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common)) * axis.pitch;
+        place[index] +=
+            ((distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common)) *
+            axis.pitch;
         limits.at(index) = select(place[3 + index] < inputs.outer.at(index), inputs.inner.at(index), 0);
         covering *= cast(arithmetic, overlaps(axis, vars[index], vars[3 + index]));
     }
@@ -99,7 +104,8 @@ Stages col2vol_algorithm(const Inputs& inputs, const Recipe& recipe) {
 
     const Expr total = select(inputs.average, sums(vars) / covering, sums(vars));
     const Expr start = inputs.start(vars);
-    output(vars) = narrow(total + widen(select(inputs.accumulate, start, cast(start.type(), 0)), recipe.type), recipe.type);
+    output(vars) = narrow(total + widen(select(inputs.accumulate, start, cast(start.type(), 0)), recipe.type),
+                          recipe.type);
     cases = {!inputs.average && !inputs.accumulate};
     return stages;
 }

@@ -21,7 +21,8 @@ class ColumnsGenerator : public KernelGenerator<ColumnsGenerator, Request> {
 public:
     void configure() {
         for (const char axis : {'z', 'y', 'x'}) {
-            Geometry().for_each_field([&](int64_t /*value*/, const char* name) { declare_integer(concat(name, '_', axis)); });
+            Geometry().for_each_field(
+                [&](int64_t /*value*/, const char* name) { declare_integer(concat(name, '_', axis)); });
         }
         for (const char* name : task_names) {
             declare_integer(name);
@@ -47,7 +48,8 @@ public:
             return;
         }
         Task task;
-        std::ranges::transform(task_names, task.begin(), [&](const char* name) { return max(integer(name), 1); });
+        std::ranges::transform(task_names, task.begin(),
+                               [&](const char* name) { return max(integer(name), 1); });
         prefetch(vol2col::schedule(stages, recipe, task, *target));
     }
 
@@ -56,26 +58,32 @@ private:
 
     Inputs read_inputs() {
         // A hand-written kernel is also called with the axes exchanged, so it has no constants.
- const std::optional<Spec> problem = request.recipe.direct ? request.problem : std::nullopt;
+        const std::optional<Spec> problem = request.recipe.direct ? request.problem : std::nullopt;
         Inputs inputs;
         inputs.source = tensor("source");
         for (int index = 0; index < 3; ++index) {
             BasicGeometry<Expr>& axis = inputs.geometry.at(index);
-            axis.for_each_field([&](Expr& value, const char* name) { value = integer(concat(name, '_', "xyz"[index])); });
+            axis.for_each_field(
+                [&](Expr& value, const char* name) { value = integer(concat(name, '_', "xyz"[index])); });
             const Geometry known = problem ? geometry_of(problem->axes.at(2 - index)) : Geometry();
-            const auto settle = [&](Expr& value, int64_t constant) { value = problem ? static_cast<int>(constant) : max(value, 1); };
+            const auto settle = [&](Expr& value, int64_t constant) {
+                value = problem ? static_cast<int>(constant) : max(value, 1);
+            };
             settle(axis.stride, known.stride);
             settle(axis.dilation, known.dilation);
             settle(axis.common, known.common);
             settle(axis.kernel, known.kernel);
             axis.pitch = index == 0 && !request.recipe.direct ? axis.pitch : 1;
             inputs.inner.at(index) = tensor("source").dim(index).extent();
-            inputs.outer.at(index) = request.backward && request.recipe.direct ? axis.kernel : tensor("source").dim(3 + index).extent();
+            inputs.outer.at(index) = request.backward && request.recipe.direct
+                                         ? axis.kernel
+                                         : tensor("source").dim(3 + index).extent();
         }
         if (request.backward) {
             inputs.start = tensor("start");
             inputs.accumulate = integer("accumulate") != 0;
-            inputs.average = problem ? Halide::Internal::make_bool(problem->average) : integer("average") != 0;
+            inputs.average =
+                problem ? Halide::Internal::make_bool(problem->average) : integer("average") != 0;
         }
         return inputs;
     }
@@ -83,12 +91,16 @@ private:
     void estimate_all(const Spec& spec) {
         estimate_scalars();
         for (int index = 0; index < 3; ++index) {
-            geometry_of(spec.axes.at(index)).for_each_field([&](int64_t value, const char* name) { estimate(concat(name, '_', "zyx"[index]), value); });
+            geometry_of(spec.axes.at(index)).for_each_field([&](int64_t value, const char* name) {
+                estimate(concat(name, '_', "zyx"[index]), value);
+            });
         }
         const auto& [z, y, x] = spec.axes;
         const int64_t batch = std::max<int64_t>(spec.shape[0], 1);
-        const std::vector col = {x.range.count, y.range.count, z.range.count, x.kernel, y.kernel, z.kernel, spec.shape[1], batch};
-        const std::vector lattice = {x.cells(), y.cells(), z.cells(), x.phases(), y.phases(), z.phases(), spec.shape[1], batch};
+        const std::vector col = {x.range.count, y.range.count, z.range.count, x.kernel,
+                                 y.kernel,      z.kernel,      spec.shape[1], batch};
+        const std::vector lattice = {x.cells(),  y.cells(),  z.cells(),     x.phases(),
+                                     y.phases(), z.phases(), spec.shape[1], batch};
         estimate(tensor("source"), request.backward ? col : lattice);
         if (request.backward) {
             estimate(tensor("start"), lattice);
@@ -97,9 +109,12 @@ private:
     }
 };
 
-Blueprint blueprint(bool backward, const std::string& text, const TargetInfo& target, const std::optional<Spec>& problem) {
+Blueprint blueprint(bool backward, const std::string& text, const TargetInfo& target,
+                    const std::optional<Spec>& problem) {
     const Recipe recipe = parse_recipe(text);
-    return {.name = std::string(name_of(recipe.type)), .pass = backward ? "vol2col_backward" : "vol2col", .recipe = text,
+    return {.name = std::string(name_of(recipe.type)),
+            .pass = backward ? "vol2col_backward" : "vol2col",
+            .recipe = text,
             .kernels = {generator_for<ColumnsGenerator>(Request{&target, recipe, backward, problem})}};
 }
 
@@ -121,14 +136,17 @@ std::vector<Start> starts(const Problem& problem, const TargetInfo& target) {
 
 Blueprint commission(const Commission& asked) {
     const Spec spec = read_spec(asked.problem);
-    const std::string text = asked.recipe_or(starts) + (asked.autoscheduled ? concat(" dtype=", name_of(spec.type)) : "");
+    const std::string text =
+        asked.recipe_or(starts) + (asked.autoscheduled ? concat(" dtype=", name_of(spec.type)) : "");
     const Recipe recipe = parse_recipe(text);
     asked.check_feasible(objection(recipe, spec), recipe.direct);
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
         asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted) && wanted.type == spec.type);
     }
-    return asked.labelled(blueprint(spec.backward, text, *asked.target, asked.general() ? std::nullopt : std::optional(spec)), spec.problem);
+    return asked.labelled(
+        blueprint(spec.backward, text, *asked.target, asked.general() ? std::nullopt : std::optional(spec)),
+        spec.problem);
 }
 
 }  // namespace

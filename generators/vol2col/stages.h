@@ -1,7 +1,7 @@
 #pragma once
 
-// Both tensors have the axes (x, y, z, i, j, k, c, n). In col the first three are outputs, and the next three taps.
-// In the volume's lattice they are cells and phases.
+// Both tensors have the axes (x, y, z, i, j, k, c, n). In col the first three are outputs, and the next three
+// taps. In the volume's lattice they are cells and phases.
 
 #include <Halide.h>
 

@@ -10,12 +10,14 @@ using namespace Halide;
 
 /// Whether two adjacent columns differ only in their signs.
 bool twins(const Matrix& matrix, size_t column) {
-    return column + 1 < matrix[0].size() &&
-           std::ranges::all_of(matrix, [&](const auto& row) { return std::abs(row[column]) == std::abs(row[column + 1]); });
+    return column + 1 < matrix[0].size() && std::ranges::all_of(matrix, [&](const auto& row) {
+               return std::abs(row[column]) == std::abs(row[column + 1]);
+           });
 }
 
-/// The interpolation points come in pairs of opposite sign. So either twin columns, or the even and the odd terms of
-/// twin rows, give sums that several rows share. Writing those alike lets the compiler compute them once.
+/// The interpolation points come in pairs of opposite sign. So either twin columns, or the even and the odd
+/// terms of twin rows, give sums that several rows share. Writing those alike lets the compiler compute them
+/// once.
 Expr row_times(const Matrix& matrix, const std::vector<double>& row, const std::vector<Expr>& values) {
     std::array<Expr, 2> sums = {0.0F, 0.0F};
     std::array<double, 2> signs = {0, 0};
@@ -36,7 +38,8 @@ Expr row_times(const Matrix& matrix, const std::vector<double>& row, const std::
     return signs[1] < 0 ? even - sums[1] : even + sums[1];
 }
 
-void apply_along(size_t dimension, const Matrix& matrix, const Func& source, Func& target, const std::vector<Var>& at) {
+void apply_along(size_t dimension, const Matrix& matrix, const Func& source, Func& target,
+                 const std::vector<Var>& at) {
     std::vector<Expr> values;
     for (size_t column = 0; column < matrix[0].size(); ++column) {
         std::vector<Expr> place(at.begin(), at.end());
@@ -64,14 +67,18 @@ Transform transformed(const Func& source, const Matrix& matrix) {
 
 }  // namespace
 
-Transform input_algorithm(int tile, const Func& image, const Expr& width, const Expr& height, const Expr& left, const Expr& top) {
+Transform input_algorithm(int tile, const Func& image, const Expr& width, const Expr& height,
+                          const Expr& left, const Expr& top) {
     const Var c("c"), j("j"), i("i"), tile_x("tile_x"), tile_y("tile_y"), n("n");
     const Expr x = left + tile * tile_x + j;
     const Expr y = top + tile * tile_y + i;
     // A factor costs one multiplication, where a choice would cost a mask for each pixel.
-    const auto inside = [](const Expr& at, const Expr& extent) { return select(at >= 0 && at < extent, 1.0F, 0.0F); };
+    const auto inside = [](const Expr& at, const Expr& extent) {
+        return select(at >= 0 && at < extent, 1.0F, 0.0F);
+    };
     Func patches("patches");
-    patches(c, j, i, tile_x, tile_y, n) = inside(x, width) * inside(y, height) * image(c, clamp(x, 0, width - 1), clamp(y, 0, height - 1), n);
+    patches(c, j, i, tile_x, tile_y, n) =
+        inside(x, width) * inside(y, height) * image(c, clamp(x, 0, width - 1), clamp(y, 0, height - 1), n);
     return transformed(patches, matrices_of(tile).input);
 }
 
@@ -79,7 +86,8 @@ Transform filter_algorithm(int tile, const Func& taps) {
     return transformed(taps, matrices_of(tile).filter);
 }
 
-OutputStages output_algorithm(int tile, const Func& products, const Func& vectors, const Expr& has_bias, const generators::Epilogue& epilogue) {
+OutputStages output_algorithm(int tile, const Func& products, const Func& vectors, const Expr& has_bias,
+                              const generators::Epilogue& epilogue) {
     OutputStages stages{transformed(products, matrices_of(tile).output)};
     auto& [transform, x, y, result, image] = stages;
     const Var& c = transform.c;

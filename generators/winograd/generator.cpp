@@ -1,4 +1,5 @@
-// The transforms' interfaces. runtime/winograd/transforms.cpp passes the arguments in the order declared here.
+// The transforms' interfaces. runtime/winograd/transforms.cpp passes the arguments in the order declared
+// here.
 
 #include "generators/common/kernel_generator.h"
 #include "generators/convolution/kernels.h"
@@ -35,7 +36,9 @@ public:
             declare_real("limit");
             declare_tensor("vectors", DataType::f32, 2);
         }
-        const auto rank = [&](Stage of_tiles) { return request.stage == Stage::filter ? 3 : request.stage == of_tiles ? 6 : 4; };
+        const auto rank = [&](Stage of_tiles) {
+            return request.stage == Stage::filter ? 3 : request.stage == of_tiles ? 6 : 4;
+        };
         declare_tensor("source", DataType::f32, rank(Stage::output));
         declare_output(DataType::f32, rank(Stage::input));
     }
@@ -43,14 +46,18 @@ public:
     void generate() {
         InputTensor& source = tensor("source");
         if (request.stage == Stage::output) {
-            const Expr kind = request.example ? static_cast<int>(request.example->layer.activation.kind) : integer("activation");
-            OutputStages stages = output_algorithm(request.tile, source, tensor("vectors"), integer("has_bias") != 0, {kind, real("slope"), real("limit")});
+            const Expr kind = request.example ? static_cast<int>(request.example->layer.activation.kind)
+                                              : integer("activation");
+            OutputStages stages =
+                output_algorithm(request.tile, source, tensor("vectors"), integer("has_bias") != 0,
+                                 {kind, real("slope"), real("limit")});
             finish(stages, stages.image);
             return;
         }
         Transform stages = request.stage == Stage::filter
                                ? filter_algorithm(request.tile, source)
-                               : input_algorithm(request.tile, source, source.dim(1).extent(), source.dim(2).extent(), integer("left"), integer("top"));
+                               : input_algorithm(request.tile, source, source.dim(1).extent(),
+                                                 source.dim(2).extent(), integer("left"), integer("top"));
         finish(stages, stages.both);
     }
 
@@ -61,7 +68,8 @@ private:
         if (request.example) {
             estimate_all(*request.example);
         } else {
-            prefetch(winograd::schedule(stages, ImageParam(tensor("source")), *request.target, request.group_y));
+            prefetch(
+                winograd::schedule(stages, ImageParam(tensor("source")), *request.target, request.group_y));
         }
     }
 
@@ -89,15 +97,19 @@ bool is_transform(Stage stage) {
     return std::ranges::count(transforms, stage) > 0;
 }
 
-Blueprint blueprint(Stage stage, std::string_view pass, const std::string& text, const TargetInfo& target, const std::optional<Spec>& problem) {
+Blueprint blueprint(Stage stage, std::string_view pass, const std::string& text, const TargetInfo& target,
+                    const std::optional<Spec>& problem) {
     const Recipe recipe = parse_recipe(text);
     Blueprint row{.name = "", .pass = std::string(pass), .recipe = text, .kernels = {}};
     if (is_transform(stage)) {
         const bool autoscheduled = recipe.sweep.method == Method::direct;
-        row.kernels = {generator_for<TransformGenerator>(Request{&target, stage, recipe.tile, recipe.sweep.group_y, autoscheduled ? problem : std::nullopt})};
+        row.kernels = {generator_for<TransformGenerator>(Request{
+            &target, stage, recipe.tile, recipe.sweep.group_y, autoscheduled ? problem : std::nullopt})};
         return row;
     }
-    row.kernels = {convolution::sweep_generator(target, recipe.sweep, problem ? std::optional(swept(*problem, tile_for(recipe, *problem, target))) : std::nullopt)};
+    row.kernels = {convolution::sweep_generator(
+        target, recipe.sweep,
+        problem ? std::optional(swept(*problem, tile_for(recipe, *problem, target))) : std::nullopt)};
     row.helpers = {convolution::fill_generator(target)};
     for (const int tile : recipe.tiles()) {
         for (const Stage transform : transforms) {
@@ -115,13 +127,16 @@ std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) 
     std::vector<Blueprint> rows;
     if (pass != "winograd") {
         for (const int tile : tile_sizes) {
-            rows.emplace_back(blueprint(stage_of(pass), pass, transform_recipe(tile, target), target, std::nullopt)).name = concat("tile-", tile);
+            rows.emplace_back(
+                    blueprint(stage_of(pass), pass, transform_recipe(tile, target), target, std::nullopt))
+                .name = concat("tile-", tile);
         }
         return rows;
     }
     for (const auto& [name, recipe] : convolution::recipes(target)) {
         if (recipe.starts_with("product")) {
-            rows.emplace_back(blueprint(Stage::whole, pass, std::string(recipe), target, std::nullopt)).name = name;
+            rows.emplace_back(blueprint(Stage::whole, pass, std::string(recipe), target, std::nullopt)).name =
+                name;
         }
     }
     return rows;
@@ -162,10 +177,13 @@ Blueprint commission(const Commission& asked) {
     convolution::check_feasible(recipe.sweep, objection(recipe, spec, target), asked);
     if (asked.must_take) {
         const Spec wanted = read_spec(*asked.must_take);
-        asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted) && objection(recipe, wanted, target).empty());
+        asked.check_takes(spec.problem, wanted.problem,
+                          same_class(spec, wanted) && objection(recipe, wanted, target).empty());
     }
     const std::string pass = is_transform(spec.stage) ? spec.problem.name() : "winograd";
-    return asked.labelled(blueprint(spec.stage, pass, text, target, asked.general() ? std::nullopt : std::optional(spec)), spec.problem);
+    return asked.labelled(
+        blueprint(spec.stage, pass, text, target, asked.general() ? std::nullopt : std::optional(spec)),
+        spec.problem);
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ struct Transform {
 };
 
 /// Of an image (c, x, y, n), whose first tile starts at that pixel. Outside the image are zeros.
-Transform input_algorithm(int tile, const Func& image, const Expr& width, const Expr& height, const Expr& left, const Expr& top);
+Transform input_algorithm(int tile, const Func& image, const Expr& width, const Expr& height,
+                          const Expr& left, const Expr& top);
 
 Transform filter_algorithm(int tile, const Func& taps);
 
@@ -39,6 +40,7 @@ struct OutputStages {
 };
 
 /// `vectors` holds (c, 0): the bias, if there is one, and (c, 1): the slopes.
-OutputStages output_algorithm(int tile, const Func& products, const Func& vectors, const Expr& has_bias, const generators::Epilogue& epilogue);
+OutputStages output_algorithm(int tile, const Func& products, const Func& vectors, const Expr& has_bias,
+                              const generators::Epilogue& epilogue);
 
 }  // namespace saltern::winograd

@@ -14,8 +14,12 @@ using namespace detail;
 class Completion {
 public:
     Completion(Problem& problem, const Dims& first)
-        : problem_(problem), given_(problem), keys_(given_), transposed_(is_transposed(problem)),
-          layout_(keys_.choice("layout", layout_names, Layout::nchw)), rank_(first.rank() - 2) {
+        : problem_(problem),
+          given_(problem),
+          keys_(given_),
+          transposed_(is_transposed(problem)),
+          layout_(keys_.choice("layout", layout_names, Layout::nchw)),
+          rank_(first.rank() - 2) {
         if (rank_ < 1 || rank_ > 3) {
             refuse(problem.name(), ": the first input has shape ", first,
                    ", and must have a batch, channels and one to three spatial axes");
@@ -66,7 +70,8 @@ public:
             }
             const int64_t small = (transposed_ ? x : first_)[2 + axis];
             const int64_t large = (transposed_ ? first_ : x)[2 + axis];
-            kernel.push_back((large + cropped(axis) - stride * (small - 1) - 1) / placement_.dilation[axis] + 1);
+            kernel.push_back((large + cropped(axis) - stride * (small - 1) - 1) / placement_.dilation[axis] +
+                             1);
         }
         offer(problem_, "kernel", kernel);
     }

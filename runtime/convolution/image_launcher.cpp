@@ -21,7 +21,8 @@ Pieces cut_up(const Setting& setting, int64_t window_channels, int64_t target_ch
     for (const Walk& walk : walks) {
         calls *= static_cast<double>(walk.phases(walk.targets()));
     }
-    const double reread = std::max(weights_share * static_cast<double>(spec.weights_shape().elements()), elements_per_call * calls);
+    const double reread = std::max(weights_share * static_cast<double>(spec.weights_shape().elements()),
+                                   elements_per_call * calls);
     const int64_t budget = setting.piece_budget(static_cast<int64_t>(std::min<double>(reread, max_extent)));
     // Where windows overlap, overlap-add repeats the product, and the others only a copy.
     return {walks, {window_channels, target_channels, budget, form == Form::overlap_add ? 12 : 1}};
@@ -31,9 +32,14 @@ Pieces cut_up(const Setting& setting, int64_t window_channels, int64_t target_ch
 
 ImageLauncher::ImageLauncher(const Setting& setting)
     : setting_(setting),
-      source_channels_(setting.spec.groups * (setting.spec.role() == Role::scatter ? setting.spec.small_channels : setting.spec.large_channels)),
-      target_channels_(setting.spec.groups * (setting.spec.role() == Role::scatter ? setting.spec.large_channels : setting.spec.small_channels)),
-      patch_(setting.route.form == Form::overlap_add ? round_up(setting.route.columns, setting.target->lanes) : 0),
+      source_channels_(setting.spec.groups * (setting.spec.role() == Role::scatter
+                                                  ? setting.spec.small_channels
+                                                  : setting.spec.large_channels)),
+      target_channels_(setting.spec.groups * (setting.spec.role() == Role::scatter
+                                                  ? setting.spec.large_channels
+                                                  : setting.spec.small_channels)),
+      patch_(setting.route.form == Form::overlap_add ? round_up(setting.route.columns, setting.target->lanes)
+                                                     : 0),
       pieces_(cut_up(setting, patch_ != 0 ? patch_ : source_channels_, target_channels_)) {}
 
 std::string ImageLauncher::objection() const {
@@ -42,7 +48,8 @@ std::string ImageLauncher::objection() const {
         packed *= static_cast<double>(extent);
     }
     return std::max(packed, pieces_.elements() + static_cast<double>(vector_length())) > max_extent
-               ? concat("its packed weights, or the inputs of one pixel, are more than the ", max_extent, " elements that it can index")
+               ? concat("its packed weights, or the inputs of one pixel, are more than the ", max_extent,
+                        " elements that it can index")
                : "";
 }
 
@@ -70,8 +77,9 @@ size_t ImageLauncher::scratch_bytes() const {
 Packing ImageLauncher::packing() const {
     const Spec& spec = setting_.spec;
     const Dims shape = packed_shape(setting_);
-    return {shape, concat(spec.problem.name(), " weights of ", spec.weights_shape(), " as ", shape, " in form ",
-                          static_cast<int>(setting_.route.form), " for ", setting_.route.columns, " columns")};
+    return {shape,
+            concat(spec.problem.name(), " weights of ", spec.weights_shape(), " as ", shape, " in form ",
+                   static_cast<int>(setting_.route.form), " for ", setting_.route.columns, " columns")};
 }
 
 void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed) const {
@@ -111,7 +119,8 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
                 tools.copy(addend, operands.target);
             }
         }
-        patch_ != 0 ? by_overlap_add(tools, operands, piece, finish) : by_phases(tools, operands, piece, finish);
+        patch_ != 0 ? by_overlap_add(tools, operands, piece, finish)
+                    : by_phases(tools, operands, piece, finish);
         if (staged) {
             tools.copy(operands.target, target);
         }
@@ -121,7 +130,8 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
 Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const Operands& operands, const Box& window,
                               const Box& piece, const Dims& tap_steps) const {
     Sweep sweep{.columns = setting_.route.columns};
-    const bool has_taps = std::ranges::all_of(phases, [](const Phase& phase) { return phase.taps.count > 0; });
+    const bool has_taps =
+        std::ranges::all_of(phases, [](const Phase& phase) { return phase.taps.count > 0; });
     for (int axis = 0; axis < 4; ++axis) {
         const auto& [targets, taps, source, stride, reach] = phases[axis];
         const int64_t source_step = has_taps ? operands.source.strides[axis] : 0;
@@ -143,7 +153,8 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const Operands
     return sweep;
 }
 
-void ImageLauncher::by_phases(const Toolbox& tools, const Operands& operands, const Box& piece, const Finish& finish) const {
+void ImageLauncher::by_phases(const Toolbox& tools, const Operands& operands, const Box& piece,
+                              const Finish& finish) const {
     const auto& [form, groups, depth, columns, width] = setting_.route;
     const Box box = pieces_.window(piece);
     const Window window(tools, setting_, operands.source, box);
@@ -162,12 +173,15 @@ void ImageLauncher::by_phases(const Toolbox& tools, const Operands& operands, co
         sweep.groups = {groups, depth, panels[0], columns};
         sweep.panel_step = panels[1];
         sweep.origin.weights += first_tap;
-        const double window_per_pixel = static_cast<double>(local.source.shape.elements()) / static_cast<double>(groups * iterations(sweep.pixels));
-        tools.multiply(sweep, local, finish, std::min(static_cast<int64_t>(window_per_pixel), iterations(sweep.terms)));
+        const double window_per_pixel = static_cast<double>(local.source.shape.elements()) /
+                                        static_cast<double>(groups * iterations(sweep.pixels));
+        tools.multiply(sweep, local, finish,
+                       std::min(static_cast<int64_t>(window_per_pixel), iterations(sweep.terms)));
     });
 }
 
-void ImageLauncher::by_overlap_add(const Toolbox& tools, const Operands& operands, const Box& piece, const Finish& finish) const {
+void ImageLauncher::by_overlap_add(const Toolbox& tools, const Operands& operands, const Box& piece,
+                                   const Finish& finish) const {
     const Box box = pieces_.window(piece);
     const Padded patches(tools, box, operands.source.shape, patch_, setting_.target->lanes);
     const ConstView source = crop(operands.source, patches.inside_box());
@@ -175,9 +189,12 @@ void ImageLauncher::by_overlap_add(const Toolbox& tools, const Operands& operand
         const Window window(tools, setting_, source, part);
         const Operands product{window.view(), operands.weights, crop(patches.inside(), part)};
         // Whole vectors are stored, so that the sums never load what was not written.
-        Sweep sweep{.terms = {Loop{source_channels_, 1, setting_.route.width}}, .columns = patch_, .panel_step = operands.weights.strides[1]};
+        Sweep sweep{.terms = {Loop{source_channels_, 1, setting_.route.width}},
+                    .columns = patch_,
+                    .panel_step = operands.weights.strides[1]};
         for (int axis = 0; axis < 4; ++axis) {
-            sweep.pixels[3 - axis] = loop_of(part[axis].count, product.source.strides[axis], 0, product.target.strides[axis]);
+            sweep.pixels[3 - axis] =
+                loop_of(part[axis].count, product.source.strides[axis], 0, product.target.strides[axis]);
         }
         tools.multiply(sweep, product, {finish.zeros}, source_channels_);
     };
@@ -188,7 +205,8 @@ void ImageLauncher::by_overlap_add(const Toolbox& tools, const Operands& operand
     Operands local{patches.whole(), finish.zeros, operands.target};
     local.target.strides[3] = target_channels_;
     pieces_.for_each_phase(piece, [&](const std::array<Phase, 4>& phases) {
-        Sweep sweep = sweep_of(phases, local, box, piece, {0, y.kernel * row, row, x.stride * target_channels_});
+        Sweep sweep =
+            sweep_of(phases, local, box, piece, {0, y.kernel * row, row, x.stride * target_channels_});
         // A tap picks a part of each patch.
         for (Loop* loop : {&sweep.terms[1], &sweep.terms[2], &sweep.terms[3], &sweep.origin}) {
             loop->source += std::exchange(loop->weights, 0);

@@ -17,17 +17,20 @@ public:
     [[nodiscard]] detail::Packing packing() const override;
     void pack(detail::Run& run, const ConstView& weights, const View& packed) const override;
 
-    void launch(detail::Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override;
+    void launch(detail::Run& run, std::span<const ConstView> inputs,
+                std::span<const View> outputs) const override;
 
 private:
     /// Sums a piece of the target, which a kernel can take as it is.
-    void by_phases(const Toolbox& tools, const Operands& operands, const Box& piece, const Finish& finish) const;
-    void by_overlap_add(const Toolbox& tools, const Operands& operands, const Box& piece, const Finish& finish) const;
+    void by_phases(const Toolbox& tools, const Operands& operands, const Box& piece,
+                   const Finish& finish) const;
+    void by_overlap_add(const Toolbox& tools, const Operands& operands, const Box& piece,
+                        const Finish& finish) const;
 
-    /// The pixels and taps of a phase, whose operands are the piece's window and the piece. Along the batch, z, y
-    /// and x, `tap_steps` say how far a tap moves in the weights.
-    [[nodiscard]] Sweep sweep_of(const std::array<Phase, 4>& phases, const Operands& operands, const Box& window,
-                                 const Box& piece, const Dims& tap_steps) const;
+    /// The pixels and taps of a phase, whose operands are the piece's window and the piece. Along the batch,
+    /// z, y and x, `tap_steps` say how far a tap moves in the weights.
+    [[nodiscard]] Sweep sweep_of(const std::array<Phase, 4>& phases, const Operands& operands,
+                                 const Box& window, const Box& piece, const Dims& tap_steps) const;
 
     /// A value for each output channel, as one for each column.
     void spread(const Toolbox& tools, const ConstView& channels, const View& columns) const;

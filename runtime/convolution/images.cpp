@@ -25,8 +25,11 @@ Padded::Padded(const Toolbox& tools, const Box& box, const Dims& image, int64_t 
 
 Window::Window(const Toolbox& tools, const Setting& setting, const ConstView& image, const Box& box)
     : view_(crop(image, box)) {
-    const auto within = [&](int axis) { return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis]; };
-    const bool overreads = setting.recipe.method == Method::depthwise && image.shape[4] % setting.route.width != 0;
+    const auto within = [&](int axis) {
+        return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis];
+    };
+    const bool overreads =
+        setting.recipe.method == Method::depthwise && image.shape[4] % setting.route.width != 0;
     if (overreads || !within(1) || !within(2) || !within(3) || !kernel_can_take(view_)) {
         const Padded& copy = copy_.emplace(tools, box, image.shape, image.shape[4], setting.route.width);
         tools.copy(crop(image, copy.inside_box()), copy.inside());

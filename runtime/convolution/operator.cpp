@@ -42,23 +42,28 @@ Signature make_signature(const Spec& spec) {
 
     const auto count = [](const Dims& shape) { return static_cast<double>(shape.elements()); };
     signature.flops = 2 * count(spec.small_shape()) * static_cast<double>(spec.large_channels * spec.taps());
-    signature.bytes = (count(x) + count(weights) + count(y) * (spec.sum != 0 ? 2 : 1)) * static_cast<double>(size_of(spec.type));
+    signature.bytes = (count(x) + count(weights) + count(y) * (spec.sum != 0 ? 2 : 1)) *
+                      static_cast<double>(size_of(spec.type));
     return signature;
 }
 
 class Operation final : public detail::Operation {
 public:
-    explicit Operation(const Problem& problem) : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
+    explicit Operation(const Problem& problem)
+        : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
 
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
-    [[nodiscard]] std::string objection(const Implementation& row, const detail::Engine& /*engine*/) const override {
-const std::string reason = detail::class_objection(row, spec_, read_spec);
-return reason.empty() ? convolution::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target)) : reason;
+    [[nodiscard]] std::string objection(const Implementation& row,
+                                        const detail::Engine& /*engine*/) const override {
+        const std::string reason = detail::class_objection(row, spec_, read_spec);
+        return reason.empty()
+                   ? convolution::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target))
+                   : reason;
     }
 
-    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(const Implementation& row,
-                                                                   const detail::Engine& engine) const override {
+    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(
+        const Implementation& row, const detail::Engine& engine) const override {
         const Setting setting(spec_, row, parse_recipe(row.recipe), engine.options().threads);
         if (spec_.role() == Role::weights) {
             return std::make_unique<WeightsLauncher>(setting);

@@ -16,7 +16,8 @@ Dims matrix_shape(const Setting& setting) {
     if (form == Form::overlap_add) {
         return {groups, 1, 1, 1, depth, columns};
     }
-    return {groups, z.kernel, y.kernel, form == Form::folded ? ceil_div(x.kernel, x.stride) : x.kernel, depth, columns};
+    return {groups, z.kernel, y.kernel, form == Form::folded ? ceil_div(x.kernel, x.stride) : x.kernel,
+            depth,  columns};
 }
 
 /// Arranges [1, z, y, x, small, large] as the matrix of a form whose taps along x come a stride at a time.
@@ -28,10 +29,12 @@ void fold(const Toolbox& tools, const Setting& setting, const ConstView& weights
     // Both become [z, y, strides, phase, small, large]. A folded row takes its taps backwards.
     const View target =
         setting.route.form == Form::folded
-            ? reverse_axis(move_axis(reshaped(matrix, {z.kernel, y.kernel, strides, small, x.stride, large}), 3, 4), 2)
+            ? reverse_axis(
+                  move_axis(reshaped(matrix, {z.kernel, y.kernel, strides, small, x.stride, large}), 3, 4), 2)
             : move_axis(reshaped(matrix, {small, z.kernel, y.kernel, strides, x.stride, large}), 0, 4);
     const auto copy = [&](const Range& which, int64_t phases) {
-        const ConstView taps = slice(without_axis(weights, 0), 2, {which.begin * x.stride, which.count * phases});
+        const ConstView taps =
+            slice(without_axis(weights, 0), 2, {which.begin * x.stride, which.count * phases});
         tools.copy(split_axis(taps, 2, which.count), slice(slice(target, 2, which), 3, {0, phases}));
     };
     if (x.kernel % x.stride != 0) {
@@ -65,7 +68,8 @@ void copy_to_panels(const Toolbox& tools, const ConstView& matrix, const View& p
     }
     if (rest > 0) {
         // The surplus is never stored, but subnormals left there would slow the multiply-adds.
-        const View rows = reshaped(panels, {panels.shape[0], panels.shape[1], panels.strides[1] / width, width});
+        const View rows =
+            reshaped(panels, {panels.shape[0], panels.shape[1], panels.strides[1] / width, width});
         tools.zero(slice(slice(rows, 1, {full, 1}), 3, {rest, width - rest}));
         copy({full, 1}, rest);
     }
@@ -75,7 +79,8 @@ Dims packed_shape(const Setting& setting) {
     return panels_shape(matrix_shape(setting), setting.route.width);
 }
 
-void pack_weights(const Toolbox& tools, const Setting& setting, const ConstView& weights, const View& packed) {
+void pack_weights(const Toolbox& tools, const Setting& setting, const ConstView& weights,
+                  const View& packed) {
     // [G, z, y, x, small, large]
     ConstView matrix = move_axis(move_axis(as_weights(setting.spec, weights), 1, 5), 1, 5);
     if (setting.route.form != Form::phases) {

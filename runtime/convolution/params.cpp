@@ -1,4 +1,5 @@
-// The typed interface becomes problems and lists of tensors, so that one reader validates both ways of calling.
+// The typed interface becomes problems and lists of tensors, so that one reader validates both ways of
+// calling.
 
 #include <algorithm>
 
@@ -13,10 +14,14 @@ Problem to_problem(const Operator& op, const ConvolutionParams& params, const Te
     using namespace detail;
     Problem problem = problem_for(op.name, x);
     problem.set("out_channels", concat(params.out_channels)).set("groups", concat(params.groups));
-    set_lists(problem, {
-             {"kernel", params.kernel}, {"stride", params.stride}, {"dilation", params.dilation},
-             {"padding", params.padding}, {"pad_begin", params.pad_begin}, {"pad_end", params.pad_end},
-             {"output_padding", params.output_padding}, {"output_shape", params.output_shape}});
+    set_lists(problem, {{"kernel", params.kernel},
+                        {"stride", params.stride},
+                        {"dilation", params.dilation},
+                        {"padding", params.padding},
+                        {"pad_begin", params.pad_begin},
+                        {"pad_end", params.pad_end},
+                        {"output_padding", params.output_padding},
+                        {"output_shape", params.output_shape}});
     problem.set("auto_pad", name_in(convolution::auto_pad_names, params.auto_pad));
     problem.set("weights_layout", name_in(convolution::weights_layout_names, params.weights_layout));
     problem.set("bias", params.bias ? "true" : "false");
@@ -25,19 +30,20 @@ Problem to_problem(const Operator& op, const ConvolutionParams& params, const Te
     return problem;
 }
 
-Event detail::run_convolution(const Plan& plan, const ConstView& image, const ConstView* weights, const PackedWeights* packed,
-                              const FusedInputs& fused, const View& result) {
+Event detail::run_convolution(const Plan& plan, const ConstView& image, const ConstView* weights,
+                              const PackedWeights* packed, const FusedInputs& fused, const View& result) {
     std::array<ConstView, 5> inputs = {image};
     size_t count = 1;
     if (weights != nullptr) {
         inputs[count++] = *weights;
     }
     const Signature& signature = plan.signature();
-    for (const auto& [name, view] : {std::pair("bias", &fused.bias), {"addend", &fused.addend}, {"slopes", &fused.slopes}}) {
+    for (const auto& [name, view] :
+         {std::pair("bias", &fused.bias), {"addend", &fused.addend}, {"slopes", &fused.slopes}}) {
         const bool wanted = std::ranges::count(signature.inputs, name, &TensorSpec::name) > 0;
         if (wanted != view->has_value()) {
-            refuse(signature.problem.name(), ": tensor ", name, wanted ? " is missing from" : " is not taken by", " '",
-                   signature.problem.text(), "'");
+            refuse(signature.problem.name(), ": tensor ", name,
+                   wanted ? " is missing from" : " is not taken by", " '", signature.problem.text(), "'");
         }
         if (view->has_value()) {
             inputs.at(count++) = **view;

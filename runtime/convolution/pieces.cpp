@@ -7,7 +7,8 @@ namespace saltern::convolution {
 using detail::ceil_div;
 
 Pieces::Pieces(const Walks& walks, const Costs& costs) : walks_(walks), costs_(costs) {
-    std::ranges::transform(walks, counts_.begin(), [](const Walk& walk) { return std::max<int64_t>(walk.targets(), 1); });
+    std::ranges::transform(walks, counts_.begin(),
+                           [](const Walk& walk) { return std::max<int64_t>(walk.targets(), 1); });
     const auto cut = [&](int64_t budget, bool at_any_price) {
         for (size_t axis = 0; axis < walks.size(); ++axis) {
             const Walk& walk = walks[axis];
@@ -57,7 +58,8 @@ Box Pieces::window(const Box& piece) const {
 }
 
 Pieces whole_pixels(const Dims& image, int64_t budget) {
-    return {{straight(image[0]), straight(image[1]), straight(image[2]), straight(image[3])}, {image[4], 0, budget}};
+    return {{straight(image[0]), straight(image[1]), straight(image[2]), straight(image[3])},
+            {image[4], 0, budget}};
 }
 
 }  // namespace saltern::convolution

@@ -20,7 +20,8 @@ public:
         int64_t source_channels;
         int64_t target_channels;
         int64_t budget;
-        /// A piece is at least this many times as long as the part of its window that its neighbour reads too.
+        /// A piece is at least this many times as long as the part of its window that its neighbour reads
+        /// too.
         int64_t overlaps = 1;
     };
 
@@ -50,7 +51,9 @@ public:
         };
         const Phase batch = walks_[0].phase(piece[0], 0);
         along(1, [&](const Phase& z) {
-            along(2, [&](const Phase& y) { along(3, [&](const Phase& x) { visit(std::array{batch, z, y, x}); }); });
+            along(2, [&](const Phase& y) {
+                along(3, [&](const Phase& x) { visit(std::array{batch, z, y, x}); });
+            });
         });
     }
 

@@ -87,18 +87,18 @@ Form form_of(const Recipe& recipe, const Spec& spec, int lanes) {
 Recipe read_recipe(KeyReader& keys) {
     const auto knob = [&](const IntegerKey& key) { return static_cast<int>(keys.integer(key)); };
     return {.method = keys.choice("method", method_names, Method::direct),
-                        .form = keys.choice("form", form_names, Form::cheapest),
-                        .tile_n = knob(tile_n),
-                        .tile_m = knob(tile_m),
-                        .group_y = knob(group_y),
-                        .cache_kb = knob(cache_kb),
-                        .min_fill = knob({"min_fill", 0, 0, 100})};
+            .form = keys.choice("form", form_names, Form::cheapest),
+            .tile_n = knob(tile_n),
+            .tile_m = knob(tile_m),
+            .group_y = knob(group_y),
+            .cache_kb = knob(cache_kb),
+            .min_fill = knob({"min_fill", 0, 0, 100})};
 }
 
 Recipe parse_recipe(std::string_view text) {
- const Problem settings = recipe_settings(text);
- KeyReader keys(settings);
- const Recipe recipe = read_recipe(keys);
+    const Problem settings = recipe_settings(text);
+    KeyReader keys(settings);
+    const Recipe recipe = read_recipe(keys);
     std::ignore = keys.finish();
     return recipe;
 }
@@ -147,8 +147,8 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
 
 bool same_class(const Spec& example, const Spec& wanted) {
     const auto window = [](const Axis& axis) { return std::array{axis.kernel, axis.stride, axis.dilation}; };
-    return std::ranges::equal(example.axes, wanted.axes, {}, window, window) && example.groups == wanted.groups &&
-           example.activation.kind == wanted.activation.kind;
+    return std::ranges::equal(example.axes, wanted.axes, {}, window, window) &&
+           example.groups == wanted.groups && example.activation.kind == wanted.activation.kind;
 }
 
 }  // namespace saltern::convolution

@@ -28,9 +28,9 @@ enum class Form {
 };
 
 inline constexpr auto form_names = std::to_array<detail::Named<Form>>({{"cheapest", Form::cheapest},
-                                                        {"phases", Form::phases},
-                                                        {"folded", Form::folded},
-                                                        {"overlap_add", Form::overlap_add}});
+                                                                       {"phases", Form::phases},
+                                                                       {"folded", Form::folded},
+                                                                       {"overlap_add", Form::overlap_add}});
 
 /// Written as `product tile_n=4 tile_m=6`.
 struct Recipe {
@@ -73,7 +73,8 @@ Route route_of(const Recipe& recipe, const Spec& spec, const detail::TargetInfo&
 /// Why the recipe declines the problem, or nothing.
 std::string objection(const Recipe& recipe, const Spec& spec, const detail::TargetInfo& target);
 
-/// Whether an autoscheduled kernel for the one takes the other: the same window, strides and activation, in any pass.
+/// Whether an autoscheduled kernel for the one takes the other: the same window, strides and activation, in
+/// any pass.
 bool same_class(const Spec& example, const Spec& wanted);
 
 }  // namespace saltern::convolution

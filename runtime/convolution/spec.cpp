@@ -46,22 +46,25 @@ void read_axes(KeyReader& keys, const Dims& shape, Spec& spec) {
     const Placement placement = read_placement(keys, spec.rank, spec.transposed);
     for (int index = 0; index < spec.rank; ++index) {
         Axis& axis = spec.axes.at(3 - spec.rank + index);
-        axis = {.kernel = kernel[index], .stride = placement.stride[index], .dilation = placement.dilation[index]};
+        axis = {.kernel = kernel[index],
+                .stride = placement.stride[index],
+                .dilation = placement.dilation[index]};
         if (axis.span() > max_extent) {
             keys.reject_size("the dilated kernel spans ", axis.span(), ", past the limit of ", max_extent);
         }
         (spec.transposed ? place_deconvolution : place_convolution)(axis, shape[2 + index], placement, index);
         const int64_t output = spec.transposed ? axis.large : axis.small;
         if (output < 1) {
-            keys.reject_size("the output's extent on spatial axis ", index, " would be ", output, ", and must be at least 1");
+            keys.reject_size("the output's extent on spatial axis ", index, " would be ", output,
+                             ", and must be at least 1");
         }
         if (std::max(output, axis.pad) > max_extent) {
-            keys.reject_size("spatial axis ", index, " would have an output of ", output, " and a padding of ", axis.pad,
-                        ", past the limit of ", max_extent);
+            keys.reject_size("spatial axis ", index, " would have an output of ", output,
+                             " and a padding of ", axis.pad, ", past the limit of ", max_extent);
         }
     }
     for (const Dims& tensor : {spec.small_shape(), spec.large_shape(), spec.weights_shape()}) {
-check_elements(keys, tensor);
+        check_elements(keys, tensor);
     }
 }
 
@@ -69,8 +72,8 @@ void read_channels(KeyReader& keys, int64_t in_channels, Spec& spec) {
     const int64_t out_channels = keys.integer({"out_channels", std::nullopt});
     spec.groups = keys.integer({"groups", 1});
     if (in_channels % spec.groups != 0 || out_channels % spec.groups != 0) {
-        keys.reject("groups", "must divide both the ", in_channels, " channels of shape and out_channels=",
-                    out_channels);
+        keys.reject("groups", "must divide both the ", in_channels,
+                    " channels of shape and out_channels=", out_channels);
     }
     spec.small_channels = (spec.transposed ? in_channels : out_channels) / spec.groups;
     spec.large_channels = (spec.transposed ? out_channels : in_channels) / spec.groups;
@@ -80,7 +83,7 @@ void read_channels(KeyReader& keys, int64_t in_channels, Spec& spec) {
     }
 }
 
-Dims image_shape(const Spec& spec, int64_t channels, int64_t Axis::*extent) {
+Dims image_shape(const Spec& spec, int64_t channels, int64_t Axis::* extent) {
     Dims shape = {spec.batch, spec.groups * channels};
     for (const Axis& axis : std::span(spec.axes).last(spec.rank)) {
         shape.push_back(axis.*extent);

@@ -58,7 +58,9 @@ struct Spec {
     [[nodiscard]] int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
 
     /// Of the forward pass.
-    [[nodiscard]] int64_t out_channels() const { return groups * (transposed ? large_channels : small_channels); }
+    [[nodiscard]] int64_t out_channels() const {
+        return groups * (transposed ? large_channels : small_channels);
+    }
 
     // Physical.
     [[nodiscard]] Dims small_shape() const;

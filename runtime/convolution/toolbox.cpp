@@ -59,13 +59,14 @@ void for_each_part(const Sweep& sweep, int64_t limit, Visit& visit, int level = 
         return;
     }
     const Loop& loop = sweep.terms[level];
-    for_each_range(loop.extent, even_part(loop.extent, limit / (terms / loop.extent)), 1, [&](const Range& range) {
-        Sweep part = sweep;
-        part.terms[level].extent = range.count;
-        part.origin.source += range.begin * loop.source;
-        part.origin.weights += range.begin * loop.weights;
-        for_each_part(part, limit, visit, level - 1);
-    });
+    for_each_range(loop.extent, even_part(loop.extent, limit / (terms / loop.extent)), 1,
+                   [&](const Range& range) {
+                       Sweep part = sweep;
+                       part.terms[level].extent = range.count;
+                       part.origin.source += range.begin * loop.source;
+                       part.origin.weights += range.begin * loop.weights;
+                       for_each_part(part, limit, visit, level - 1);
+                   });
 }
 
 /// The direct method writes an ordinary tensor: (groups, pixels..., columns).
@@ -85,7 +86,8 @@ void pass_reciprocal(KernelCall& call, int64_t divisor) {
 
 }  // namespace
 
-Setting::Setting(Spec problem, const Implementation& implementation, const Recipe& its_recipe, int thread_count)
+Setting::Setting(Spec problem, const Implementation& implementation, const Recipe& its_recipe,
+                 int thread_count)
     : spec(std::move(problem)),
       row(implementation),
       target(&find_target(row.target)),
@@ -123,7 +125,11 @@ void Toolbox::zero(View view) const {
 }
 
 void Toolbox::add_rows(const ConstView& source, const View& sums, float scale) const {
-    KernelCall(run_).real(scale).tensor(source).integer(sums.shape[1]).tensor(sums)(setting_.row.kernels[row_sums_kernel]);
+    KernelCall(run_)
+        .real(scale)
+        .tensor(source)
+        .integer(sums.shape[1])
+        .tensor(sums)(setting_.row.kernels[row_sums_kernel]);
 }
 
 void Toolbox::multiply(Sweep sweep, const Operands& operands, const Finish& finish, int64_t footprint) const {
@@ -150,7 +156,8 @@ void Toolbox::multiply(Sweep sweep, const Operands& operands, const Finish& fini
         compact(sweep.pixels, false);
     }
     // A panel's terms must stay in the cache while pixels pass them.
-    const int64_t limit = setting_.on_cpu() ? std::max<int64_t>(setting_.cache() * 2 / 3 / tile.columns, 1) : max_extent;
+    const int64_t limit =
+        setting_.on_cpu() ? std::max<int64_t>(setting_.cache() * 2 / 3 / tile.columns, 1) : max_extent;
     int64_t left = iterations(sweep.terms);
     Finish running = finish;
     auto run_part = [&](const Sweep& part) {
@@ -171,7 +178,8 @@ void Toolbox::add_overlaps(Sweep sweep, const Operands& operands, const Finish& 
 
 int64_t Toolbox::tiles_per_task(const Tile& tile, const Sweep& sweep, int64_t footprint) const {
     // The pixels' source stays in the cache for the next panel, beside this one.
-    const int64_t most = std::min<int64_t>(setting_.cache() / 2 / (footprint + tile.columns), max_block_pixels);
+    const int64_t most =
+        std::min<int64_t>(setting_.cache() / 2 / (footprint + tile.columns), max_block_pixels);
     const int64_t tiles = ceil_div(iterations(sweep.pixels), tile.pixels);
     const int64_t others = ceil_div(sweep.columns, tile.columns) * sweep.groups.extent;
     const int64_t blocks = ceil_div(tiles, std::max<int64_t>(most / tile.pixels, 1));
@@ -179,8 +187,8 @@ int64_t Toolbox::tiles_per_task(const Tile& tile, const Sweep& sweep, int64_t fo
     return ceil_div(tiles, round_up(blocks, setting_.threads / std::gcd<int64_t>(others, setting_.threads)));
 }
 
-void Toolbox::call(const Tile& tile, Sweep sweep, const Operands& operands, const std::optional<ConstView>& previous,
-                   const Finish& finish, int64_t footprint) const {
+void Toolbox::call(const Tile& tile, Sweep sweep, const Operands& operands,
+                   const std::optional<ConstView>& previous, const Finish& finish, int64_t footprint) const {
     const ConstView source = flat(operands.source, sweep.origin.source);
     const ConstView weights = flat(operands.weights, sweep.origin.weights);
     const View target = flat(operands.target, sweep.origin.target);
@@ -191,7 +199,11 @@ void Toolbox::call(const Tile& tile, Sweep sweep, const Operands& operands, cons
         pass_reciprocal(call, loop.extent);
     }
     call.integer(tiles_per_task(tile, sweep, footprint)).real(finish.scale).real(finish.keep);
-    call.activation(finish.activation).tensor(finish.bias).tensor(finish.slopes).tensor(source).tensor(weights);
+    call.activation(finish.activation)
+        .tensor(finish.bias)
+        .tensor(finish.slopes)
+        .tensor(source)
+        .tensor(weights);
     call.tensor(previous.value_or(target)).tensor(previous ? as_tensor(target, sweep) : target);
     call(setting_.row.kernels[tile.kernel]);
 }

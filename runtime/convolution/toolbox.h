@@ -63,8 +63,8 @@ public:
     /// Adds each `rows_per_sum` rows of the flat `source` into one row of `sums`. The last row may be short.
     void add_rows(const ConstView& source, const View& sums, float scale) const;
 
-    /// The sweep's origins count from each view's first element. `footprint` is how much source a pixel adds to a
-    /// task.
+    /// The sweep's origins count from each view's first element. `footprint` is how much source a pixel adds
+    /// to a task.
     void multiply(Sweep sweep, const Operands& operands, const Finish& finish, int64_t footprint) const;
 
     /// The same with every weight 1, and a source channel for each column.
@@ -78,7 +78,8 @@ private:
     };
 
     /// Only the direct method has a `previous` apart from its target.
-    void call(const Tile& tile, Sweep sweep, const Operands& operands, const std::optional<ConstView>& previous, const Finish& finish, int64_t footprint) const;
+    void call(const Tile& tile, Sweep sweep, const Operands& operands,
+              const std::optional<ConstView>& previous, const Finish& finish, int64_t footprint) const;
     [[nodiscard]] int64_t tiles_per_task(const Tile& tile, const Sweep& sweep, int64_t footprint) const;
 
     detail::Run& run_;

@@ -24,8 +24,10 @@ Pieces cut_up(const Setting& setting) {
 WeightsLauncher::WeightsLauncher(const Setting& setting) : setting_(setting), pieces_(cut_up(setting)) {}
 
 std::string WeightsLauncher::objection() const {
-    return std::max(pieces_.elements(), static_cast<double>(setting_.spec.weights_shape().elements())) > max_extent - setting_.route.width
-               ? concat("the weights, or the inputs of one pixel, are more than the ", max_extent, " elements that it can index")
+    return std::max(pieces_.elements(), static_cast<double>(setting_.spec.weights_shape().elements())) >
+                   max_extent - setting_.route.width
+               ? concat("the weights, or the inputs of one pixel, are more than the ", max_extent,
+                        " elements that it can index")
                : "";
 }
 
@@ -33,7 +35,8 @@ size_t WeightsLauncher::scratch_bytes() const {
     const Spec& spec = setting_.spec;
     const Route& route = setting_.route;
     const int64_t weights = spec.weights_shape().elements();
-    int64_t elements = static_cast<int64_t>(pieces_.elements()) + weights + route.groups * route.columns + 2 * route.width;
+    int64_t elements =
+        static_cast<int64_t>(pieces_.elements()) + weights + route.groups * route.columns + 2 * route.width;
     if (setting_.recipe.method == Method::direct) {
         // What it keeps of the sums, and any stage that an autoscheduler stores whole, rounded up to tiles.
         elements += 5 * weights + setting_.threads * (int64_t{1} << 19);
@@ -42,7 +45,8 @@ size_t WeightsLauncher::scratch_bytes() const {
     return elements * sizeof(float) + setting_.threads * task_scratch_bytes;
 }
 
-void WeightsLauncher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
+void WeightsLauncher::launch(Run& run, std::span<const ConstView> inputs,
+                             std::span<const View> outputs) const {
     const Spec& spec = setting_.spec;
     const Route& route = setting_.route;
     const Toolbox tools(run, setting_);
@@ -55,7 +59,8 @@ void WeightsLauncher::launch(Run& run, std::span<const ConstView> inputs, std::s
     const Scratch zeros(run, {route.groups * route.columns + route.width});
     tools.zero(zeros.view());
     Finish finish{.zeros = zeros.view(), .scale = spec.scale};
-    const Scratch sums(run, {route.groups, route.depth, spec.axes[0].kernel, spec.axes[1].kernel, spec.axes[2].kernel, route.columns});
+    const Scratch sums(run, {route.groups, route.depth, spec.axes[0].kernel, spec.axes[1].kernel,
+                             spec.axes[2].kernel, route.columns});
     if (spec.batch == 0) {
         tools.zero(sums.view());
     }
@@ -67,8 +72,8 @@ void WeightsLauncher::launch(Run& run, std::span<const ConstView> inputs, std::s
     tools.copy(sums.view(), move_axis(result, depthwise ? 0 : 1, 5));
 }
 
-void WeightsLauncher::add_piece(const Toolbox& tools, const ConstView& small, const ConstView& large, const Box& piece,
-                                const View& sums, Finish& finish) const {
+void WeightsLauncher::add_piece(const Toolbox& tools, const ConstView& small, const ConstView& large,
+                                const Box& piece, const View& sums, Finish& finish) const {
     const Route& route = setting_.route;
     const ConstView matrix = move_axis(split_axis(crop(small, piece), 4, route.groups), 4, 0);
     const Scratch panels(tools.run(), panels_shape(matrix.shape, route.width));
@@ -101,7 +106,8 @@ void WeightsLauncher::add_piece(const Toolbox& tools, const ConstView& small, co
         finish.keep = 1;
     }
     if (written > 0) {
-        const int64_t footprint = std::min(window.view().shape.elements() / (route.groups * written), iterations(sweep.terms));
+        const int64_t footprint =
+            std::min(window.view().shape.elements() / (route.groups * written), iterations(sweep.terms));
         tools.multiply(sweep, {window.view(), panels.view(), sums}, finish, footprint);
     }
     finish.keep = 1;

@@ -6,15 +6,16 @@
 
 namespace saltern::convolution {
 
-/// Runs the weights' gradient. A piece of the small image is packed as if it were weights, and its pixels are the
-/// terms of the sum. Pieces are added in order, so results repeat.
+/// Runs the weights' gradient. A piece of the small image is packed as if it were weights, and its pixels are
+/// the terms of the sum. Pieces are added in order, so results repeat.
 class WeightsLauncher final : public detail::Launcher {
 public:
     explicit WeightsLauncher(const Setting& setting);
 
     [[nodiscard]] std::string objection() const override;
     [[nodiscard]] size_t scratch_bytes() const override;
-    void launch(detail::Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override;
+    void launch(detail::Run& run, std::span<const ConstView> inputs,
+                std::span<const View> outputs) const override;
 
 private:
     /// `sums` are [groups, large channels, z, y, x, columns].

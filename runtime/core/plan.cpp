@@ -213,15 +213,18 @@ PackedWeights Plan::pack(const ConstView& weights) const {
     return {packed, state_->packing.format};
 }
 
-Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights, std::span<const View> outputs) const {
+Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
+                std::span<const View> outputs) const {
     const size_t index = state_->weights_index();
     const View& packed = weights.buffer_.view();
     if (weights.format_ != state_->packing.format) {
-        refuse(signature().problem.name(), ": was given ", weights.format_, ", but this plan packs ", state_->packing.format);
+        refuse(signature().problem.name(), ": was given ", weights.format_, ", but this plan packs ",
+               state_->packing.format);
     }
     if (&weights.buffer_.context().engine() != &context().engine() &&
         (packed.backend != Backend::cpu || context().backend() != Backend::cpu)) {
-        refuse(signature().problem.name(), ": the weights were packed in another context, whose memory this one cannot reach");
+        refuse(signature().problem.name(),
+               ": the weights were packed in another context, whose memory this one cannot reach");
     }
     check_views(context().engine(), state_->without_weights, inputs, outputs);
     return state_->compute(outputs, [&](Run& run) {

@@ -38,11 +38,13 @@ public:
     /// Throws if the kernel fails.
     void call(Kernel kernel, void** arguments);
 
-    /// Calls `body` with each index below `count`, if asked on all the CPU's threads. Each of those has its own
-    /// scratch, and runs its kernels alone.
+    /// Calls `body` with each index below `count`, if asked on all the CPU's threads. Each of those has its
+    /// own scratch, and runs its kernels alone.
     template <typename Body>
     void for_each(int64_t count, bool in_parallel, const Body& body) {
-        for_each(count, in_parallel, [](const void* self, int64_t index) { (*static_cast<const Body*>(self))(index); }, &body);
+        for_each(
+            count, in_parallel,
+            [](const void* self, int64_t index) { (*static_cast<const Body*>(self))(index); }, &body);
     }
 
     // Halide's hooks. They are called from generated code, so they must not throw.

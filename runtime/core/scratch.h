@@ -7,7 +7,8 @@ namespace saltern::detail {
 /// A dense tensor in a run's scratch, for as long as this lasts.
 class Scratch {
 public:
-    Scratch(Run& run, const Dims& shape, DataType type = DataType::f32) : run_(run), view_(run.scratch(type, shape)) {}
+    Scratch(Run& run, const Dims& shape, DataType type = DataType::f32)
+        : run_(run), view_(run.scratch(type, shape)) {}
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() { run_.give_back(view_.data); }

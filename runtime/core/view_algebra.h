@@ -102,7 +102,8 @@ inline bool kernel_can_take(const ConstView& view, DataType type = DataType::f32
 inline bool runs_on(const ConstView& view, int inner) {
     const Dims& shape = view.shape;
     return shape[inner] == 1 || shape[inner - 1] == 1 ||
-           (view.strides[inner - 1] == shape[inner] * view.strides[inner] && shape[inner - 1] * shape[inner] <= max_extent);
+           (view.strides[inner - 1] == shape[inner] * view.strides[inner] &&
+            shape[inner - 1] * shape[inner] <= max_extent);
 }
 
 template <typename Pointer>

@@ -12,6 +12,7 @@ void check_views(const Engine& engine, const Signature& signature, std::span<con
                  std::span<const View> outputs);
 
 /// The same for one tensor alone.
-void check_view(const Engine& engine, const Signature& signature, const TensorSpec& spec, const ConstView& view);
+void check_view(const Engine& engine, const Signature& signature, const TensorSpec& spec,
+                const ConstView& view);
 
 }  // namespace saltern::detail

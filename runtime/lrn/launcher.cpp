@@ -45,9 +45,15 @@ struct Launcher::Tensors {
 };
 
 Launcher::Launcher(Spec spec, const Implementation& row, int threads)
-    : spec_(std::move(spec)), row_(row), recipe_(parse_recipe(row.recipe)), threads_(threads),
-      lanes_(vector_lanes(recipe_, find_target(row.target))), window_(window_of(recipe_, spec_)),
- pitch_(!recipe_.flattens(spec_) ? 1 : channel_block(spec_.layout) != 0 ? channel_block(spec_.layout) : spec_.shape[1]) {
+    : spec_(std::move(spec)),
+      row_(row),
+      recipe_(parse_recipe(row.recipe)),
+      threads_(threads),
+      lanes_(vector_lanes(recipe_, find_target(row.target))),
+      window_(window_of(recipe_, spec_)),
+      pitch_(!recipe_.flattens(spec_)           ? 1
+             : channel_block(spec_.layout) != 0 ? channel_block(spec_.layout)
+                                                : spec_.shape[1]) {
     const Extents extents = spec_.window_extents();
     const int block = channel_block(spec_.layout);
     for (int axis = 0; axis < window_rank; ++axis) {
@@ -60,15 +66,17 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
         least_piece_ = recipe_.block != 0 ? round_up(least_piece_, block) : least_piece_ * block;
     }
     if (recipe_.flattens(spec_) && block == 0) {
- whole_[0] = true;
- least_piece_ *= pitch_;
-}
+        whole_[0] = true;
+        least_piece_ *= pitch_;
+    }
     constexpr int64_t in_cache = 1 << 16;
     constexpr int64_t at_once = 1 << 25;
-    staged_piece_ = std::max(least_piece_, row.backend == Backend::cpu && !recipe_.direct() ? threads * in_cache : at_once);
+    staged_piece_ = std::max(least_piece_,
+                             row.backend == Backend::cpu && !recipe_.direct() ? threads * in_cache : at_once);
 
     Extents largest;
-    std::ranges::transform(extents, largest.begin(), [](int64_t extent) { return extent != 0 ? extent : max_extent; });
+    std::ranges::transform(extents, largest.begin(),
+                           [](int64_t extent) { return extent != 0 ? extent : max_extent; });
     if (recipe_.flattens(spec_)) {
         largest = {extents[1] * pitch_, extents[2], max_extent, max_extent};
     }
@@ -77,16 +85,22 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
 
 std::string Launcher::objection() const {
     return least_piece_ > max_extent / 2 || largest_stage_ > max_extent
-               ? concat("the axes that its window lies along hold more than the ", max_extent / 2, " elements that it can index")
+               ? concat("the axes that its window lies along hold more than the ", max_extent / 2,
+                        " elements that it can index")
                : "";
 }
 
 size_t Launcher::scratch_bytes() const {
     const int64_t piece = std::min(staged_piece_, physical_shape(spec_.shape, spec_.layout).elements());
     // An autoscheduler may store any stage whole, rounded up to its tiles.
-    const double stages = recipe_.direct() ? 8.0 * static_cast<double>(physical_shape(spec_.shape, spec_.layout).elements()) + threads_ * double{1 << 19}
-                                         : threads_ * 4 * (largest_stage_ + 256.0 * 8 * recipe_.cache_kb);
-    return (static_cast<size_t>(stages) + (spec_.type == recipe_.type && !recipe_.flattens(spec_) ? 0 : 3 * piece)) * sizeof(float) + Staging::overhead_bytes;
+    const double stages =
+        recipe_.direct() ? 8.0 * static_cast<double>(physical_shape(spec_.shape, spec_.layout).elements()) +
+                               threads_ * double{1 << 19}
+                         : threads_ * 4 * (largest_stage_ + 256.0 * 8 * recipe_.cache_kb);
+    return (static_cast<size_t>(stages) +
+            (spec_.type == recipe_.type && !recipe_.flattens(spec_) ? 0 : 3 * piece)) *
+               sizeof(float) +
+           Staging::overhead_bytes;
 }
 
 Launcher::Extents Launcher::task_extents(const Extents& piece) const {
@@ -101,7 +115,9 @@ Launcher::Extents Launcher::task_extents(const Extents& piece) const {
     }
     for (int axis = 0; axis < window_rank; ++axis) {
         task.at(axis) = round_up(task.at(axis), units.at(axis));
-        const double others = static_cast<double>(task[0]) * static_cast<double>(task[1]) * static_cast<double>(task[2]) * static_cast<double>(task[3]) / static_cast<double>(task.at(axis));
+        const double others = static_cast<double>(task[0]) * static_cast<double>(task[1]) *
+                              static_cast<double>(task[2]) * static_cast<double>(task[3]) /
+                              static_cast<double>(task.at(axis));
         const int64_t most = std::max(task.at(axis), static_cast<int64_t>(recipe_.cache_kb * 256 / others));
         task.at(axis) = round_up(even_part(piece.at(axis), most), units.at(axis));
     }
@@ -170,13 +186,16 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
     }
     const Staging staging(run, *row_.repack, recipe_.type, recipe_.flattens(spec_));
     // A GPU keeps the gradient's terms for a whole piece.
-    const bool needs_room = !staging.ready(tensors.x) || !staging.ready(tensors.grad) || !staging.ready(tensors.result) || (spec_.backward && row_.backend != Backend::cpu);
+    const bool needs_room = !staging.ready(tensors.x) || !staging.ready(tensors.grad) ||
+                            !staging.ready(tensors.result) ||
+                            (spec_.backward && row_.backend != Backend::cpu);
     if (needs_room && shape.elements() > staged_piece_) {
         int axis = 0;
         while (shape[axis] == 1 || (axis > 0 && whole_.at(window_rank - axis))) {
             ++axis;
         }
-        for_each_range(shape[axis], ceil_div(shape[axis], 2), 1, [&](const Range& half) { run_pieces(run, tensors.sliced(axis, half), width, omega); });
+        for_each_range(shape[axis], ceil_div(shape[axis], 2), 1,
+                       [&](const Range& half) { run_pieces(run, tensors.sliced(axis, half), width, omega); });
         return;
     }
 

@@ -12,7 +12,8 @@ public:
 
     [[nodiscard]] std::string objection() const override;
     [[nodiscard]] size_t scratch_bytes() const override;
-    void launch(detail::Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override;
+    void launch(detail::Run& run, std::span<const ConstView> inputs,
+                std::span<const View> outputs) const override;
 
 private:
     struct Tensors;
@@ -36,7 +37,7 @@ private:
     int threads_;
     int lanes_;
     std::array<Reach, window_rank> window_;
-    int64_t pitch_;  // Between the window's taps along x.
+    int64_t pitch_;                          // Between the window's taps along x.
     std::array<bool, window_rank> whole_{};  // Whether a piece must hold all of that axis.
     int64_t least_piece_ = 1;                // In elements, as are the next two.
     int64_t staged_piece_;

@@ -9,8 +9,10 @@ namespace {
 
 using namespace detail;
 
-constexpr auto method_names = std::to_array<Named<Method>>({{"direct", Method::direct}, {"fused", Method::fused}, {"staged", Method::staged}});
-constexpr auto along_names = std::to_array<Named<Along>>({{"any", Along::any}, {"x", Along::x}, {"y", Along::y}, {"xy", Along::xy}});
+constexpr auto method_names = std::to_array<Named<Method>>(
+    {{"direct", Method::direct}, {"fused", Method::fused}, {"staged", Method::staged}});
+constexpr auto along_names =
+    std::to_array<Named<Along>>({{"any", Along::any}, {"x", Along::x}, {"y", Along::y}, {"xy", Along::xy}});
 constexpr auto block_names = std::to_array<Named<int>>({{"0", 0}, {"8", 8}, {"16", 16}});
 
 constexpr IntegerKey tile_y = {"tile_y", 1, 1, 8};
@@ -39,7 +41,7 @@ std::vector<IntegerKey> knobs_of(Backend backend) {
 }
 
 std::string describe(const Recipe& recipe) {
-    const std::string where = recipe.block != 0           ? concat("across blocks of ", recipe.block, " channels")
+    const std::string where = recipe.block != 0 ? concat("across blocks of ", recipe.block, " channels")
                               : recipe.along == Along::x  ? "along the innermost axis"
                               : recipe.along == Along::y  ? "along the next to innermost axis"
                               : recipe.along == Along::xy ? "within two spatial axes, with no surplus lanes"
@@ -49,14 +51,17 @@ std::string describe(const Recipe& recipe) {
 }
 
 std::string objection(const Recipe& recipe, const Spec& spec) {
-    bool takes = recipe.block == spec.crossed_block() && (recipe.type == DataType::f32 || recipe.type == spec.type);
+    bool takes =
+        recipe.block == spec.crossed_block() && (recipe.type == DataType::f32 || recipe.type == spec.type);
     takes &= recipe.size == 0 || spec.reach == Reach{recipe.size / 2, recipe.size / 2};
     if (recipe.along == Along::xy) {
-        takes &= spec.region == LrnRegion::within && spec.shape.rank() == 4 && spec.shape[1] % std::max(channel_block(spec.layout), 1) == 0;
+        takes &= spec.region == LrnRegion::within && spec.shape.rank() == 4 &&
+                 spec.shape[1] % std::max(channel_block(spec.layout), 1) == 0;
     } else {
         for (int axis = 0; axis < window_rank; ++axis) {
             // A compiled-in window lies along all its axes.
-            takes &= spec.window_extents().at(axis) != 0 ? recipe.has_window(axis) : !recipe.has_window(axis) || recipe.size == 0;
+            takes &= spec.window_extents().at(axis) != 0 ? recipe.has_window(axis)
+                                                         : !recipe.has_window(axis) || recipe.size == 0;
         }
     }
     return takes ? "" : "it takes only " + describe(recipe);
@@ -66,13 +71,16 @@ std::array<Reach, window_rank> window_of(const Recipe& recipe, const Spec& spec)
     std::array<Reach, window_rank> window = spec.window();
     std::shift_left(window.begin(), window.end(), recipe.flattens(spec) ? 1 : 0);
     for (int axis = 0; axis < window_rank; ++axis) {
-        window.at(axis) = !recipe.has_window(axis) ? Reach{} : recipe.size != 0 ? spec.reach : window.at(axis);
+        window.at(axis) = !recipe.has_window(axis) ? Reach{}
+                          : recipe.size != 0       ? spec.reach
+                                                   : window.at(axis);
     }
     return window;
 }
 
 bool same_class(const Spec& example, const Spec& wanted) {
-    return example.window() == wanted.window() && example.beta == wanted.beta && example.workspace == wanted.workspace;
+    return example.window() == wanted.window() && example.beta == wanted.beta &&
+           example.workspace == wanted.workspace;
 }
 
 }  // namespace saltern::lrn

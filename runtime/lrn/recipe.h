@@ -23,7 +23,7 @@ enum class Method {
 struct Recipe {
     Method method = Method::fused;
     Along along = Along::any;
-    int size = 0;  ///< An odd window's, to compile it in.
+    int size = 0;                   ///< An odd window's, to compile it in.
     int block = 0;                  ///< The channels in a block, for windows that cross those.
     DataType type = DataType::f32;  ///< An f32 kernel takes the others through copies.
 
@@ -37,7 +37,8 @@ struct Recipe {
         return along == Along::any || (axis == 0 && along != Along::y) || (axis == 1 && along != Along::x);
     }
 
-    /// Whether a row of pixels with their channels becomes the one axis x, along which the window then has gaps.
+    /// Whether a row of pixels with their channels becomes the one axis x, along which the window then has
+    /// gaps.
     [[nodiscard]] bool flattens(const Spec& spec) const {
         return along == Along::xy && spec.region == LrnRegion::within && spec.channels_innermost();
     }

@@ -10,7 +10,8 @@ namespace saltern::lrn {
 using namespace detail;
 
 bool Spec::channels_innermost() const {
-    return layout != Layout::nchw || std::all_of(shape.begin() + 2, shape.end(), [](int64_t extent) { return extent == 1; });
+    return layout != Layout::nchw ||
+           std::all_of(shape.begin() + 2, shape.end(), [](int64_t extent) { return extent == 1; });
 }
 
 std::array<int64_t, window_rank> Spec::window_extents() const {
@@ -49,8 +50,10 @@ Spec read_spec(const Problem& problem) {
     }
     spec.region = keys.choice("region", region_names, LrnRegion::across);
     const EvenWindow placement = keys.choice("even_window", even_window_names, EvenWindow::onnx);
-    spec.reach = {(placement == EvenWindow::torch ? size : size - 1) / 2, (placement == EvenWindow::onnx ? size : size - 1) / 2};
-    spec.scale = static_cast<float>(alpha / std::pow(size, spec.region == LrnRegion::across ? 1 : spec.shape.rank() - 2));
+    spec.reach = {(placement == EvenWindow::torch ? size : size - 1) / 2,
+                  (placement == EvenWindow::onnx ? size : size - 1) / 2};
+    spec.scale = static_cast<float>(
+        alpha / std::pow(size, spec.region == LrnRegion::across ? 1 : spec.shape.rank() - 2));
     spec.workspace = keys.boolean("workspace", false);
     spec.problem = keys.finish();
     check_elements(keys, physical_shape(spec.shape, spec.layout));

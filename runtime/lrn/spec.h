@@ -5,10 +5,11 @@
 
 namespace saltern::lrn {
 
-inline constexpr auto region_names = std::to_array<detail::Named<LrnRegion>>({{"across", LrnRegion::across}, {"within", LrnRegion::within}});
+inline constexpr auto region_names =
+    std::to_array<detail::Named<LrnRegion>>({{"across", LrnRegion::across}, {"within", LrnRegion::within}});
 
-inline constexpr auto even_window_names =
-    std::to_array<detail::Named<EvenWindow>>({{"onnx", EvenWindow::onnx}, {"torch", EvenWindow::torch}, {"onednn", EvenWindow::onednn}});
+inline constexpr auto even_window_names = std::to_array<detail::Named<EvenWindow>>(
+    {{"onnx", EvenWindow::onnx}, {"torch", EvenWindow::torch}, {"onednn", EvenWindow::onednn}});
 
 /// How far a window reaches along an axis, from the element that it is for.
 struct Reach {
@@ -40,10 +41,12 @@ struct Spec {
     [[nodiscard]] bool channels_innermost() const;
 
     /// The channels in a block of the layout, if windows cross those blocks, or else zero.
-    [[nodiscard]] int crossed_block() const { return region == LrnRegion::across ? channel_block(layout) : 0; }
+    [[nodiscard]] int crossed_block() const {
+        return region == LrnRegion::across ? channel_block(layout) : 0;
+    }
 
-    /// The extent of each kernel axis that the window lies along, and zero for the others. Where windows cross
-    /// blocks, x counts channels.
+    /// The extent of each kernel axis that the window lies along, and zero for the others. Where windows
+    /// cross blocks, x counts channels.
     [[nodiscard]] std::array<int64_t, window_rank> window_extents() const;
 
     /// Along each kernel axis, as far as it can meet the tensor.

@@ -45,7 +45,10 @@ Problem recipe_settings(std::string_view recipe) {
 }
 
 Problem problem_for(std::string_view name, const TensorDesc& tensor) {
-    return Problem(name).set("shape", concat(tensor.shape)).set("layout", name_of(tensor.layout)).set("dtype", name_of(tensor.type));
+    return Problem(name)
+        .set("shape", concat(tensor.shape))
+        .set("layout", name_of(tensor.layout))
+        .set("dtype", name_of(tensor.type));
 }
 
 void set_lists(Problem& problem, std::initializer_list<std::pair<const char*, const Dims&>> lists) {

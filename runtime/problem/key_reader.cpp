@@ -80,7 +80,8 @@ Dims KeyReader::per_axis(const IntegerKey& key, int rank) {
 Dims KeyReader::shape(int min_rank, int max_rank) {
     const Dims shape = integers("shape", *take("shape", true));
     if (shape.rank() < min_rank || shape.rank() > max_rank) {
-        reject("shape", "must have ", min_rank, max_rank > min_rank ? concat(" to ", max_rank) : "", " extents: the batch, the channels, then the spatial axes");
+        reject("shape", "must have ", min_rank, max_rank > min_rank ? concat(" to ", max_rank) : "",
+               " extents: the batch, the channels, then the spatial axes");
     }
     if (shape[0] < 0 || *std::min_element(shape.begin() + 1, shape.end()) < 1) {
         reject("shape", "must have extents of at least 1; only the batch may be 0");

@@ -40,7 +40,8 @@ inline constexpr auto layout_names = std::to_array<Named<Layout>>({{"nchw", Layo
                                                                    {"ndhwc", Layout::nhwc}});
 
 inline constexpr auto any_layout_names = [] {
-    std::array<Named<Layout>, layout_names.size() + 2> names = {{{"nchw8c", Layout::nchw8c}, {"nchw16c", Layout::nchw16c}}};
+    std::array<Named<Layout>, layout_names.size() + 2> names = {
+        {{"nchw8c", Layout::nchw8c}, {"nchw16c", Layout::nchw16c}}};
     std::ranges::copy(layout_names, names.begin() + 2);
     return names;
 }();

@@ -28,9 +28,9 @@ Dims physical_shape(const Dims& logical, Layout layout) {
         std::rotate(physical.begin() + 1, physical.begin() + 2, physical.end());
     }
     if (const int block = channel_block(layout); block != 0 && physical.rank() > 2) {
- physical[1] = (physical[1] + block - 1) / block;
- physical.push_back(block);
-}
+        physical[1] = (physical[1] + block - 1) / block;
+        physical.push_back(block);
+    }
     return physical;
 }
 
@@ -40,9 +40,9 @@ Dims logical_shape(const Dims& physical, Layout layout) {
         std::rotate(logical.begin() + 1, logical.end() - 1, logical.end());
     }
     if (const int block = channel_block(layout); block != 0 && logical.rank() > 3) {
- logical[1] *= block;
- logical.erase(logical.rank() - 1);
-}
+        logical[1] *= block;
+        logical.erase(logical.rank() - 1);
+    }
     return logical;
 }
 

@@ -47,9 +47,9 @@ void simplify(Copy& copy) {
                   axis);
     }
     for (int inner = copy.rank() - 1; inner > 0; --inner) {
-if (runs_on(copy.source, inner) && runs_on(copy.target, inner)) {
- copy.apply([&](const auto& view) { return joined(view, inner); });
-}
+        if (runs_on(copy.source, inner) && runs_on(copy.target, inner)) {
+            copy.apply([&](const auto& view) { return joined(view, inner); });
+        }
     }
 }
 
@@ -90,8 +90,9 @@ void copy_with(Run& run, Kernel kernel, Copy copy) {
 
 void copy_tensor(Run& run, const Implementation& row, const ConstView& source, const View& target) {
     const auto* conversion = std::ranges::find_if(repack::conversions, [&](const repack::Conversion& known) {
-        const bool same_bits = known.from == known.to && source.type == target.type && size_of(known.from) == size_of(source.type);
- return same_bits || (known.from == source.type && known.to == target.type);
+        const bool same_bits = known.from == known.to && source.type == target.type &&
+                               size_of(known.from) == size_of(source.type);
+        return same_bits || (known.from == source.type && known.to == target.type);
     });
     Copy copy{source, target};
     arrange(copy);

@@ -16,7 +16,8 @@ public:
     static constexpr size_t overhead_bytes = 4096;
 
     /// With `joins_rows`, the last two axes must also run on from each other.
-    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32, bool joins_rows = false) : run_(run), repack_(repack), type_(type), joins_rows_(joins_rows) {}
+    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32, bool joins_rows = false)
+        : run_(run), repack_(repack), type_(type), joins_rows_(joins_rows) {}
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();

@@ -26,7 +26,8 @@ Lattice::~Lattice() {
 }
 
 bool Lattice::needs_copy(const Spec& spec, const ConstView& volume) {
-    return !kernel_can_take(volume, spec.type) || std::ranges::any_of(spec.axes, [](const Axis& axis) { return axis.phases() > 1; });
+    return !kernel_can_take(volume, spec.type) ||
+           std::ranges::any_of(spec.axes, [](const Axis& axis) { return axis.phases() > 1; });
 }
 
 void Lattice::transfer(bool inwards) const {
@@ -40,15 +41,20 @@ void Lattice::transfer(bool inwards) const {
         for (int index = 0; index < 3; ++index) {
             const Axis& axis = spec_.axes.at(index);
             const bool last = (lasts >> index & 1U) != 0;
-            const Range cells = last ? Range{axis.extent / axis.stride, 1, 1} : Range{0, axis.extent / axis.stride};
+            const Range cells =
+                last ? Range{axis.extent / axis.stride, 1, 1} : Range{0, axis.extent / axis.stride};
             const int64_t phases = last ? axis.extent % axis.stride : axis.phases();
             lattice = slice(slice(lattice, 5 + index, cells), 2 + index, {0, phases});
             const int own = 2 + 2 * index;
             const int64_t step = volume.strides[own];
-            volume = with_axis(slice(volume, own, {cells.begin * axis.stride, cells.count, cells.count > 1 ? axis.stride : 1}), 2 + index, phases, step);
+            volume =
+                with_axis(slice(volume, own,
+                                {cells.begin * axis.stride, cells.count, cells.count > 1 ? axis.stride : 1}),
+                          2 + index, phases, step);
         }
         if (lattice.shape.elements() > 0) {
-            inwards ? copy_tensor(run_, repack_, volume, lattice) : copy_tensor(run_, repack_, lattice, volume);
+            inwards ? copy_tensor(run_, repack_, volume, lattice)
+                    : copy_tensor(run_, repack_, lattice, volume);
         }
     }
 }

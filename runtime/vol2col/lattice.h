@@ -9,7 +9,8 @@ namespace saltern::vol2col {
 class Lattice {
 public:
     /// `volume` is [N, C, z, y, x].
-    Lattice(detail::Run& run, const Implementation& row, const Spec& spec, const View& volume, bool must_copy = false);
+    Lattice(detail::Run& run, const Implementation& row, const Spec& spec, const View& volume,
+            bool must_copy = false);
     Lattice(const Lattice&) = delete;
     Lattice& operator=(const Lattice&) = delete;
     ~Lattice();

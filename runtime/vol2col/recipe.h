@@ -44,8 +44,8 @@ struct BasicGeometry {
     Number outputs;
     Number pad;
 
-    /// A phase meets taps `stride / common` apart. This finds the first: the dilation's inverse modulo that step,
-    /// once both have lost their common factor.
+    /// A phase meets taps `stride / common` apart. This finds the first: the dilation's inverse modulo that
+    /// step, once both have lost their common factor.
     Number common;
     Number inverse;
 

@@ -19,17 +19,26 @@ void read_axes(KeyReader& keys, Spec& spec) {
         const int64_t padded = spec.shape[2 + index] + before[index] + after[index];
         const int64_t span = dilation[index] * (kernel[index] - 1) + 1;
         if (padded > max_extent) {
-            keys.reject_size("the padded extent of spatial axis ", index, " would be ", padded, ", past the limit of ", max_extent);
+            keys.reject_size("the padded extent of spatial axis ", index, " would be ", padded,
+                             ", past the limit of ", max_extent);
         }
         if (span > padded) {
-            keys.reject_size("the kernel spans ", span, " on spatial axis ", index, ", more than the padded volume's ", padded);
+            keys.reject_size("the kernel spans ", span, " on spatial axis ", index,
+                             ", more than the padded volume's ", padded);
         }
         const int64_t outputs = (padded - span) / stride[index] + 1;
         if (begin[index] + std::max<int64_t>(count[index], 1) > outputs) {
-            keys.reject_size("output_begin and output_count pass the ", outputs, " outputs of spatial axis ", index);
+            keys.reject_size("output_begin and output_count pass the ", outputs, " outputs of spatial axis ",
+                             index);
         }
-        spec.axes.at(3 - rank + index) = {spec.shape[2 + index], kernel[index], stride[index], dilation[index], before[index], outputs,
-                                          {begin[index], count[index] != 0 ? count[index] : outputs - begin[index]}};
+        spec.axes.at(3 - rank + index) = {
+            spec.shape[2 + index],
+            kernel[index],
+            stride[index],
+            dilation[index],
+            before[index],
+            outputs,
+            {begin[index], count[index] != 0 ? count[index] : outputs - begin[index]}};
     }
 }
 

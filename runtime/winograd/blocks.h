@@ -4,8 +4,8 @@
 
 namespace saltern::winograd {
 
-/// Tiles pass through the transformed domain a block at a time. A block is one thread's, so that it stays in that
-/// core's cache. Where that would leave threads idle, all work on the same block.
+/// Tiles pass through the transformed domain a block at a time. A block is one thread's, so that it stays in
+/// that core's cache. Where that would leave threads idle, all work on the same block.
 class Blocks {
 public:
     /// `channels` are those in the domain at once.
@@ -21,7 +21,9 @@ public:
 
     template <typename Visit>
     void for_each(detail::Run& run, Visit visit) const {
-        const auto block = [&](int64_t index) { visit(Range{index * size_, std::min(size_, tiles_ - index * size_)}); };
+        const auto block = [&](int64_t index) {
+            visit(Range{index * size_, std::min(size_, tiles_ - index * size_)});
+        };
         run.for_each(detail::ceil_div(tiles_, size_), !shared_, block);
     }
 

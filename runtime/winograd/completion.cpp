@@ -22,14 +22,16 @@ void complete(Problem& problem, std::span<const Dims> inputs, size_t /*outputs*/
     const Problem given = problem;
     KeyReader keys(given);
     const bool image = stage == Stage::input || stage == Stage::whole;
-    offer(problem, "shape", logical_shape(inputs[0], image ? keys.choice("layout", layout_names, Layout::nchw) : Layout::nchw));
+    offer(problem, "shape",
+          logical_shape(inputs[0], image ? keys.choice("layout", layout_names, Layout::nchw) : Layout::nchw));
     if (stage == Stage::whole) {
         offer(problem, "out_channels", inputs[1][0]);
     } else if (stage == Stage::product) {
         offer(problem, "tiles", inputs[1][2]);
     }
     if (stage == Stage::whole || stage == Stage::output) {
-        offer(problem, "bias", inputs.size() > needed + (read_activation(keys).kind == Activation::Kind::prelu ? 1 : 0));
+        offer(problem, "bias",
+              inputs.size() > needed + (read_activation(keys).kind == Activation::Kind::prelu ? 1 : 0));
     }
 }
 

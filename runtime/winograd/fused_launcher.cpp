@@ -16,17 +16,23 @@ public:
           columns_(transforms_.widened(spec.out_channels())),
           blocks_(transforms_, row, depth_ + columns_, threads),
           setting_(swept(spec, tile), row, parse_recipe(row.recipe).sweep, blocks_.shared() ? threads : 1),
-          panels_(convolution::panels_shape({points_of(tile), spec.in_channels(), spec.out_channels()}, setting_.route.width)) {}
+          panels_(convolution::panels_shape({points_of(tile), spec.in_channels(), spec.out_channels()},
+                                            setting_.route.width)) {}
 
     [[nodiscard]] std::string objection() const override {
-        return panels_.elements() > max_extent ? concat("its packed weights are more than the ", max_extent, " elements that it can index") : blocks_.objection();
+        return panels_.elements() > max_extent ? concat("its packed weights are more than the ", max_extent,
+                                                        " elements that it can index")
+                                               : blocks_.objection();
     }
 
-    [[nodiscard]] size_t scratch_bytes() const override { return blocks_.scratch_bytes() + zeros_length() * sizeof(float); }
+    [[nodiscard]] size_t scratch_bytes() const override {
+        return blocks_.scratch_bytes() + zeros_length() * sizeof(float);
+    }
 
     [[nodiscard]] Packing packing() const override {
         const Dims shape = {panels_[0], transforms_.widened(panels_.elements() / panels_[0])};
-        return {shape, concat("Winograd weights of ", transforms_.spec().layer.weights_shape(), " as ", panels_)};
+        return {shape,
+                concat("Winograd weights of ", transforms_.spec().layer.weights_shape(), " as ", panels_)};
     }
 
     void pack(Run& run, const ConstView& weights, const View& packed) const override {
@@ -63,12 +69,13 @@ private:
     void multiply(const Toolbox& tools, const convolution::Operands& operands, const ConstView& zeros) const {
         const auto& [source, weights, target] = operands;
         const auto& [form, points, depth, columns, width] = setting_.route;
-        tools.multiply({.pixels = {convolution::loop_of(source.shape[1], source.strides[1], 0, target.strides[1])},
-                        .terms = {convolution::Loop{depth, 1, width}},
-                        .groups = {points, source.strides[0], weights.strides[0], target.strides[0]},
-                        .columns = columns,
-                        .panel_step = depth * width},
-                       operands, {zeros}, depth);
+        tools.multiply(
+            {.pixels = {convolution::loop_of(source.shape[1], source.strides[1], 0, target.strides[1])},
+             .terms = {convolution::Loop{depth, 1, width}},
+             .groups = {points, source.strides[0], weights.strides[0], target.strides[0]},
+             .columns = columns,
+             .panel_step = depth * width},
+            operands, {zeros}, depth);
     }
 
     Transforms transforms_;
@@ -81,7 +88,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<const Launcher> fused_launcher(const Spec& spec, const Implementation& row, int tile, int threads) {
+std::unique_ptr<const Launcher> fused_launcher(const Spec& spec, const Implementation& row, int tile,
+                                               int threads) {
     return std::make_unique<FusedLauncher>(spec, row, tile, threads);
 }
 

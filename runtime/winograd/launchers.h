@@ -8,9 +8,11 @@
 namespace saltern::winograd {
 
 /// All four stages, a block of tiles at a time.
-std::unique_ptr<const detail::Launcher> fused_launcher(const Spec& spec, const Implementation& row, int tile, int threads);
+std::unique_ptr<const detail::Launcher> fused_launcher(const Spec& spec, const Implementation& row, int tile,
+                                                       int threads);
 
 /// One of them, between tensors in MACE's layouts.
-std::unique_ptr<const detail::Launcher> stage_launcher(const Spec& spec, const Implementation& row, int threads);
+std::unique_ptr<const detail::Launcher> stage_launcher(const Spec& spec, const Implementation& row,
+                                                       int threads);
 
 }  // namespace saltern::winograd

@@ -17,8 +17,10 @@ Signature make_signature(const Spec& spec) {
     const int64_t tiles = spec.grid(tile).elements();
     const TensorSpec x = {"x", layer.large_shape()};
     const TensorSpec y = {"y", layer.small_shape()};
-    const TensorSpec weights = {"weights", {spec.out_channels(), spec.in_channels(), 3, 3},
-                                spec.stage == Stage::whole ? TensorSpec::Use::packable : TensorSpec::Use::plain};
+    const TensorSpec weights = {
+        "weights",
+        {spec.out_channels(), spec.in_channels(), 3, 3},
+        spec.stage == Stage::whole ? TensorSpec::Use::packable : TensorSpec::Use::plain};
     const TensorSpec u = {"u", {points, spec.out_channels(), spec.in_channels()}};
     const TensorSpec v = {"v", {points, spec.in_channels(), tiles}};
     const TensorSpec m = {"m", {points, spec.out_channels(), tiles}};
@@ -30,7 +32,8 @@ Signature make_signature(const Spec& spec) {
         if (layer.activation.kind == Activation::Kind::prelu) {
             inputs.push_back({"slopes", {spec.out_channels()}});
         }
-        return detail::moving_each_once({spec.problem, layer.type, std::move(inputs), {output}, 2 * multiply_adds});
+        return detail::moving_each_once(
+            {spec.problem, layer.type, std::move(inputs), {output}, 2 * multiply_adds});
     };
     const auto depth = static_cast<double>(spec.in_channels());
     switch (spec.stage) {
@@ -49,16 +52,21 @@ Signature make_signature(const Spec& spec) {
 
 class Operation final : public detail::Operation {
 public:
-    explicit Operation(const Problem& problem) : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
+    explicit Operation(const Problem& problem)
+        : spec_(read_spec(problem)), signature_(make_signature(spec_)) {}
 
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
-    [[nodiscard]] std::string objection(const Implementation& row, const detail::Engine& /*engine*/) const override {
-const std::string reason = detail::class_objection(row, spec_, read_spec);
-return reason.empty() ? winograd::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target)) : reason;
+    [[nodiscard]] std::string objection(const Implementation& row,
+                                        const detail::Engine& /*engine*/) const override {
+        const std::string reason = detail::class_objection(row, spec_, read_spec);
+        return reason.empty()
+                   ? winograd::objection(parse_recipe(row.recipe), spec_, detail::find_target(row.target))
+                   : reason;
     }
 
-    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(const Implementation& row, const detail::Engine& engine) const override {
+    [[nodiscard]] std::unique_ptr<const detail::Launcher> launcher(
+        const Implementation& row, const detail::Engine& engine) const override {
         const int threads = engine.options().threads;
         if (spec_.stage != Stage::whole) {
             return stage_launcher(spec_, row, threads);
@@ -66,7 +74,8 @@ return reason.empty() ? winograd::objection(parse_recipe(row.recipe), spec_, det
         const Recipe recipe = parse_recipe(row.recipe);
         const int tile = tile_for(recipe, spec_, detail::find_target(row.target));
         if (tile == no_tile) {
-            return std::make_unique<convolution::ImageLauncher>(convolution::Setting(spec_.layer, row, recipe.sweep, threads));
+            return std::make_unique<convolution::ImageLauncher>(
+                convolution::Setting(spec_.layer, row, recipe.sweep, threads));
         }
         return fused_launcher(spec_, row, tile, threads);
     }
@@ -77,7 +86,9 @@ private:
 };
 
 constexpr Operator described(std::string_view name, std::string_view pass, std::string_view summary) {
-    return {name, pass, summary, complete, detail::resolve_as<Operation>, [](std::string_view recipe) { return describe(parse_recipe(recipe)); }};
+    return {name, pass, summary, complete, detail::resolve_as<Operation>, [](std::string_view recipe) {
+                return describe(parse_recipe(recipe));
+            }};
 }
 
 }  // namespace
@@ -86,10 +97,15 @@ constexpr Operator described(std::string_view name, std::string_view pass, std::
 using winograd::described;
 
 constinit const Operator winograd_convolution_operator =
-    described("winograd_convolution", "winograd", "x, weights, [bias], [slopes] -> y: a 3x3 convolution with fewer multiplications");
-constinit const Operator winograd_input_operator = described("winograd_input", "winograd_input", "x -> V: the input's transform");
-constinit const Operator winograd_filter_operator = described("winograd_filter", "winograd_filter", "weights -> U: the filter's transform");
-constinit const Operator winograd_product_operator = described("winograd_product", "winograd", "U, V -> M: a matrix product for each point of a tile");
-constinit const Operator winograd_output_operator = described("winograd_output", "winograd_output", "M, [bias], [slopes] -> y: the output's transform");
+    described("winograd_convolution", "winograd",
+              "x, weights, [bias], [slopes] -> y: a 3x3 convolution with fewer multiplications");
+constinit const Operator winograd_input_operator =
+    described("winograd_input", "winograd_input", "x -> V: the input's transform");
+constinit const Operator winograd_filter_operator =
+    described("winograd_filter", "winograd_filter", "weights -> U: the filter's transform");
+constinit const Operator winograd_product_operator =
+    described("winograd_product", "winograd", "U, V -> M: a matrix product for each point of a tile");
+constinit const Operator winograd_output_operator =
+    described("winograd_output", "winograd_output", "M, [bias], [slopes] -> y: the output's transform");
 
 }  // namespace saltern

@@ -9,7 +9,8 @@ namespace {
 
 using namespace detail;
 
-constexpr auto tile_names = std::to_array<Named<int>>({{"any", any_tile}, {"none", no_tile}, {"2", 2}, {"4", 4}, {"6", 6}});
+constexpr auto tile_names =
+    std::to_array<Named<int>>({{"any", any_tile}, {"none", no_tile}, {"2", 2}, {"4", 4}, {"6", 6}});
 
 /// In the time of one vector multiply-add.
 double cost(const Spec& spec, int tile, const TargetInfo& target) {
@@ -23,12 +24,15 @@ double cost(const Spec& spec, int tile, const TargetInfo& target) {
     const double tiles = real(spec.grid(tile).elements());
     if (tile == no_tile) {
         // Taps that only meet padding are skipped.
-        const auto taps = [&](const convolution::Axis& axis) { return real(std::min<int64_t>(axis.small + axis.large - 1, 3)); };
+        const auto taps = [&](const convolution::Axis& axis) {
+            return real(std::min<int64_t>(axis.small + axis.large - 1, 3));
+        };
         const double terms = depth * taps(spec.layer.axes[1]) * taps(spec.layer.axes[2]);
         return outputs * (terms * (tiles + to_stream) + to_store * tiles) + to_store * inputs * tiles;
     }
     constexpr double tiles_per_block = 48;
-    const double product = depth * (tiles + to_stream * std::max(tiles / tiles_per_block, 1.0)) + to_store * tiles;
+    const double product =
+        depth * (tiles + to_stream * std::max(tiles / tiles_per_block, 1.0)) + to_store * tiles;
     return real(points_of(tile)) * (outputs * product + to_transform * (inputs + outputs) * tiles);
 }
 
@@ -59,7 +63,8 @@ int tile_for(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
     }
     return std::ranges::min({no_tile, 2, 4, 6}, {}, [&](int tile) {
         const bool indexable = points_of(tile) * spec.in_channels() * spec.out_channels() < max_extent / 2;
-        return tile == no_tile || indexable ? cost(spec, tile, target) : std::numeric_limits<double>::infinity();
+        return tile == no_tile || indexable ? cost(spec, tile, target)
+                                            : std::numeric_limits<double>::infinity();
     });
 }
 
@@ -73,8 +78,13 @@ convolution::Spec swept(const Spec& spec, int tile) {
     if (spec.stage == Stage::product) {
         std::swap(pixels, columns);
     }
-    return {.problem = spec.problem, .rank = 1, .axes = {{{}, {}, {.small = pixels, .large = pixels}}}, .batch = 1,
-            .groups = points_of(tile), .small_channels = columns, .large_channels = spec.in_channels()};
+    return {.problem = spec.problem,
+            .rank = 1,
+            .axes = {{{}, {}, {.small = pixels, .large = pixels}}},
+            .batch = 1,
+            .groups = points_of(tile),
+            .small_channels = columns,
+            .large_channels = spec.in_channels()};
 }
 
 std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {

@@ -11,7 +11,8 @@ namespace saltern::winograd {
 inline constexpr int any_tile = 0;
 inline constexpr int no_tile = 1;
 
-/// A convolution's recipe for the product, or `depthwise` for a transform, and the tile: `product tile_m=8 tile=4`.
+/// A convolution's recipe for the product, or `depthwise` for a transform, and the tile: `product tile_m=8
+/// tile=4`.
 struct Recipe {
     convolution::Recipe sweep;
     int tile = any_tile;
@@ -23,7 +24,8 @@ struct Recipe {
 Recipe parse_recipe(std::string_view text);
 std::string describe(const Recipe& recipe);
 
-/// A transform's row has just that kernel. Any other has a sweep and a fill, then these for each of its tiles.
+/// A transform's row has just that kernel. Any other has a sweep and a fill, then these for each of its
+/// tiles.
 inline constexpr std::array transforms = {Stage::input, Stage::filter, Stage::output};
 inline constexpr size_t first_transform = 2;
 

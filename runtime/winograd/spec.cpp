@@ -24,7 +24,8 @@ constexpr auto padding_names = std::to_array<Named<int64_t>>({{"valid", 0}, {"sa
 
 Dims read_padding_totals(KeyReader& keys, const Problem& problem) {
     Dims totals;
-    if (const std::string* text = problem.find("padding"); text != nullptr && text->find_first_of("0123456789") == std::string::npos) {
+    if (const std::string* text = problem.find("padding");
+        text != nullptr && text->find_first_of("0123456789") == std::string::npos) {
         const int64_t total = keys.choice("padding", padding_names, int64_t{0});
         totals = {total, total};
     } else {
@@ -39,15 +40,18 @@ void read_image(KeyReader& keys, Spec& spec) {
     const Dims shape = keys.shape(4, 4);
     spec.layer.batch = shape[0];
     spec.layer.large_channels = shape[1];
-    spec.layer.small_channels = keys.integer({"out_channels", spec.stage == Stage::whole ? std::nullopt : std::optional(1)});
+    spec.layer.small_channels =
+        keys.integer({"out_channels", spec.stage == Stage::whole ? std::nullopt : std::optional(1)});
     const Dims totals = read_padding_totals(keys, spec.problem);
     for (int index = 0; index < 2; ++index) {
         const int64_t output = shape[2 + index] + totals[index] - 2;
         if (output < 1 || output > max_extent) {
             refuse(spec.problem.name(), ": the output's extent on spatial axis ", index, " would be ", output,
-                   ", and must be from 1 to ", max_extent, ", from shape=", shape, " and a total padding of ", totals[index]);
+                   ", and must be from 1 to ", max_extent, ", from shape=", shape, " and a total padding of ",
+                   totals[index]);
         }
-        spec.layer.axes.at(1 + index) = {.small = output, .large = shape[2 + index], .kernel = 3, .pad = totals[index] / 2};
+        spec.layer.axes.at(1 + index) = {
+            .small = output, .large = shape[2 + index], .kernel = 3, .pad = totals[index] / 2};
     }
 }
 
@@ -74,8 +78,10 @@ std::optional<Dims> read_transformed(KeyReader& keys, Spec& spec) {
         shape = keys.per_axis({"shape", std::nullopt, 0}, filter ? 4 : 3);
     }
     convolution::Spec& layer = spec.layer;
-    layer.small_channels = keys.integer({"out_channels", shape ? std::optional((*shape)[filter ? 0 : 1]) : std::nullopt});
-    layer.large_channels = shape && spec.stage != Stage::output ? std::max<int64_t>((*shape)[filter ? 1 : 2], 1) : 1;
+    layer.small_channels =
+        keys.integer({"out_channels", shape ? std::optional((*shape)[filter ? 0 : 1]) : std::nullopt});
+    layer.large_channels =
+        shape && spec.stage != Stage::output ? std::max<int64_t>((*shape)[filter ? 1 : 2], 1) : 1;
     layer.batch = spec.stage == Stage::product ? keys.integer({"tiles", std::nullopt, 0}) : 1;
     if (spec.stage == Stage::output) {
         layer.batch = keys.integer({"batch", 1, 0});
@@ -99,10 +105,14 @@ void check_sizes(const KeyReader& keys, const Spec& spec) {
     check("the output's elements", spec.layer.small_shape(), max_elements);
     if (spec.stage != Stage::whole) {
         check("the tiles", spec.grid(spec.tile), max_extent);
-        check("the transformed elements", {points_of(spec.tile), std::max(spec.in_channels(), spec.out_channels()), spec.grid(spec.tile).elements()}, max_elements);
+        check("the transformed elements",
+              {points_of(spec.tile), std::max(spec.in_channels(), spec.out_channels()),
+               spec.grid(spec.tile).elements()},
+              max_elements);
     }
     if (spec.stage != Stage::input) {
-        check("the transformed weights", {points_of(std::max(spec.tile, 2)), spec.out_channels(), spec.in_channels()}, max_extent);
+        check("the transformed weights",
+              {points_of(std::max(spec.tile, 2)), spec.out_channels(), spec.in_channels()}, max_extent);
     }
 }
 
@@ -126,7 +136,8 @@ Stage stage_of(std::string_view name) {
 
 Spec read_spec(const Problem& problem) {
     KeyReader keys(problem);
-    Spec spec{.problem = problem, .stage = stage_of(problem.name()), .layer = {.problem = problem, .rank = 2}};
+    Spec spec{
+        .problem = problem, .stage = stage_of(problem.name()), .layer = {.problem = problem, .rank = 2}};
     convolution::Spec& layer = spec.layer;
     spec.tile = keys.choice("tile", tile_names, spec.stage == Stage::whole ? 0 : 2);
     keys.per_axis({"kernel", 3, 3, 3}, 2);
@@ -145,7 +156,8 @@ Spec read_spec(const Problem& problem) {
     std::ignore = keys.finish();
     check_sizes(keys, spec);
     if (shape && (*shape != first_shape(spec.stage, spec, spec.tile) || spec.out_channels() < 1)) {
-        keys.reject("shape", "must be ", first_shape(spec.stage, spec, spec.tile), " with at least one channel, for tile=", spec.tile, " ", keys.integers_read());
+        keys.reject("shape", "must be ", first_shape(spec.stage, spec, spec.tile),
+                    " with at least one channel, for tile=", spec.tile, " ", keys.integers_read());
     }
     spec.problem = layer.problem = stage_problem(problem.name(), spec);
     return spec;
@@ -164,7 +176,8 @@ Problem stage_problem(std::string_view name, const Spec& spec) {
         }
     };
     problem.set("shape", concat(first_shape(stage, spec, tile)));
-    set_unless("layout", name_of(layer.layout), layer.layout == Layout::nchw || stage == Stage::filter || stage == Stage::product);
+    set_unless("layout", name_of(layer.layout),
+               layer.layout == Layout::nchw || stage == Stage::filter || stage == Stage::product);
     set_unless("dtype", name_of(layer.type), layer.type == DataType::f32);
     set_unless("out_channels", spec.out_channels(), !whole);
     set_unless("tile", tile, tile == (whole ? 0 : 2));

@@ -24,7 +24,8 @@ struct Spec {
     Stage stage = Stage::whole;
     int tile = 0;  ///< Zero leaves the choice to the whole convolution.
 
-    /// The convolution that it is a stage of. What the stage does not know is 1, and the product's tiles are a batch.
+    /// The convolution that it is a stage of. What the stage does not know is 1, and the product's tiles are
+    /// a batch.
     convolution::Spec layer;
 
     [[nodiscard]] int64_t in_channels() const { return layer.large_channels; }

@@ -45,11 +45,15 @@ private:
 class FilterLauncher final : public Launcher {
 public:
     FilterLauncher(const Spec& spec, const Implementation& row, int threads)
-        : transforms_(spec, row, spec.tile), filters_(spec.out_channels() * spec.in_channels()), threads_(threads), autoscheduled_(row.origin != "manual") {}
+        : transforms_(spec, row, spec.tile),
+          filters_(spec.out_channels() * spec.in_channels()),
+          threads_(threads),
+          autoscheduled_(row.origin != "manual") {}
 
     [[nodiscard]] size_t scratch_bytes() const override {
         const int64_t copies = autoscheduled_ ? 4 : 1;
-        return copies * (9 + points_of(transforms_.tile())) * transforms_.widened(filters_) * sizeof(float) + threads_ * convolution::task_scratch_bytes;
+        return copies * (9 + points_of(transforms_.tile())) * transforms_.widened(filters_) * sizeof(float) +
+               threads_ * convolution::task_scratch_bytes;
     }
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
@@ -84,15 +88,20 @@ public:
         : setting_(swept(spec, spec.tile), row, parse_recipe(row.recipe).sweep, threads),
           per_tile_(points_of(spec.tile) * (spec.in_channels() + spec.out_channels() + 1)),
           filter_elements_(points_of(spec.tile) * spec.in_channels() * spec.out_channels()),
-          tiles_(round_up(even_part(setting_.route.columns, setting_.piece_budget(filter_elements_) / per_tile_), setting_.route.width)) {}
+          tiles_(
+              round_up(even_part(setting_.route.columns, setting_.piece_budget(filter_elements_) / per_tile_),
+                       setting_.route.width)) {}
 
     [[nodiscard]] std::string objection() const override {
-        return tiles_ > max_extent / per_tile_ ? concat("a panel of its tiles is more than the ", max_extent, " elements that it can index") : "";
+        return tiles_ > max_extent / per_tile_ ? concat("a panel of its tiles is more than the ", max_extent,
+                                                        " elements that it can index")
+                                               : "";
     }
 
     [[nodiscard]] size_t scratch_bytes() const override {
         const bool autoscheduled = setting_.recipe.method == convolution::Method::direct;
-        const int64_t elements = (autoscheduled ? 5 : 1) * tiles_ * per_tile_ + filter_elements_ + (autoscheduled ? setting_.threads << 19 : 0);
+        const int64_t elements = (autoscheduled ? 5 : 1) * tiles_ * per_tile_ + filter_elements_ +
+                                 (autoscheduled ? setting_.threads << 19 : 0);
         return elements * sizeof(float) + setting_.threads * convolution::task_scratch_bytes;
     }
 

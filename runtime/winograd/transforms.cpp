@@ -36,7 +36,9 @@ public:
     StandIn(Run& run, const ConstView& image, int64_t channels) {
         if (!kernel_can_take(image) || channels != image.shape[3]) {
             const Dims& shape = image.shape;
-            whole_ = slice(memory_.emplace(run, Dims{shape[0], shape[1], shape[2], round_up(channels, line)}).view(), 3, {0, channels});
+            whole_ = slice(
+                memory_.emplace(run, Dims{shape[0], shape[1], shape[2], round_up(channels, line)}).view(), 3,
+                {0, channels});
             used_ = slice(whole_, 3, {0, shape[3]});
         }
     }
@@ -64,16 +66,22 @@ int64_t Domain::elements(int tile, int64_t tiles, int64_t channels) {
 }
 
 Transforms::Transforms(Spec spec, const Implementation& row, int tile)
-    : spec_(std::move(spec)), row_(row), tile_(tile), grid_(spec_.grid(tile)),
+    : spec_(std::move(spec)),
+      row_(row),
+      tile_(tile),
+      grid_(spec_.grid(tile)),
       least_channels_(row.backend == Backend::cpu ? find_target(row.target).lanes : 1) {
     if (spec_.stage == Stage::whole) {
         const Recipe recipe = parse_recipe(row.recipe);
-        first_kernel_ = first_transform + transforms.size() * (std::ranges::find(recipe.tiles(), tile) - recipe.tiles().begin());
+        first_kernel_ = first_transform + transforms.size() * (std::ranges::find(recipe.tiles(), tile) -
+                                                               recipe.tiles().begin());
     }
 }
 
 Kernel Transforms::kernel(Stage stage) const {
-    return row_.kernels[spec_.stage == Stage::whole ? first_kernel_ + (std::ranges::find(transforms, stage) - transforms.begin()) : 0];
+    return row_.kernels[spec_.stage == Stage::whole
+                            ? first_kernel_ + (std::ranges::find(transforms, stage) - transforms.begin())
+                            : 0];
 }
 
 void Transforms::copy(Run& run, const ConstView& source, const View& target) const {
@@ -106,7 +114,8 @@ void Transforms::input(Run& run, const ConstView& x, const Range& tiles, const V
         for (const int axis : {1, 2}) {
             const int64_t extent = window.shape[axis];
             const int64_t length = box[axis].count * tile_ + 2;
-            const int64_t origin = std::clamp(box[axis].begin * tile_ - spec_.layer.axes[axis].pad, -length, extent);
+            const int64_t origin =
+                std::clamp(box[axis].begin * tile_ - spec_.layer.axes[axis].pad, -length, extent);
             // Tiles that lie wholly in the padding get a pixel that they do not use.
             const int64_t begin = std::clamp<int64_t>(origin, 0, extent - 1);
             window = slice(window, axis, {begin, std::clamp(origin + length, begin + 1, extent) - begin});
@@ -116,7 +125,8 @@ void Transforms::input(Run& run, const ConstView& x, const Range& tiles, const V
         if (staged) {
             copy(run, window, staged.used());
         }
-        call.tensor(staged ? staged.whole() : window).tensor(as_tiles(domain, tile_, first, box))(kernel(Stage::input));
+        call.tensor(staged ? staged.whole() : window)
+            .tensor(as_tiles(domain, tile_, first, box))(kernel(Stage::input));
     });
 }
 
@@ -124,24 +134,28 @@ void Transforms::filter(Run& run, const ConstView& taps, const View& points) con
     KernelCall(run).tensor(taps).tensor(split_axis(points, 0, alpha_of(tile_)))(kernel(Stage::filter));
 }
 
-void Transforms::output(Run& run, const ConstView& domain, const ConstView& vectors, const Range& tiles, const View& y) const {
+void Transforms::output(Run& run, const ConstView& domain, const ConstView& vectors, const Range& tiles,
+                        const View& y) const {
     for_each_box(tiles, [&](const Box& box, int64_t first) {
         View target = slice(as_image(y, spec_.layer.layout), 0, box[0]);
         for (const int axis : {1, 2}) {
             const int64_t begin = box[axis].begin * tile_;
-            target = slice(target, axis, {begin, std::min(box[axis].count * tile_, target.shape[axis] - begin)});
+            target =
+                slice(target, axis, {begin, std::min(box[axis].count * tile_, target.shape[axis] - begin)});
         }
         const StandIn staged(run, target, domain.shape[2]);
         KernelCall call(run);
         call.integer(spec_.layer.bias ? 1 : 0).activation(spec_.layer.activation).tensor(vectors);
-        call.tensor(as_tiles(domain, tile_, first, box)).tensor(staged ? staged.whole() : target)(kernel(Stage::output));
+        call.tensor(as_tiles(domain, tile_, first, box))
+            .tensor(staged ? staged.whole() : target)(kernel(Stage::output));
         if (staged) {
             copy(run, staged.used(), target);
         }
     });
 }
 
-void Transforms::gather_vectors(Run& run, std::span<const ConstView> optional_inputs, const View& vectors) const {
+void Transforms::gather_vectors(Run& run, std::span<const ConstView> optional_inputs,
+                                const View& vectors) const {
     const auto fill = [&](const ConstView& values, int64_t row) {
         copy(run, with_axis(values, 0, 1, 0), slice(slice(vectors, 0, {row, 1}), 1, {0, values.shape[0]}));
     };

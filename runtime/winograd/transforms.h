@@ -44,10 +44,12 @@ public:
     void filter(detail::Run& run, const ConstView& taps, const View& points) const;
 
     /// `vectors` are the bias and the slopes.
-    void output(detail::Run& run, const ConstView& domain, const ConstView& vectors, const Range& tiles, const View& y) const;
+    void output(detail::Run& run, const ConstView& domain, const ConstView& vectors, const Range& tiles,
+                const View& y) const;
 
     /// Fills in [2, channels] from the inputs that follow the weights, or M.
-    void gather_vectors(detail::Run& run, std::span<const ConstView> optional_inputs, const View& vectors) const;
+    void gather_vectors(detail::Run& run, std::span<const ConstView> optional_inputs,
+                        const View& vectors) const;
 
 private:
     [[nodiscard]] Kernel kernel(Stage stage) const;

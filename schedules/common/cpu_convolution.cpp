@@ -7,7 +7,8 @@ using namespace Halide;
 using namespace schedules;
 
 generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
-    auto& [n, row, tile, task, pixel, term, terms, kept, stored, places, factors, panel, sums, result, output] = stages;
+    auto& [n, row, tile, task, pixel, term, terms, kept, stored, places, factors, panel, sums, result,
+           output] = stages;
     const int lanes = target.lanes;
 
     Stage storing = scatter_of(output);
@@ -27,13 +28,15 @@ generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const
     for (int update = 1; update < result.num_update_definitions(); ++update) {
         result.update(update).reorder(n, row, result.rvars(update)[0]).vectorize(n, lanes);
     }
+    const generators::Prefetch next_tile = {output.name(), tiling.rows * tiling.pixel_step};
     if (tiling.terms != Terms::product) {
-        return {};
+        return {next_tile};
     }
     // While a task's first tiles pass its panel, each fetches a line of every row of the next task's.
     constexpr int line = 16;
     const Var which(stored.z.name());
-    return {{"weights", select(which * line < tiling.width, tiling.panel_step + which * line, 0), true}};
+    return {next_tile,
+            {"weights", select(which * line < tiling.width, tiling.panel_step + which * line, 0), true}};
 }
 
 void schedule(RowSumStages& stages, const detail::TargetInfo& target) {

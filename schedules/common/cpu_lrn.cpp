@@ -8,7 +8,8 @@ namespace saltern::lrn {
 using namespace Halide;
 using namespace schedules;
 
-// A window whose size is not compiled in is a loop. Four rows share its cost, and staging takes the edges out of it.
+// A window whose size is not compiled in is a loop. Four rows share its cost, and staging takes the edges out
+// of it.
 std::vector<NamedRecipe> recipes(const detail::TargetInfo& /*target*/) {
     return {
         {"planes-5", "fused along=y size=5 tile_y=2 cache_kb=64"},
@@ -36,7 +37,9 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
     if (blocked) {
         output.bound(x, 0, recipe.block);
     }
-    in_tiles(output, guard).split(y, yo, y, max(task[1] / recipe.tile_y, 1), guard).split(w, wo, w, max(task[3], 1), guard);
+    in_tiles(output, guard)
+        .split(y, yo, y, max(task[1] / recipe.tile_y, 1), guard)
+        .split(w, wo, w, max(task[3], 1), guard);
     output.split(z, zo, z, max(blocked ? (task[0] + recipe.block - 1) / recipe.block : task[2], 1), guard);
     output.split(x, xo, x, blocked ? Expr(recipe.block / lanes) : max(task[0] / lanes, 1), guard);
     output.reorder(lane, row, x, y, z, w, xo, yo, zo, wo, n).never_partition(y, z, w);
@@ -44,10 +47,13 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
 
     const auto stage_in_task = [&](Func stage, bool masked) {
         one_at_a_time(stage.compute_at(in_task).align_storage(x, lanes).align_bounds(x, lanes), {n});
-        in_tiles(stage, round_up).never_partition(y, z, w).partition(x, masked ? Partition::Never : Partition::Auto);
+        in_tiles(stage, round_up)
+            .never_partition(y, z, w)
+            .partition(x, masked ? Partition::Never : Partition::Auto);
     };
     const auto sum_in_registers = [&](Func sums, const Func& consumer) {
-        one_at_a_time(sums.compute_at(consumer, x).bound_extent(x, lanes).bound_extent(y, recipe.tile_y), {z, w, n});
+        one_at_a_time(sums.compute_at(consumer, x).bound_extent(x, lanes).bound_extent(y, recipe.tile_y),
+                      {z, w, n});
         std::vector<VarOrRVar> order = {x, y};
         for (const RVar& taps : sums.rvars()) {
             order.emplace_back(taps);
@@ -57,7 +63,8 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
         }
         sums.vectorize(x).unroll(y).update().reorder(order).vectorize(x).unroll(y).never_partition_all();
     };
-    // A masked load that crosses cache lines runs at half the speed of memory, so only aligned rows are masked whole.
+    // A masked load that crosses cache lines runs at half the speed of memory, so only aligned rows are
+    // masked whole.
     const bool masked = recipe.along != Along::y && target.lanes >= 8;
     Func& powers = terms.defined() ? terms : output;
     sum_in_registers(squares, powers);
@@ -65,10 +72,11 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
         stage_in_task(terms, masked && recipe.method == Method::staged);
         sum_in_registers(shared, output);
     }
-    for (const Func& padded : {values, shares}) {
-        if (recipe.method == Method::staged && padded.defined()) {
-            stage_in_task(padded, masked);
-        }
+    if (recipe.method == Method::staged) {
+        stage_in_task(values, masked);
+    }
+    if (shares.defined() && recipe.method == Method::staged && recipe.size == 0) {
+        stage_in_task(shares, masked);
     }
     for (const Expr& special : cases) {
         specialize_on(powers, special);

@@ -7,8 +7,8 @@ namespace {
 using namespace Halide;
 using namespace schedules;
 
-/// A task is a work-group, and each of its tiles a warp. A thread has every row of its tile, and columns a warp
-/// apart.
+/// A task is a work-group, and each of its tiles a warp. A thread has every row of its tile, and columns a
+/// warp apart.
 class SweepSchedule : TiledStages {
 public:
     SweepSchedule(const TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target)
@@ -17,13 +17,19 @@ public:
           group_{target.lanes, static_cast<int>(Internal::as_const_int(tiling.tiles).value_or(1))},
           pixels_(group_.height * tiling.rows) {
         const RVar lane("lane");
-        output.gpu_single_thread();  // Its pure step does nothing, but on the host it would ask for host memory.
+        output.gpu_single_thread();  // Its pure step does nothing, but on the host it would ask for host
+                                     // memory.
         Stage storing = scatter_of(output);
         storing.split(stored.x, stored.x, lane, group_.width).reorder(stored.x, stored.y, lane, stored.z);
-        storing.unroll(stored.x).unroll(stored.y).gpu_threads(lane, stored.z).gpu_blocks(stored.w).never_partition_all();
+        storing.unroll(stored.x)
+            .unroll(stored.y)
+            .gpu_threads(lane, stored.z)
+            .gpu_blocks(stored.w)
+            .never_partition_all();
 
         for_the_group(places).store_in(MemoryType::GPUShared).bound(pixel, 0, pixels_);
-        places.split(pixel, pixel, group_.x, group_.width, guard).split(pixel, pixel, group_.y, group_.height, guard);
+        places.split(pixel, pixel, group_.x, group_.width, guard)
+            .split(pixel, pixel, group_.y, group_.height, guard);
         group_.spread(places, {pixel});
 
         // A whole tile at a time, so that each kind of activation is one branch.
@@ -46,16 +52,22 @@ public:
     void through_local_memory() {
         const RVar slice("slice"), step("step");
         const Var& k = term[0];
-        share_out(sums.update().split(terms.x, slice, step, group_.width, guard), {step}, {slice, terms.y, terms.z, terms.w});
+        share_out(sums.update().split(terms.x, slice, step, group_.width, guard), {step},
+                  {slice, terms.y, terms.z, terms.w});
 
         for (Func* staged : {&factors, &panel}) {
             staged->compute_at(sums, slice).store_in(MemoryType::GPUShared).bound_storage(k, group_.width);
             one_at_a_time(*staged, {term[1], term[2], term[3], task});
         }
         factors.reorder_storage(k, pixel).bound(n, 0, 1).bound(pixel, 0, pixels_);
-        factors.split(k, k, group_.x, group_.width, guard).split(pixel, pixel, group_.y, group_.height).unroll(pixel);
+        factors.split(k, k, group_.x, group_.width, guard)
+            .split(pixel, pixel, group_.y, group_.height)
+            .unroll(pixel);
         group_.spread(factors, {n, pixel, k});
-        panel.bound(n, 0, tiling_.width).split(n, n, group_.x, group_.width).split(k, k, group_.y, group_.height, guard).unroll(n);
+        panel.bound(n, 0, tiling_.width)
+            .split(n, n, group_.x, group_.width)
+            .split(k, k, group_.y, group_.height, guard)
+            .unroll(n);
         group_.spread(panel, {n, k});
     }
 
@@ -66,7 +78,8 @@ private:
     }
 
     /// `middle` is between a thread's tile and the threads.
-    void share_out(Stage stage, const std::vector<VarOrRVar>& middle, const std::vector<VarOrRVar>& outer) const {
+    void share_out(Stage stage, const std::vector<VarOrRVar>& middle,
+                   const std::vector<VarOrRVar>& outer) const {
         std::vector<VarOrRVar> inner = {n, row};
         inner.insert(inner.end(), middle.begin(), middle.end());
         group_.spread(stage.split(n, n, group_.x, group_.width).rename(tile, group_.y), inner, outer);
@@ -81,7 +94,8 @@ private:
 /// A thread for each element.
 void elementwise(Func& output, const Group& group) {
     const std::vector<Var> vars = output.args();
-    output.split(vars[0], vars[0], group.y, group.width * group.height, guard).split(group.y, group.y, group.x, group.width);
+    output.split(vars[0], vars[0], group.y, group.width * group.height, guard)
+        .split(group.y, group.y, group.x, group.width);
     group.spread(output, {}, {vars.begin(), vars.end()});
     group.launch_over(output, vars);
 }
@@ -91,7 +105,7 @@ void elementwise(Func& output, const Group& group) {
 generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target) {
     SweepSchedule nest(stages, tiling, target);
     tiling.terms == Terms::product ? nest.through_local_memory() : nest.straight_from_the_tensors();
- return {};
+    return {};
 }
 
 void schedule(RowSumStages& stages, const detail::TargetInfo& target) {

@@ -10,13 +10,19 @@ using namespace schedules;
 
 std::vector<NamedRecipe> recipes(const detail::TargetInfo& target) {
     if (target.name == "opencl") {
-        return {{"blocks-16", "fused along=x block=16 group_y=4"}, {"blocks-8", "fused along=x block=8 group_y=8"}, {"general", "fused group_y=2"}};
+        return {{"blocks-16", "fused along=x block=16 group_y=4"},
+                {"blocks-8", "fused along=x block=8 group_y=8"},
+                {"general", "fused group_y=2"}};
     }
-    return {{"planes", "fused along=y group_y=8"}, {"rows", "fused along=x group_y=8"}, {"blocks-16", "fused along=x block=16 group_y=16"},
-            {"blocks-8", "fused along=x block=8 group_y=16"}, {"general", "fused group_y=8"}};
+    return {{"planes", "fused along=y group_y=8"},
+            {"rows", "fused along=x group_y=8"},
+            {"blocks-16", "fused along=x block=16 group_y=16"},
+            {"blocks-8", "fused along=x block=8 group_y=16"},
+            {"general", "fused group_y=8"}};
 }
 
-void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/, const detail::TargetInfo& target) {
+void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
+              const detail::TargetInfo& target) {
     auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
     const Group group{vector_lanes(recipe, target), recipe.group_y};
     const auto launch = [&](Func stage, Func sums) {

@@ -11,13 +11,14 @@ std::string_view stock_recipe(const detail::TargetInfo& target) {
     return target.name == "opencl" ? "rows group_y=2" : "rows group_y=8";
 }
 
-generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& /*task*/, const detail::TargetInfo& target) {
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& /*task*/,
+                                const detail::TargetInfo& target) {
     const Group group{target.lanes, recipe.group_y};
     group.cover_rows(stages.output);
     if (stages.sums.defined()) {
         stages.sums.compute_at(stages.output, group.x).update().never_partition_all();
     }
- return {};
+    return {};
 }
 
 }  // namespace saltern::vol2col

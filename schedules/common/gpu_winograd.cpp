@@ -1,4 +1,5 @@
-// A thread keeps one channel of one tile in its registers. A warp's channels are adjacent, so its accesses coalesce.
+// A thread keeps one channel of one tile in its registers. A warp's channels are adjacent, so its accesses
+// coalesce.
 
 #include "schedules/common/gpu.h"
 #include "schedules/winograd.h"
@@ -15,10 +16,12 @@ void in_registers(Func stage, const Transform& stages, const LoopLevel& thread, 
     unroll(stage.never_partition_all(), {stages.j, stages.i});
 }
 
-/// `outer` are the loops over channels and tiles. The second is shared among the warps, or with filters the only one.
+/// `outer` are the loops over channels and tiles. The second is shared among the warps, or with filters the
+/// only one.
 void share_out(Func output, const Transform& stages, const Group& group, const std::vector<Var>& outer) {
     const Var& deep = outer[outer.size() > 1 ? 1 : 0];
-    output.split(stages.c, stages.c, group.x, group.width, guard).split(deep, deep, group.y, group.height, guard);
+    output.split(stages.c, stages.c, group.x, group.width, guard)
+        .split(deep, deep, group.y, group.height, guard);
     group.spread(output, {stages.j, stages.i}, {outer.begin(), outer.end()});
     unroll(output, {stages.j, stages.i});
     group.launch_over(output, outer);
@@ -26,17 +29,19 @@ void share_out(Func output, const Transform& stages, const Group& group, const s
 
 }  // namespace
 
-generators::Prefetches schedule(Transform& stages, const ImageParam& /*source*/, const detail::TargetInfo& target, int group_y) {
+generators::Prefetches schedule(Transform& stages, const ImageParam& /*source*/,
+                                const detail::TargetInfo& target, int group_y) {
     auto& [c, j, i, tiles, from, to, across, both] = stages;
     const Group group{target.lanes, group_y};
     std::vector<Var> outer = {c};
     outer.insert(outer.end(), tiles.begin(), tiles.end());
     share_out(both.bound(j, 0, to).bound(i, 0, to), stages, group, outer);
     in_registers(across, stages, LoopLevel(both, group.x), from);
- return {};
+    return {};
 }
 
-generators::Prefetches schedule(OutputStages& stages, const ImageParam& /*source*/, const detail::TargetInfo& target, int group_y) {
+generators::Prefetches schedule(OutputStages& stages, const ImageParam& /*source*/,
+                                const detail::TargetInfo& target, int group_y) {
     auto& [transform, x, y, result, image] = stages;
     auto& [c, j, i, tiles, from, to, across, both] = transform;
     const Group group{target.lanes, group_y};
@@ -46,7 +51,7 @@ generators::Prefetches schedule(OutputStages& stages, const ImageParam& /*source
     for (int update = 0; update < result.num_update_definitions(); ++update) {
         unroll(result.update(update).reorder(j, i, result.rvars(update)[0]), {j, i});
     }
- return {};
+    return {};
 }
 
 }  // namespace saltern::winograd

@@ -25,7 +25,8 @@ TEST_F(Typed, PackedWeightsOutliveTheOriginalAndServeOtherSizes) {
 }
 
 TEST_F(Typed, WeightsPackedForAnotherPassAreRefused) {
-    const PackedWeights packed = DeconvolutionBackwardData(context_, params_, {x_.shape()}).pack(weights_.view());
+    const PackedWeights packed =
+        DeconvolutionBackwardData(context_, params_, {x_.shape()}).pack(weights_.view());
     EXPECT_THAT([&] { Deconvolution(context_, params_, {x_.shape()}).run(x_.view(), packed, y_.view()); },
                 Fails(ErrorKind::invalid, "deconvolution_backward_data weights"));
 }
@@ -60,7 +61,8 @@ TEST_F(Typed, GradientsTakeTheForwardsParameters) {
     biased.bias = true;
     HostTensor grad_weights(DataType::f32, weights_.shape());
     HostTensor grad_bias(DataType::f32, {1});
-    DeconvolutionBackwardWeights(context_, biased, {x_.shape()}).run(y_.view(), x_.view(), grad_weights.view(), grad_bias.view());
+    DeconvolutionBackwardWeights(context_, biased, {x_.shape()})
+        .run(y_.view(), x_.view(), grad_weights.view(), grad_bias.view());
     EXPECT_THAT(values_of(grad_weights), ElementsAre(11, 11, -999));
     EXPECT_THAT(values_of(grad_bias), ElementsAre(-96));
 }

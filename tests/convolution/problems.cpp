@@ -10,11 +10,12 @@ using detail::concat;
 // Every one of these is valid for both a deconvolution and a convolution.
 
 std::vector<std::string> typical_problems() {
-    return {"shape=2x19x7x10 out_channels=70 kernel=4,3 stride=2 padding=1,0",
-            "shape=1x45x9x13 out_channels=2 kernel=4 stride=2 padding=1",
-            "shape=1x6x40 out_channels=1 kernel=32 stride=8",
-            "shape=1x6x4x5x7 out_channels=9 groups=3 kernel=2,3,2 stride=1,2,3 dilation=2,1,2 pad_begin=0,1,2",
-            "shape=2x21x6x9 out_channels=21 groups=21 kernel=4,3 stride=2 padding=1"};
+    return {
+        "shape=2x19x7x10 out_channels=70 kernel=4,3 stride=2 padding=1,0",
+        "shape=1x45x9x13 out_channels=2 kernel=4 stride=2 padding=1",
+        "shape=1x6x40 out_channels=1 kernel=32 stride=8",
+        "shape=1x6x4x5x7 out_channels=9 groups=3 kernel=2,3,2 stride=1,2,3 dilation=2,1,2 pad_begin=0,1,2",
+        "shape=2x21x6x9 out_channels=21 groups=21 kernel=4,3 stride=2 padding=1"};
 }
 
 std::vector<std::string> small_problems() {
@@ -28,7 +29,8 @@ std::vector<std::string> edge_problems() {
     for (int channels = 1; channels <= 130; channels += channels < 66 || channels > 126 ? 1 : 61) {
         problems.push_back(concat("shape=1x3x4 out_channels=", channels, " kernel=3 stride=2 layout=nhwc"));
         problems.push_back(concat("shape=1x", channels, "x4 out_channels=2 kernel=3 stride=2 layout=nhwc"));
-        problems.push_back(concat("shape=1x", channels, "x4 out_channels=", channels, " groups=", channels, " kernel=2 layout=nhwc"));
+        problems.push_back(concat("shape=1x", channels, "x4 out_channels=", channels, " groups=", channels,
+                                  " kernel=2 layout=nhwc"));
     }
     for (int pixels = 1; pixels <= 66; ++pixels) {
         const char* channels = pixels % 2 == 0 ? " out_channels=5" : " out_channels=3 groups=3";
@@ -59,10 +61,12 @@ std::string random_problem(std::mt19937& random) {
         after.push_back(padded ? dice.from(0, 3) : 0);
         const int last = kernel.rank() - 1;
         const int64_t surplus = (kernel[last] - 1) * dilation[last] - before[last] - after[last];
-        shape.push_back((surplus >= 0 ? surplus : (stride[last] - 1 - surplus) / stride[last]) + dice.from(1, axis == 1 ? 9 : 3));
+        shape.push_back((surplus >= 0 ? surplus : (stride[last] - 1 - surplus) / stride[last]) +
+                        dice.from(1, axis == 1 ? 9 : 3));
     }
-    std::string keys = concat("shape=", shape, " out_channels=", channels(), " groups=", groups, " kernel=", kernel,
-                              " stride=", stride, " dilation=", dilation, " pad_begin=", before, " pad_end=", after);
+    std::string keys =
+        concat("shape=", shape, " out_channels=", channels(), " groups=", groups, " kernel=", kernel,
+               " stride=", stride, " dilation=", dilation, " pad_begin=", before, " pad_end=", after);
     keys += padded ? "" : dice.pick({"", " auto_pad=same_upper", " auto_pad=same_lower"});
     keys += dice.pick({"", " bias=true"});
     keys += dice.pick({"", "", " scale=-0.3"});
@@ -76,7 +80,8 @@ std::string random_problem(std::mt19937& random) {
 }  // namespace
 
 const FamilyProblems& convolution_problems() {
-    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(), large_problems(), random_problem, false};
+    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(),
+                                            large_problems(),   random_problem,   false};
     return problems;
 }
 

@@ -14,9 +14,9 @@ std::vector<Subject> hand_written(std::string_view family) {
 }
 
 std::vector<Subject> gradients() {
- std::vector<Subject> subjects = subjects_of("convolution");
- std::erase_if(subjects, [](const Subject& subject) { return subject.op->name.ends_with("convolution"); });
- return subjects;
+    std::vector<Subject> subjects = subjects_of("convolution");
+    std::erase_if(subjects, [](const Subject& subject) { return subject.op->name.ends_with("convolution"); });
+    return subjects;
 }
 
 class Convolving : public Sweeping {};
@@ -37,13 +37,14 @@ TEST_P(Convolving, IsRightInPiecesAtEveryTileEdge) {
     for (const char* form : {"phases", "folded", "overlap_add"}) {
         SCOPED_TRACE(form);
         set_knob("form", form);
-        std::ranges::for_each(plans({"shape=2x5x9001 out_channels=3 kernel=7 stride=3 padding=2",
-                                     "shape=1x6x61x83 out_channels=4 kernel=5,4 stride=3,2 padding=1 layout=nhwc",
-                                     "shape=1x700x3x4 out_channels=9 kernel=3 stride=2 padding=1",
-                                     "shape=1x9x3x4 out_channels=700 kernel=3 padding=1",
-                                     "shape=2x7x50x60 out_channels=7 groups=7 kernel=3 stride=2 dilation=2"},
-                                    forward ? " bias=true sum=2 scale=0.5 activation=prelu" : " bias=true"),
-                              expect_right);
+        std::ranges::for_each(
+            plans({"shape=2x5x9001 out_channels=3 kernel=7 stride=3 padding=2",
+                   "shape=1x6x61x83 out_channels=4 kernel=5,4 stride=3,2 padding=1 layout=nhwc",
+                   "shape=1x700x3x4 out_channels=9 kernel=3 stride=2 padding=1",
+                   "shape=1x9x3x4 out_channels=700 kernel=3 padding=1",
+                   "shape=2x7x50x60 out_channels=7 groups=7 kernel=3 stride=2 dilation=2"},
+                  forward ? " bias=true sum=2 scale=0.5 activation=prelu" : " bias=true"),
+            expect_right);
     }
 }
 
@@ -57,7 +58,8 @@ TEST_P(ConvolvingBackward, IsTheAdjointOfTheForward) {
     const size_t own = name.ends_with("weights") ? 1 : 0;
     for (const Plan& plan : plans(problems().typical)) {
         const std::string text = plan.signature().problem.text();
-        const Plan forward = plan_for(std::string(name.substr(0, name.find('_'))) + text.substr(text.find(' ')));
+        const Plan forward =
+            plan_for(std::string(name.substr(0, name.find('_'))) + text.substr(text.find(' ')));
         const std::vector<HostTensor> inputs = random_inputs(forward.signature());
         const HostTensor y = evaluate(forward, inputs)[0];
         const HostTensor grad = random_inputs(plan.signature(), 2)[0];

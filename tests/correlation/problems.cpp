@@ -44,7 +44,6 @@ std::vector<std::string> each_kind(const Extents& extents) {
     return problems;
 }
 
-
 std::vector<std::string> typical_problems() {
     return each_kind({.batch = 2, .channels = 5, .height = 7, .width = 19, .count_y = 3, .count_x = 4});
 }
@@ -112,7 +111,8 @@ std::vector<std::string> large_problems() {
 }  // namespace
 
 const FamilyProblems& correlation_problems() {
-    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(), large_problems(), random_problem, true};
+    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(),
+                                            large_problems(),   random_problem,   true};
     return problems;
 }
 

@@ -27,7 +27,8 @@ TEST_P(CorrelatingForward, KeepsANanThroughAnActivation) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, CorrelatingForward, testing::ValuesIn(activating_subjects_of("correlation")), subject_name);
+INSTANTIATE_TEST_SUITE_P(, CorrelatingForward, testing::ValuesIn(activating_subjects_of("correlation")),
+                         subject_name);
 
 class CorrelatingBackward : public Sweeping {};
 
@@ -51,7 +52,8 @@ TEST_P(CorrelatingBackward, IsTheAdjointOfTheForward) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, CorrelatingBackward, testing::ValuesIn(subjects_of("correlation_backward")), subject_name);
+INSTANTIATE_TEST_SUITE_P(, CorrelatingBackward, testing::ValuesIn(subjects_of("correlation_backward")),
+                         subject_name);
 
 }  // namespace
 }  // namespace saltern::test

@@ -157,8 +157,8 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* ptx, unsigned options,
     }
     *module = new CUmod_st{static_cast<const char*>(ptx), reinterpret_cast<size_t>(values[0]), {}};
     if (const char* folder = std::getenv("SALTERN_PTX")) {
-        std::ofstream(std::string(folder) + "/" + std::to_string(reinterpret_cast<uintptr_t>(ptx)) +
-                      "." + std::to_string((*module)->register_cap) + ".ptx")
+        std::ofstream(std::string(folder) + "/" + std::to_string(reinterpret_cast<uintptr_t>(ptx)) + "." +
+                      std::to_string((*module)->register_cap) + ".ptx")
             << (*module)->ptx;
     }
     return count(record.modules);

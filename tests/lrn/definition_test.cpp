@@ -11,7 +11,9 @@ TEST(Lrn, AnEvenWindowLiesAsEachLibraryPlacesIt) {
     const HostTensor x = tensor_of({1, 3, 1}, {1, 2, 3});
     const auto omega = [&](EvenWindow placement) {
         HostTensor y = x, workspace = x;
-        Lrn(Context(strict), {.size = 2, .alpha = 2, .even_window = placement, .workspace = true}, x.view().desc()).run(x.view(), y.view(), workspace.view());
+        Lrn(Context(strict), {.size = 2, .alpha = 2, .even_window = placement, .workspace = true},
+            x.view().desc())
+            .run(x.view(), y.view(), workspace.view());
         return values_of(workspace);
     };
     EXPECT_THAT(omega(EvenWindow::onnx), testing::ElementsAre(6, 14, 10));
@@ -27,16 +29,20 @@ TEST(Lrn, TheGradientIsTheSameWithTheWorkspace) {
     const LrnParams training = {.size = 5, .alpha = 1, .workspace = true};
     Lrn(without.context(), training, desc).run(inputs[1].view(), y.view(), omega.view());
     without.run(inputs[0].view(), inputs[1].view(), one.view());
-    LrnBackward(without.context(), training, desc).run(inputs[0].view(), inputs[1].view(), omega.view(), other.view());
+    LrnBackward(without.context(), training, desc)
+        .run(inputs[0].view(), inputs[1].view(), omega.view(), other.view());
     EXPECT_TRUE(one == other);
 }
 
 TEST(Lrn, RefusesByName) {
-    for (const char* keys : {"size=0", "k=0", "k=-1", "alpha=-1", "beta=inf", "region=both", "layout=nchw4c"}) {
-        const std::string problem = std::string("lrn shape=1x4x4x4 ") + keys + (keys[0] == 's' ? "" : " size=3");
+    for (const char* keys :
+         {"size=0", "k=0", "k=-1", "alpha=-1", "beta=inf", "region=both", "layout=nchw4c"}) {
+        const std::string problem =
+            std::string("lrn shape=1x4x4x4 ") + keys + (keys[0] == 's' ? "" : " size=3");
         EXPECT_THAT([&] { plan_for(problem); }, Fails(ErrorKind::invalid, keys));
     }
-    EXPECT_THAT([] { plan_for("correlation shape=1x8x4x4 layout=nChw8c"); }, Fails(ErrorKind::invalid, "layout=nchw8c"));
+    EXPECT_THAT([] { plan_for("correlation shape=1x8x4x4 layout=nChw8c"); },
+                Fails(ErrorKind::invalid, "layout=nchw8c"));
 }
 
 class Normalising : public Sweeping {};
@@ -57,7 +63,8 @@ TEST_P(Normalising, IsRightBesideHugeValuesAndNeverReadsSurplusLanes) {
                 std::ranges::for_each(inputs, [&](HostTensor& input) { input.set(index, NAN); });
             }
         }
-        EXPECT_EQ(reference::Trial(signature, inputs).judge(evaluate(plan, inputs)).fault, "") << signature.problem.text();
+        EXPECT_EQ(reference::Trial(signature, inputs).judge(evaluate(plan, inputs)).fault, "")
+            << signature.problem.text();
     }
 }
 
@@ -77,7 +84,8 @@ TEST_P(NormalisingBackward, IsTheAdjointOfTheForwardsDerivative) {
         for (int64_t index = 0; index < direction.size(); ++index) {
             moved[0].set(index, inputs[1].get(index) + step * direction.get(index));
         }
-        const reference::Oracle forward = reference::oracle_for(Problem::parse("lrn" + text.substr(text.find(' '))), moved);
+        const reference::Oracle forward =
+            reference::oracle_for(Problem::parse("lrn" + text.substr(text.find(' '))), moved);
         double sum = 0;
         for (int64_t index = 0; index < direction.size(); ++index) {
             sum += inputs[0].get(index) * forward(0, index).value;
@@ -85,8 +93,9 @@ TEST_P(NormalisingBackward, IsTheAdjointOfTheForwardsDerivative) {
         return sum;
     };
     const HostTensor pulled_back = evaluate(plan, inputs)[0];
-    EXPECT_NEAR(dot(pulled_back, direction), (along(1e-5) - along(-1e-5)) / 2e-5,
-                (1e-5 + 2 * reference::rounding_error(signature.type, 1)) * std::sqrt(dot(pulled_back, pulled_back)));
+    EXPECT_NEAR(
+        dot(pulled_back, direction), (along(1e-5) - along(-1e-5)) / 2e-5,
+        (1e-5 + 2 * reference::rounding_error(signature.type, 1)) * std::sqrt(dot(pulled_back, pulled_back)));
 }
 
 INSTANTIATE_TEST_SUITE_P(, NormalisingBackward, testing::ValuesIn(subjects_of("lrn_backward")), subject_name);

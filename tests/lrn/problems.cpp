@@ -11,8 +11,9 @@ using detail::concat;
 std::vector<std::string> in_every_class(const std::vector<std::string>& shapes) {
     std::vector<std::string> problems;
     for (const std::string& shape : shapes) {
-        for (const char* more : {"size=5", "size=4 layout=nhwc", "size=7 layout=nchw16c beta=0.6", "size=3 layout=nchw8c",
-                                 "size=3 region=within", "size=2 region=within layout=nhwc"}) {
+        for (const char* more :
+             {"size=5", "size=4 layout=nhwc", "size=7 layout=nchw16c beta=0.6", "size=3 layout=nchw8c",
+              "size=3 region=within", "size=2 region=within layout=nhwc"}) {
             problems.push_back(concat("shape=", shape, " alpha=3 ", more));
         }
     }
@@ -38,7 +39,10 @@ std::string random_problem(std::mt19937& random) {
         shape.push_back(dice.from(1, axis == 1 ? 18 : 4));
     }
     const bool within = dice.from(0, 2) == 0;
-    std::string keys = concat("shape=", shape, within ? " region=within" : "", " size=", dice.from(1, within ? 4 : dice.from(0, 3) == 0 ? 45 : 8));
+    std::string keys = concat("shape=", shape, within ? " region=within" : "", " size=",
+                              dice.from(1, within                 ? 4
+                                           : dice.from(0, 3) == 0 ? 45
+                                                                  : 8));
     keys += dice.pick({"", " alpha=0", " alpha=2", " alpha=2", " alpha=300"});
     keys += dice.pick({"", "", " beta=0.5", " beta=-0.3", " beta=1.7"});
     keys += dice.pick({"", " k=2", " k=0.01"});
@@ -53,7 +57,12 @@ std::string random_problem(std::mt19937& random) {
 const FamilyProblems& lrn_problems() {
     std::vector<std::string> large = in_every_class({"2x70x37x41"});
     large.emplace_back("shape=3x300x20x19 size=5 alpha=3 layout=nhwc dtype=f16");
-    static const FamilyProblems problems = {in_every_class({"2x19x5x18"}), in_every_class({"1x17x2x3"}), edge_problems(), large, random_problem, true};
+    static const FamilyProblems problems = {in_every_class({"2x19x5x18"}),
+                                            in_every_class({"1x17x2x3"}),
+                                            edge_problems(),
+                                            large,
+                                            random_problem,
+                                            true};
     return problems;
 }
 

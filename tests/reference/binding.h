@@ -18,7 +18,9 @@ public:
     /// Returns when the outputs are complete.
     void run() const { start().wait(); }
     [[nodiscard]] Event start() const {
- return packed_ ? plan_.run(input_views_, *packed_, output_views_) : plan_.run(input_views_, output_views_); }
+        return packed_ ? plan_.run(input_views_, *packed_, output_views_)
+                       : plan_.run(input_views_, output_views_);
+    }
 
     /// As the last run left them. Before that, full of NaN.
     [[nodiscard]] const std::vector<HostTensor>& outputs();

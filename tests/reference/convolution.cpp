@@ -80,7 +80,8 @@ public:
         for (const Link& link : links(&Link::y, pixel)) {
             for (int64_t i = 0; i < ins(); ++i) {
                 const int64_t in = out / outs() * ins() + i;
-                sum.add(scale_ * inputs_[0].get(x_.index(n, in, link.x)) * inputs_[1].get(weight(in, out, link.tap)));
+                sum.add(scale_ * inputs_[0].get(x_.index(n, in, link.x)) *
+                        inputs_[1].get(weight(in, out, link.tap)));
             }
         }
         sum.add(bias_ ? scale_ * inputs_[2].get(out) : 0);
@@ -130,7 +131,8 @@ private:
         bool channels_last = false;
 
         [[nodiscard]] int64_t index(int64_t n, int64_t channel, int64_t pixel) const {
-            return n * channels * pixels + (channels_last ? pixel * channels + channel : channel * pixels + pixel);
+            return n * channels * pixels +
+                   (channels_last ? pixel * channels + channel : channel * pixels + pixel);
         }
 
         [[nodiscard]] std::array<int64_t, 3> locate(int64_t index) const {
@@ -142,16 +144,21 @@ private:
 
     [[nodiscard]] int64_t ins() const { return x_.channels / groups_; }
     [[nodiscard]] int64_t outs() const { return y_.channels / groups_; }
-    [[nodiscard]] int64_t pixels(int64_t Line::*extent) const { return lines_[0].*extent * lines_[1].*extent * lines_[2].*extent; }
+    [[nodiscard]] int64_t pixels(int64_t Line::* extent) const {
+        return lines_[0].*extent * lines_[1].*extent * lines_[2].*extent;
+    }
 
     [[nodiscard]] int64_t weight(int64_t in, int64_t out, int64_t tap) const {
-        return (inputs_first_ ? in * outs() + out % outs() : out * ins() + in % ins()) * pixels(&Line::kernel) + tap;
+        return (inputs_first_ ? in * outs() + out % outs() : out * ins() + in % ins()) *
+                   pixels(&Line::kernel) +
+               tap;
     }
 
     /// Along one axis, the links whose `known` end is there.
-    [[nodiscard]] std::vector<Link> links_along(const Line& line, int64_t Link::*known, int64_t there) const {
-        int64_t Link::*const dense = transposed_ ? &Link::x : &Link::y;
-        int64_t Link::*const spread = transposed_ ? &Link::y : &Link::x;
+    [[nodiscard]] std::vector<Link> links_along(const Line& line, int64_t Link::* known,
+                                                int64_t there) const {
+        int64_t Link::* const dense = transposed_ ? &Link::x : &Link::y;
+        int64_t Link::* const spread = transposed_ ? &Link::y : &Link::x;
         const Link limits = {line.input, line.output, line.kernel};
         std::vector<Link> found;
         for (int64_t i = 0; i < (known == &Link::tap ? limits.*dense : line.kernel); ++i) {
@@ -159,7 +166,8 @@ private:
             const int64_t offset = link.tap * line.dilation - line.before;
             link.*dense = known == &Link::tap ? i : known == dense ? there : (there - offset) / line.stride;
             link.*spread = link.*dense * line.stride + offset;
-            if (link.*known == there && link.x >= 0 && link.x < limits.x && link.y >= 0 && link.y < limits.y) {
+            if (link.*known == there && link.x >= 0 && link.x < limits.x && link.y >= 0 &&
+                link.y < limits.y) {
                 found.push_back(link);
             }
         }
@@ -167,7 +175,7 @@ private:
     }
 
     /// The same over all axes, with pixels and taps numbered in row-major order.
-    [[nodiscard]] std::vector<Link> links(int64_t Link::*known, int64_t there) const {
+    [[nodiscard]] std::vector<Link> links(int64_t Link::* known, int64_t there) const {
         std::vector<Link> found = {{0, 0, 0}};
         Link steps = {1, 1, 1};
         for (int axis = 2; axis >= 0; --axis) {
@@ -176,7 +184,8 @@ private:
             std::vector<Link> longer;
             for (const Link& own : links_along(line, known, there / steps.*known % limits.*known)) {
                 for (const Link& rest : found) {
-                    longer.push_back({own.x * steps.x + rest.x, own.y * steps.y + rest.y, own.tap * steps.tap + rest.tap});
+                    longer.push_back(
+                        {own.x * steps.x + rest.x, own.y * steps.y + rest.y, own.tap * steps.tap + rest.tap});
                 }
             }
             found = std::move(longer);

@@ -11,8 +11,12 @@ constexpr double tolerance = 1e-5;
 class Lrn {
 public:
     Lrn(const Keys& keys, const HostTensor& x)
-        : x_(x), shape_(keys.shape()), layout_(keys.text("layout", "nchw")), within_(keys.text("region", "across") == "within"),
-          beta_(keys.real("beta", 0.75)), k_(keys.real("k", 1)) {
+        : x_(x),
+          shape_(keys.shape()),
+          layout_(keys.text("layout", "nchw")),
+          within_(keys.text("region", "across") == "within"),
+          beta_(keys.real("beta", 0.75)),
+          k_(keys.real("k", 1)) {
         const int64_t size = keys.integer("size", 0);
         const std::string even = size % 2 == 0 ? keys.text("even_window", "onnx") : "";
         low_ = even == "onnx" || even == "onednn" ? size / 2 - 1 : size / 2;
@@ -22,7 +26,9 @@ public:
 
     [[nodiscard]] Expected forward(size_t output, int64_t index) const {
         const Dims at = locate(index);
-        const double value = at[1] >= shape_[1] ? 0 : output == 1 ? omega(at) : x_.get(index) * std::pow(omega(at), -beta_);
+        const double value = at[1] >= shape_[1] ? 0
+                             : output == 1      ? omega(at)
+                                                : x_.get(index) * std::pow(omega(at), -beta_);
         return {value, tolerance * std::abs(value)};
     }
 
@@ -35,7 +41,8 @@ public:
         double magnitude = std::abs(value);
         for_each_near(at, high_, low_, [&](const Dims& other) {
             const int64_t there = index_of(other);
-            const double term = -2 * factor_ * beta_ * x_.get(index) * grad.get(there) * x_.get(there) * std::pow(omega(other), -beta_ - 1);
+            const double term = -2 * factor_ * beta_ * x_.get(index) * grad.get(there) * x_.get(there) *
+                                std::pow(omega(other), -beta_ - 1);
             value += term;
             magnitude += std::abs(term);
         });
@@ -43,7 +50,9 @@ public:
     }
 
 private:
-    [[nodiscard]] int64_t block() const { return x_.shape().rank() > shape_.rank() ? x_.shape()[shape_.rank()] : 0; }
+    [[nodiscard]] int64_t block() const {
+        return x_.shape().rank() > shape_.rank() ? x_.shape()[shape_.rank()] : 0;
+    }
 
     /// N, C, spatial...
     [[nodiscard]] Dims locate(int64_t index) const {
@@ -76,14 +85,16 @@ private:
         }
         const int64_t moves = within_ == (axis > 1) ? 1 : 0;
         Dims other = at;
-        for (other[axis] = std::max<int64_t>(at[axis] - moves * low, 0); other[axis] <= std::min(at[axis] + moves * high, shape_[axis] - 1); ++other[axis]) {
+        for (other[axis] = std::max<int64_t>(at[axis] - moves * low, 0);
+             other[axis] <= std::min(at[axis] + moves * high, shape_[axis] - 1); ++other[axis]) {
             for_each_near(other, low, high, visit, axis + 1);
         }
     }
 
     [[nodiscard]] double omega(const Dims& at) const {
         double sum = 0;
-        for_each_near(at, low_, high_, [&](const Dims& other) { sum += std::pow(x_.get(index_of(other)), 2); });
+        for_each_near(at, low_, high_,
+                      [&](const Dims& other) { sum += std::pow(x_.get(index_of(other)), 2); });
         return k_ + factor_ * sum;
     }
 

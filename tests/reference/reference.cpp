@@ -14,8 +14,12 @@ constexpr double smooth_tolerance = 2e-6;
 }  // namespace
 
 Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs) {
-    for (const auto& [word, oracle] : {std::make_pair("winograd", winograd_oracle), {"convolution", convolution_oracle}, {"correlation", correlation_oracle},
-                                       {"lrn", lrn_oracle}, {"vol2col", vol2col_oracle}, {"col2vol", vol2col_oracle}}) {
+    for (const auto& [word, oracle] : {std::make_pair("winograd", winograd_oracle),
+                                       {"convolution", convolution_oracle},
+                                       {"correlation", correlation_oracle},
+                                       {"lrn", lrn_oracle},
+                                       {"vol2col", vol2col_oracle},
+                                       {"col2vol", vol2col_oracle}}) {
         if (problem.name().find(word) != std::string::npos) {
             return oracle(problem, inputs);
         }

@@ -8,13 +8,20 @@ namespace {
 class Columns {
 public:
     explicit Columns(const Keys& keys)
-        : volume_(keys.shape()), rank_(volume_.rank() - 2), channels_last_(keys.text("layout", "nchw") == "nhwc"),
-          average_(keys.text("average", "false") == "true"), col_({volume_[0], volume_[1]}) {
+        : volume_(keys.shape()),
+          rank_(volume_.rank() - 2),
+          channels_last_(keys.text("layout", "nchw") == "nhwc"),
+          average_(keys.text("average", "false") == "true"),
+          col_({volume_[0], volume_[1]}) {
         for (int axis = 0; axis < rank_; ++axis) {
             const int64_t both = keys.integer("padding", 0, axis);
-            Line line{keys.integer("kernel", 0, axis), keys.integer("stride", 1, axis), keys.integer("dilation", 1, axis),
-                      keys.integer("pad_begin", both, axis), keys.integer("output_begin", 0, axis)};
-            line.outputs = (volume_[2 + axis] + line.before + keys.integer("pad_end", both, axis) - line.dilation * (line.kernel - 1) - 1) / line.stride + 1;
+            Line line{keys.integer("kernel", 0, axis), keys.integer("stride", 1, axis),
+                      keys.integer("dilation", 1, axis), keys.integer("pad_begin", both, axis),
+                      keys.integer("output_begin", 0, axis)};
+            line.outputs = (volume_[2 + axis] + line.before + keys.integer("pad_end", both, axis) -
+                            line.dilation * (line.kernel - 1) - 1) /
+                               line.stride +
+                           1;
             col_.insert(2 + axis, line.kernel);
             col_.push_back(keys.integer("output_count", line.outputs - line.first, axis));
             lines_.push_back(line);
@@ -26,7 +33,8 @@ public:
         Dims source = {at[0]};
         for (int axis = 0; axis < rank_; ++axis) {
             const Line& line = lines_[axis];
-            const int64_t position = (line.first + at[2 + rank_ + axis]) * line.stride + at[2 + axis] * line.dilation - line.before;
+            const int64_t position = (line.first + at[2 + rank_ + axis]) * line.stride +
+                                     at[2 + axis] * line.dilation - line.before;
             if (position < 0 || position >= volume_[2 + axis]) {
                 return {};
             }
@@ -65,7 +73,8 @@ private:
     };
 
     /// Appends the entries at that position which col holds, and returns how many the whole problem has.
-    int64_t collect(const HostTensor& col, const Dims& at, Dims entry, int axis, bool held, std::vector<double>& terms) const {
+    int64_t collect(const HostTensor& col, const Dims& at, Dims entry, int axis, bool held,
+                    std::vector<double>& terms) const {
         if (axis == rank_) {
             if (held) {
                 terms.push_back(col.get(ravel(entry, col_)));
@@ -79,7 +88,8 @@ private:
             if (distance >= 0 && distance % line.stride == 0 && distance / line.stride < line.outputs) {
                 entry[2 + axis] = tap;
                 const int64_t output = entry[2 + rank_ + axis] = distance / line.stride - line.first;
-                found += collect(col, at, entry, axis + 1, held && output >= 0 && output < col_[2 + rank_ + axis], terms);
+                found += collect(col, at, entry, axis + 1,
+                                 held && output >= 0 && output < col_[2 + rank_ + axis], terms);
             }
         }
         return found;
@@ -96,7 +106,8 @@ private:
 }  // namespace
 
 Oracle vol2col_oracle(const Problem& problem, std::span<const HostTensor> inputs) {
-    return [inputs, cuts = problem.name() == "vol2col", definition = Columns(Keys(problem))](size_t /*output*/, int64_t index) {
+    return [inputs, cuts = problem.name() == "vol2col", definition = Columns(Keys(problem))](
+               size_t /*output*/, int64_t index) {
         return cuts ? definition.cut(inputs[0], index) : definition.stitch(inputs, index);
     };
 }

@@ -1,4 +1,5 @@
-// The stages' matrices are derived here from their interpolation points. The whole convolution is the plain sum.
+// The stages' matrices are derived here from their interpolation points. The whole convolution is the plain
+// sum.
 
 #include <cmath>
 #include <numeric>
@@ -41,7 +42,8 @@ struct ToomCook {
         for (size_t point = 0; point < points.size(); ++point) {
             const Polynomial& row = input.emplace_back(vanishing(point, point == 0 && tile != 4 ? -1 : 1));
             const double scale = point >= 5 ? 32 : 1;
-            const double there = std::inner_product(row.begin(), row.end(), powers(points[point], tile + 2, 1).begin(), 0.0);
+            const double there =
+                std::inner_product(row.begin(), row.end(), powers(points[point], tile + 2, 1).begin(), 0.0);
             filter.push_back(powers(points[point], 3, 1 / (scale * there)));
             output.push_back(powers(points[point], tile, scale));
         }
@@ -55,8 +57,12 @@ struct ToomCook {
 class Winograd {
 public:
     Winograd(const Problem& problem, std::span<const HostTensor> inputs)
-        : inputs_(inputs), shape_(Keys(problem).shape()), activation_(activation_of(Keys(problem))),
-          tile_(Keys(problem).integer("tile", problem.name().ends_with("convolution") ? 6 : 2)), alpha_(tile_ + 2), matrices_(tile_) {
+        : inputs_(inputs),
+          shape_(Keys(problem).shape()),
+          activation_(activation_of(Keys(problem))),
+          tile_(Keys(problem).integer("tile", problem.name().ends_with("convolution") ? 6 : 2)),
+          alpha_(tile_ + 2),
+          matrices_(tile_) {
         const Keys keys(problem);
         channels_last_ = keys.text("layout", "nchw") == "nhwc";
         bias_ = keys.text("bias", "false") == "true";
@@ -65,7 +71,8 @@ public:
         if (shape_.rank() == 4) {
             y_ = {shape_[0], keys.integer("out_channels", 0)};
             for (int axis = 0; axis < 2; ++axis) {
-                const int64_t total = keys.integer("padding_total", 2 * keys.integer("padding", 0, axis), axis);
+                const int64_t total =
+                    keys.integer("padding_total", 2 * keys.integer("padding", 0, axis), axis);
                 before_.push_back(total / 2);
                 y_.push_back(shape_[2 + axis] + total - 2);
             }
@@ -78,12 +85,18 @@ public:
 
     [[nodiscard]] Expected input(int64_t index) const {
         const Dims at = unravel(index, {alpha_, alpha_, shape_[1], grid_[0], grid_[1], grid_[2]});
-        return sandwich(matrices_.input[at[0]], matrices_.input[at[1]], [&](int64_t i, int64_t j) { return pixel(at[3], at[2], at[4] * tile_ + i, at[5] * tile_ + j); }).scaled(1);
+        return sandwich(matrices_.input[at[0]], matrices_.input[at[1]],
+                        [&](int64_t i, int64_t j) {
+                            return pixel(at[3], at[2], at[4] * tile_ + i, at[5] * tile_ + j);
+                        })
+            .scaled(1);
     }
 
     [[nodiscard]] Expected filter(int64_t index) const {
         const Dims at = unravel(index, {alpha_, alpha_, shape_[0] * shape_[1]});
-        return sandwich(matrices_.filter[at[0]], matrices_.filter[at[1]], [&](int64_t i, int64_t j) { return inputs_[0].get(at[2] * 9 + i * 3 + j); }).scaled(1);
+        return sandwich(matrices_.filter[at[0]], matrices_.filter[at[1]],
+                        [&](int64_t i, int64_t j) { return inputs_[0].get(at[2] * 9 + i * 3 + j); })
+            .scaled(1);
     }
 
     [[nodiscard]] Expected product(int64_t index) const {
@@ -91,7 +104,8 @@ public:
         const Dims at = unravel(index, {shape_[0], shape_[1], v[2]});
         Sum sum;
         for (int64_t c = 0; c < v[1]; ++c) {
-            sum.add(inputs_[0].get(ravel({at[0], at[1], c}, shape_)) * inputs_[1].get(ravel({at[0], c, at[2]}, v)));
+            sum.add(inputs_[0].get(ravel({at[0], at[1], c}, shape_)) *
+                    inputs_[1].get(ravel({at[0], c, at[2]}, v)));
         }
         return sum.scaled(1);
     }
@@ -106,7 +120,11 @@ public:
             }
             return values;
         };
-        return finish(sandwich(row(at[2]), row(at[3]), [&](int64_t i, int64_t j) { return inputs_[0].get(ravel({i * alpha_ + j, at[1], tile}, shape_)); }), 0, at[1], 1);
+        return finish(sandwich(row(at[2]), row(at[3]),
+                               [&](int64_t i, int64_t j) {
+                                   return inputs_[0].get(ravel({i * alpha_ + j, at[1], tile}, shape_));
+                               }),
+                      0, at[1], 1);
     }
 
     [[nodiscard]] Expected whole(int64_t index) const {
@@ -120,7 +138,10 @@ public:
         }
         // The transforms spread each rounding over a tile, and magnify it by about this much.
         const double growth = tile_ == 2 ? 16 : tile_ == 4 ? 256 : 512;
-        return finish(sum, growth * f32_rounding * largest_ * std::sqrt(squares * (1 + static_cast<double>(shape_[1]) / 32)), at[1], 2);
+        return finish(
+            sum,
+            growth * f32_rounding * largest_ * std::sqrt(squares * (1 + static_cast<double>(shape_[1]) / 32)),
+            at[1], 2);
     }
 
 private:
@@ -140,7 +161,9 @@ private:
         y -= before_[0];
         x -= before_[1];
         const bool inside = y >= 0 && y < shape_[2] && x >= 0 && x < shape_[3];
-        return inside ? inputs_[0].get(ravel(channels_last_ ? Dims{n, y, x, c} : Dims{n, c, y, x}, inputs_[0].shape())) : 0;
+        return inside ? inputs_[0].get(
+                            ravel(channels_last_ ? Dims{n, y, x, c} : Dims{n, c, y, x}, inputs_[0].shape()))
+                      : 0;
     }
 
     [[nodiscard]] Dims locate(int64_t index) const {
@@ -178,7 +201,9 @@ Oracle winograd_oracle(const Problem& problem, std::span<const HostTensor> input
                        : name.ends_with("product") ? &Winograd::product
                        : name.ends_with("output")  ? &Winograd::output
                                                    : &Winograd::whole;
-    return [stage, definition = Winograd(problem, inputs)](size_t /*output*/, int64_t index) { return (definition.*stage)(index); };
+    return [stage, definition = Winograd(problem, inputs)](size_t /*output*/, int64_t index) {
+        return (definition.*stage)(index);
+    };
 }
 
 }  // namespace saltern::reference

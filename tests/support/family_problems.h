@@ -33,8 +33,12 @@ struct FamilyProblems {
 struct Dice {
     std::mt19937& random;
 
-    [[nodiscard]] int64_t from(int64_t low, int64_t high) const { return low + static_cast<int64_t>(random() % (high - low + 1)); }
-    [[nodiscard]] const char* pick(std::initializer_list<const char*> choices) const { return choices.begin()[random() % choices.size()]; }
+    [[nodiscard]] int64_t from(int64_t low, int64_t high) const {
+        return low + static_cast<int64_t>(random() % (high - low + 1));
+    }
+    [[nodiscard]] const char* pick(std::initializer_list<const char*> choices) const {
+        return choices.begin()[random() % choices.size()];
+    }
 };
 
 const FamilyProblems& correlation_problems();

@@ -32,7 +32,7 @@ std::vector<Subject> activating_subjects_of(std::string_view family) {
     std::vector<Subject> subjects = subjects_of(family);
     std::erase_if(subjects, [](const Subject& subject) {
         const std::string_view name = subject.op->name;
- return !(name.ends_with("tion") || name == "winograd_output") || !subject.row.like.empty();
+        return !(name.ends_with("tion") || name == "winograd_output") || !subject.row.like.empty();
     });
     return subjects;
 }
@@ -51,8 +51,8 @@ void Forced::SetUp() {
         GTEST_SKIP() << obstacle;
     }
     if (row_.recipe.find("min_fill") != std::string_view::npos) {
- set_knob("min_fill", "0");
-}
+        set_knob("min_fill", "0");
+    }
     real_kernel = row_.kernels[0];
     kernels_.assign(row_.kernels.begin(), row_.kernels.end());
     kernels_[0] = counted_kernel;

@@ -69,8 +69,10 @@ std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::stri
         Dims shape = least;
         shape[0] += static_cast<int64_t>(random() % 4 / 3);
         for (int axis = 1; axis < shape.rank(); ++axis) {
-            const auto steps = std::to_array<int64_t>({0, 0, 1, 2, 3, 7, axis == 3 ? 33 : 9, sizes.size() < 5 ? 1 : -1});
-            shape[axis] = std::max<int64_t>(std::min<int64_t>(least[axis], 2), shape[axis] + steps.at(random() % steps.size()));
+            const auto steps =
+                std::to_array<int64_t>({0, 0, 1, 2, 3, 7, axis == 3 ? 33 : 9, sizes.size() < 5 ? 1 : -1});
+            shape[axis] = std::max<int64_t>(std::min<int64_t>(least[axis], 2),
+                                            shape[axis] + steps.at(random() % steps.size()));
         }
         sizes.push_back(keys_for(shape));
     }
@@ -91,7 +93,8 @@ std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, con
     std::vector<Plan> accepted;
     const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
     for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
-        const std::string keys = GetParam().row.like.empty() ? problems().random(random) : of_class[random() % of_class.size()];
+        const std::string keys =
+            GetParam().row.like.empty() ? problems().random(random) : of_class[random() % of_class.size()];
         if (const std::optional<Plan> plan = try_plan(adapted(keys), context)) {
             accepted.push_back(*plan);
         }

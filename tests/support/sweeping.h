@@ -18,9 +18,11 @@ protected:
     [[nodiscard]] std::vector<std::string> or_sizes_of_class(const std::vector<std::string>& keys) const;
 
     /// Plans for those of the problems that the implementation takes.
-    [[nodiscard]] std::vector<Plan> plans(const std::vector<std::string>& keys, const std::string& more = "") const;
+    [[nodiscard]] std::vector<Plan> plans(const std::vector<std::string>& keys,
+                                          const std::string& more = "") const;
 
-    [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random, const Context& context) const;
+    [[nodiscard]] std::vector<Plan> random_plans(size_t count, std::mt19937& random,
+                                                 const Context& context) const;
 
 private:
     [[nodiscard]] static Problem example();

@@ -11,7 +11,12 @@ namespace {
 
 TEST(Vol2Col, PatchesAreStitchedBackARangeAtATime) {
     const Context context(strict);
-    Vol2ColParams params = {.kernel = {4, 3, 5}, .stride = {2, 1, 3}, .pad_end = {0, 0, 2}, .output_count = {1, 5, 3}, .accumulate = true, .average = true};
+    Vol2ColParams params = {.kernel = {4, 3, 5},
+                            .stride = {2, 1, 3},
+                            .pad_end = {0, 0, 2},
+                            .output_count = {1, 5, 3},
+                            .accumulate = true,
+                            .average = true};
     const TensorDesc desc = {{2, 3, 8, 7, 9}};
     const HostTensor volume = random_inputs(Vol2Col(context, params, desc).signature())[0];
     HostTensor stitched = tensor_of(desc.shape, std::vector<double>(volume.size()));
@@ -31,7 +36,8 @@ TEST(Vol2Col, TakesColumnsThatSpanMoreThanAKernelCanIndex) {
     const TensorDesc desc = {{1, 1, 200000}};
     constexpr int64_t apart = int64_t{1} << 31;
     constexpr size_t bytes = 3 * apart * sizeof(float);
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* memory =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ASSERT_NE(memory, MAP_FAILED);
     const std::shared_ptr<void> mapping(memory, [](void* start) { munmap(start, bytes); });
 
@@ -47,10 +53,16 @@ TEST(Vol2Col, TakesColumnsThatSpanMoreThanAKernelCanIndex) {
 
 TEST(Vol2Col, RefusesByName) {
     for (const auto& [keys, word] : std::initializer_list<std::pair<std::string, const char*>>{
-             {"kernel=5", "kernel spans 5"}, {"kernel=0", "kernel=0"}, {"kernel=2 stride=0", "stride=0"},
-             {"kernel=2 output_begin=3", "output_begin"}, {"kernel=2 output_begin=1 output_count=3", "output_count"},
-             {"kernel=2 padding=2000000000", "padded extent"}, {"kernel=999 padding=9999", "2^48"}, {"kernel=2 average=true", "average"}}) {
-        EXPECT_THAT([text = "vol2col shape=1x1x4x4x4 " + keys] { plan_for(text); }, Fails(ErrorKind::invalid, word));
+             {"kernel=5", "kernel spans 5"},
+             {"kernel=0", "kernel=0"},
+             {"kernel=2 stride=0", "stride=0"},
+             {"kernel=2 output_begin=3", "output_begin"},
+             {"kernel=2 output_begin=1 output_count=3", "output_count"},
+             {"kernel=2 padding=2000000000", "padded extent"},
+             {"kernel=999 padding=9999", "2^48"},
+             {"kernel=2 average=true", "average"}}) {
+        EXPECT_THAT([text = "vol2col shape=1x1x4x4x4 " + keys] { plan_for(text); },
+                    Fails(ErrorKind::invalid, word));
     }
 }
 
@@ -63,8 +75,10 @@ TEST_P(Stitching, IsTheAdjointOfCutting) {
         const std::vector<HostTensor> volume = random_inputs(cut.signature());
         const std::vector<HostTensor> col = random_inputs(plan.signature(), 2);
         const HostTensor summed = evaluate(plan, col)[0];
-        EXPECT_NEAR(dot(summed, volume[0]), dot(col[0], evaluate(cut, volume)[0]),
-                    (1e-12 + 8 * reference::rounding_error(summed.type(), 1)) * std::sqrt(dot(summed, summed))) << text;
+        EXPECT_NEAR(
+            dot(summed, volume[0]), dot(col[0], evaluate(cut, volume)[0]),
+            (1e-12 + 8 * reference::rounding_error(summed.type(), 1)) * std::sqrt(dot(summed, summed)))
+            << text;
     }
 }
 

@@ -36,7 +36,8 @@ std::string random_problem(std::mt19937& random) {
         begin.push_back(dice.from(0, outputs - 1));
         count.push_back(dice.from(1, outputs - begin[index]));
     }
-    std::string keys = concat("shape=", shape, " kernel=", kernel, " stride=", stride, " dilation=", dilation, " pad_begin=", before, " pad_end=", after);
+    std::string keys = concat("shape=", shape, " kernel=", kernel, " stride=", stride, " dilation=", dilation,
+                              " pad_begin=", before, " pad_end=", after);
     keys += dice.from(0, 2) == 0 ? concat(" output_begin=", begin, " output_count=", count) : "";
     keys += dice.pick({"", " accumulate=true"});
     keys += dice.pick({"", " average=true"});
@@ -58,13 +59,18 @@ Problem for_either(const Problem& keys) {
 
 const FamilyProblems& vol2col_problems() {
     static const FamilyProblems problems = {
-        {"shape=2x3x4x5x19 kernel=3,2,4 padding=1,0,2", "shape=1x2x7x9x11 kernel=2,3,4 stride=3,2,2 dilation=2,1,3 pad_end=1 average=true",
+        {"shape=2x3x4x5x19 kernel=3,2,4 padding=1,0,2",
+         "shape=1x2x7x9x11 kernel=2,3,4 stride=3,2,2 dilation=2,1,3 pad_end=1 average=true",
          "shape=2x2x101 kernel=5 accumulate=true"},
         {"shape=1x2x3x35 kernel=2 stride=2,1 padding=1"},
         edge_problems(),
-        {"shape=2x30x6x20x22 kernel=3 padding=1", "shape=1x2x50x60x70 kernel=8 stride=4 layout=nhwc average=true accumulate=true",
+        {"shape=2x30x6x20x22 kernel=3 padding=1",
+         "shape=1x2x50x60x70 kernel=8 stride=4 layout=nhwc average=true accumulate=true",
          "shape=1x3x300x400 kernel=3 dilation=2"},
-        random_problem, true, for_either, "shape=1x256x4x14x14 kernel=3 padding=1"};
+        random_problem,
+        true,
+        for_either,
+        "shape=1x256x4x14x14 kernel=3 padding=1"};
     return problems;
 }
 

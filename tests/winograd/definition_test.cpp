@@ -7,7 +7,8 @@
 namespace saltern::test {
 namespace {
 
-double relative_error(const HostTensor& result, const Signature& signature, const std::vector<HostTensor>& inputs) {
+double relative_error(const HostTensor& result, const Signature& signature,
+                      const std::vector<HostTensor>& inputs) {
     const reference::Oracle oracle = reference::oracle_for(signature.problem, inputs);
     double error = 0;
     double norm = 0;
@@ -23,11 +24,17 @@ TEST(Winograd, TheFourStagesMakeTheConvolution) {
     const Context context(strict);
     const TensorDesc layer = {{2, 5, 9, 11}, DataType::f32, Layout::nhwc};
     for (const int tile : {2, 4, 6}) {
-        const WinogradParams params = {.out_channels = 7, .tile = tile, .padding_total = {1, 3}, .bias = true, .activation = {Activation::Kind::prelu}};
+        const WinogradParams params = {.out_channels = 7,
+                                       .tile = tile,
+                                       .padding_total = {1, 3},
+                                       .bias = true,
+                                       .activation = {Activation::Kind::prelu}};
         const WinogradConvolution whole(context, params, layer);
         const std::vector<HostTensor> inputs = random_inputs(whole.signature());
         const FusedInputs fused = {.bias = inputs[2].view(), .slopes = inputs[3].view()};
-        const auto result_of = [](const Plan& plan) { return HostTensor(DataType::f32, plan.output_shape()); };
+        const auto result_of = [](const Plan& plan) {
+            return HostTensor(DataType::f32, plan.output_shape());
+        };
 
         const WinogradInput input(context, params, layer);
         const WinogradFilter filter(context, params, layer);
@@ -47,7 +54,8 @@ TEST(Winograd, TheFourStagesMakeTheConvolution) {
 
 TEST(Winograd, EveryTileIsAccurateAt512Channels) {
     for (const char* tile : {"", " tile=2", " tile=4", " tile=6"}) {
-        const Plan plan = plan_for(std::string("winograd_convolution shape=1x512x12x12 out_channels=4 padding=same") + tile);
+        const Plan plan = plan_for(
+            std::string("winograd_convolution shape=1x512x12x12 out_channels=4 padding=same") + tile);
         const std::vector<HostTensor> inputs = random_inputs(plan.signature());
         EXPECT_LT(relative_error(evaluate(plan, inputs)[0], plan.signature(), inputs), 2e-5) << tile;
     }
@@ -65,13 +73,16 @@ TEST(Winograd, TakesTheDirectConvolutionWhereThatIsFaster) {
 
 TEST(Winograd, ScratchDoesNotGrowWithTheHeightOrTheBatch) {
     const auto scratch = [](const std::string& shape) {
-        return plan_for("winograd_convolution out_channels=64 padding=same tile=4 shape=" + shape).scratch_bytes();
+        return plan_for("winograd_convolution out_channels=64 padding=same tile=4 shape=" + shape)
+            .scratch_bytes();
     };
     EXPECT_EQ(scratch("100x64x30000x224"), scratch("1x64x3000x224"));
 }
 
 TEST(Winograd, PaddingHasOneSpelling) {
-    const auto canonical = [](const std::string& keys) { return plan_for("winograd_input shape=1x1x4x4 " + keys).signature().problem.text(); };
+    const auto canonical = [](const std::string& keys) {
+        return plan_for("winograd_input shape=1x1x4x4 " + keys).signature().problem.text();
+    };
     EXPECT_EQ(canonical("padding=FULL"), canonical("padding=2"));
     EXPECT_EQ(canonical("padding=same"), canonical("padding=full padding_total=2"));
     EXPECT_EQ(canonical("padding=valid"), canonical(""));
@@ -94,8 +105,9 @@ TEST(Winograd, RefusesByName) {
 }
 
 TEST(Winograd, AnEmptyBatchDoesNothing) {
-    for (const char* problem : {"winograd_convolution shape=0x3x4x4 out_channels=2 tile=2", "winograd_input shape=0x3x4x4",
-                                "winograd_product shape=16x2x2 tiles=0", "winograd_output shape=16x2x0 batch=0 height=4 width=4"}) {
+    for (const char* problem :
+         {"winograd_convolution shape=0x3x4x4 out_channels=2 tile=2", "winograd_input shape=0x3x4x4",
+          "winograd_product shape=16x2x2 tiles=0", "winograd_output shape=16x2x0 batch=0 height=4 width=4"}) {
         const Plan plan = plan_for(problem);
         EXPECT_EQ(evaluate(plan, random_inputs(plan.signature()))[0].size(), 0);
     }

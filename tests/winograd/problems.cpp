@@ -18,7 +18,9 @@ std::vector<std::string> typical_problems() {
 
 std::vector<std::string> edge_problems() {
     std::vector<std::string> problems;
-    const auto add = [&](const auto&... keys) { problems.push_back(concat(keys..., " layout=nhwc tile=", 2 + problems.size() % 3 * 2)); };
+    const auto add = [&](const auto&... keys) {
+        problems.push_back(concat(keys..., " layout=nhwc tile=", 2 + problems.size() % 3 * 2));
+    };
     for (int channels = 1; channels <= 66; ++channels) {
         add("shape=1x", channels, "x3x4 out_channels=2 padding=1");
         add("shape=1x2x3x4 out_channels=", channels, " padding=1");
@@ -43,7 +45,8 @@ std::vector<std::string> large_problems() {
 std::string random_problem(std::mt19937& random) {
     const Dice dice{random};
     const Dims totals = {dice.from(0, 5), dice.from(0, 9) == 0 ? 21 : dice.from(0, 5)};
-    const Dims shape = {dice.from(1, 3), dice.from(1, 35), dice.from(std::max<int64_t>(3 - totals[0], 1), 14), dice.from(std::max<int64_t>(3 - totals[1], 1), 14)};
+    const Dims shape = {dice.from(1, 3), dice.from(1, 35), dice.from(std::max<int64_t>(3 - totals[0], 1), 14),
+                        dice.from(std::max<int64_t>(3 - totals[1], 1), 14)};
     std::string keys = concat("shape=", shape, " padding_total=", totals, " out_channels=", dice.from(1, 35));
     keys += dice.pick({"", " tile=2", " tile=4", " tile=6"});
     keys += dice.pick({"", " bias=true"});
@@ -62,8 +65,11 @@ Problem as_stage(const Problem& layer) {
 }  // namespace
 
 const FamilyProblems& winograd_problems() {
-    static const FamilyProblems problems = {typical_problems(), {"shape=1x33x3x5 out_channels=2 padding=1 tile=2 bias=true"}, edge_problems(),
-        large_problems(), random_problem, true, as_stage, "shape=1x64x56x56 out_channels=64 padding=1 tile=4"};
+    static const FamilyProblems problems = {
+        typical_problems(), {"shape=1x33x3x5 out_channels=2 padding=1 tile=2 bias=true"},
+        edge_problems(),    large_problems(),
+        random_problem,     true,
+        as_stage,           "shape=1x64x56x56 out_channels=64 padding=1 tile=4"};
     return problems;
 }
 

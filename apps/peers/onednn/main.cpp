@@ -1,5 +1,5 @@
-// Runs one of oneDNN's primitives on raw f32 files, and prints its least time in milliseconds. Only the primitive
-// is timed: its weights are already in the layout that it prefers, and its scratch is allocated.
+// Runs one of oneDNN's primitives on raw f32 files, and prints its least time in milliseconds. Only the
+// primitive is timed: its weights are already in the layout that it prefers, and its scratch is allocated.
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -76,13 +76,15 @@ memory::desc torch_weights(const Options& options, bool transposed) {
 template <typename Forward, typename Data, typename Weights>
 Work convolution(const Options& options, const dnnl::engine& engine, const dnnl::primitive_attr& attributes) {
     constexpr bool transposed = std::is_same_v<Forward, dnnl::deconvolution_forward>;
-    constexpr auto direct = transposed ? dnnl::algorithm::deconvolution_direct : dnnl::algorithm::convolution_direct;
+    constexpr auto direct =
+        transposed ? dnnl::algorithm::deconvolution_direct : dnnl::algorithm::convolution_direct;
     const auto& [small, large] = transposed ? std::tie(options.x, options.y) : std::tie(options.y, options.x);
     Dims gaps;
     Dims after;
     for (size_t axis = 0; axis < options.kernel.size(); ++axis) {
         gaps.push_back(options.dilation[axis] - 1);
-        const memory::dim whole = (small[2 + axis] - 1) * options.stride[axis] + (options.kernel[axis] - 1) * options.dilation[axis] + 1;
+        const memory::dim whole = (small[2 + axis] - 1) * options.stride[axis] +
+                                  (options.kernel[axis] - 1) * options.dilation[axis] + 1;
         after.push_back(whole - large[2 + axis] - options.padding[axis]);
     }
     const memory::desc x = channels_last(options.x);
@@ -90,39 +92,50 @@ Work convolution(const Options& options, const dnnl::engine& engine, const dnnl:
     const memory::desc saved = torch_weights(options, transposed);
     const memory::desc weights(saved.get_dims(), memory::data_type::f32, memory::format_tag::any);
     const auto forward = [&](dnnl::prop_kind kind) {
-        return typename Forward::primitive_desc(engine, kind, direct, x, weights, y, options.stride, gaps, options.padding, after, attributes);
+        return typename Forward::primitive_desc(engine, kind, direct, x, weights, y, options.stride, gaps,
+                                                options.padding, after, attributes);
     };
     const auto backward = [&]<typename Pass>() {
-        return typename Pass::primitive_desc(engine, direct, x, weights, y, options.stride, gaps, options.padding, after,
+        return typename Pass::primitive_desc(engine, direct, x, weights, y, options.stride, gaps,
+                                             options.padding, after,
                                              forward(dnnl::prop_kind::forward_training), attributes);
     };
     if (options.name.ends_with("_data")) {
-        return {backward.template operator()<Data>(), {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DIFF_SRC, x}}};
+        return {backward.template operator()<Data>(),
+                {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DIFF_SRC, x}}};
     }
     if (options.name.ends_with("_weights")) {
-        return {backward.template operator()<Weights>(), {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_WEIGHTS, saved}}};
+        return {backward.template operator()<Weights>(),
+                {{DNNL_ARG_DIFF_DST, y}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_WEIGHTS, saved}}};
     }
-    return {forward(dnnl::prop_kind::forward_inference), {{DNNL_ARG_SRC, x}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DST, y}}};
+    return {forward(dnnl::prop_kind::forward_inference),
+            {{DNNL_ARG_SRC, x}, {DNNL_ARG_WEIGHTS, saved}, {DNNL_ARG_DST, y}}};
 }
 
 Work lrn(const Options& options, const dnnl::engine& engine, const dnnl::primitive_attr& attributes) {
     using namespace dnnl;
     using Tag = memory::format_tag;
-    memory::desc x = options.layout == "nhwc" ? channels_last(options.x) : laid_out(options.x, in_order(options.x));
+    memory::desc x =
+        options.layout == "nhwc" ? channels_last(options.x) : laid_out(options.x, in_order(options.x));
     if (options.layout.size() > 4) {
-        const auto tags = options.layout == "nchw8c" ? std::array{Tag::nCw8c, Tag::nChw8c, Tag::nCdhw8c} : std::array{Tag::nCw16c, Tag::nChw16c, Tag::nCdhw16c};
+        const auto tags = options.layout == "nchw8c" ? std::array{Tag::nCw8c, Tag::nChw8c, Tag::nCdhw8c}
+                                                     : std::array{Tag::nCw16c, Tag::nChw16c, Tag::nCdhw16c};
         x = {options.x, memory::data_type::f32, tags.at(options.x.size() - 3)};
     }
-    const algorithm region = options.region == "across" ? algorithm::lrn_across_channels : algorithm::lrn_within_channel;
+    const algorithm region =
+        options.region == "across" ? algorithm::lrn_across_channels : algorithm::lrn_within_channel;
     const auto forward = [&](prop_kind kind) {
-        return lrn_forward::primitive_desc(engine, kind, region, x, x, options.size, options.alpha, options.beta, options.k, attributes);
+        return lrn_forward::primitive_desc(engine, kind, region, x, x, options.size, options.alpha,
+                                           options.beta, options.k, attributes);
     };
     if (options.name == "lrn") {
         return {forward(prop_kind::forward_inference), {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, x}}};
     }
     const auto training = forward(prop_kind::forward_training);
-    return {lrn_backward::primitive_desc(engine, region, x, x, x, options.size, options.alpha, options.beta, options.k, training, attributes),
-            {{DNNL_ARG_DIFF_DST, x}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_SRC, x}}, training};
+    return {lrn_backward::primitive_desc(engine, region, x, x, x, options.size, options.alpha, options.beta,
+                                         options.k, training, attributes),
+            {{DNNL_ARG_DIFF_DST, x}, {DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_SRC, x}},
+            training};
 }
 
 Work work_for(const Options& options, const dnnl::engine& engine) {
@@ -130,27 +143,34 @@ Work work_for(const Options& options, const dnnl::engine& engine) {
     primitive_attr attributes;
     attributes.set_scratchpad_mode(scratchpad_mode::user);
     if (options.name.starts_with("lrn")) {
- return lrn(options, engine, attributes);
-}
-    if (options.name.starts_with("deconvolution")) {
-        return convolution<deconvolution_forward, deconvolution_backward_data, deconvolution_backward_weights>(options, engine, attributes);
+        return lrn(options, engine, attributes);
     }
-    return convolution<convolution_forward, convolution_backward_data, convolution_backward_weights>(options, engine, attributes);
+    if (options.name.starts_with("deconvolution")) {
+        return convolution<deconvolution_forward, deconvolution_backward_data,
+                           deconvolution_backward_weights>(options, engine, attributes);
+    }
+    return convolution<convolution_forward, convolution_backward_data, convolution_backward_weights>(
+        options, engine, attributes);
 }
 
 void run(const Options& options) {
     const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
     dnnl::stream stream(engine);
     const auto [description, tensors, forward] = work_for(options, engine);
-    const auto size = [](const memory& tensor) { return static_cast<std::streamsize>(tensor.get_desc().get_size()); };
+    const auto size = [](const memory& tensor) {
+        return static_cast<std::streamsize>(tensor.get_desc().get_size());
+    };
 
-    std::unordered_map<int, memory> arguments = {{DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
+    std::unordered_map<int, memory> arguments = {
+        {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
     memory saved;
     for (size_t i = 0; i < tensors.size(); ++i) {
         saved = memory(tensors[i].saved, engine);
-        memory& preferred = arguments[tensors[i].argument] = memory(description.query_md(dnnl::query::exec_arg_md, tensors[i].argument), engine);
+        memory& preferred = arguments[tensors[i].argument] =
+            memory(description.query_md(dnnl::query::exec_arg_md, tensors[i].argument), engine);
         if (i + 1 < tensors.size()) {
-            if (!std::ifstream(options.files.at(i)).read(static_cast<char*>(saved.get_data_handle()), size(saved))) {
+            if (!std::ifstream(options.files.at(i))
+                     .read(static_cast<char*>(saved.get_data_handle()), size(saved))) {
                 throw std::runtime_error("cannot read " + options.files[i]);
             }
             dnnl::reorder(saved, preferred).execute(stream, saved, preferred);
@@ -178,8 +198,8 @@ void run(const Options& options) {
     dnnl::reorder(result, saved).execute(stream, result, saved);
     std::ofstream(options.files.back()).write(static_cast<const char*>(saved.get_data_handle()), size(saved));
     const dnnl::version_t& version = *dnnl::version();
-    std::cout << std::chrono::duration<double, std::milli>(least).count() << ' ' << version.major << '.' << version.minor << ' '
-              << description.impl_info_str() << '\n';
+    std::cout << std::chrono::duration<double, std::milli>(least).count() << ' ' << version.major << '.'
+              << version.minor << ' ' << description.impl_info_str() << '\n';
 }
 
 }  // namespace

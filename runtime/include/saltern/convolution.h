@@ -42,8 +42,8 @@ public:
 };
 
 /// `weights` is null if they are packed.
-Event run_convolution(const Plan& plan, const ConstView& image, const ConstView* weights, const PackedWeights* packed,
-                      const FusedInputs& fused, const View& result);
+Event run_convolution(const Plan& plan, const ConstView& image, const ConstView* weights,
+                      const PackedWeights* packed, const FusedInputs& fused, const View& result);
 
 }  // namespace detail
 
@@ -53,12 +53,14 @@ class ImageConvolution : public detail::ConvolutionPlan<op> {
 public:
     using detail::ConvolutionPlan<op>::ConvolutionPlan;
 
-    Event run(const ConstView& image, const PackedWeights& weights, const View& result, const FusedInputs& fused = {}) const {
+    Event run(const ConstView& image, const PackedWeights& weights, const View& result,
+              const FusedInputs& fused = {}) const {
         return detail::run_convolution(*this, image, nullptr, &weights, fused, result);
     }
 
     /// Packs the weights for just this run, as suits training.
-    Event run(const ConstView& image, const ConstView& weights, const View& result, const FusedInputs& fused = {}) const {
+    Event run(const ConstView& image, const ConstView& weights, const View& result,
+              const FusedInputs& fused = {}) const {
         return detail::run_convolution(*this, image, &weights, nullptr, fused, result);
     }
 };
@@ -73,7 +75,8 @@ public:
         return Plan::run(std::array{grad, x}, {&grad_weights, 1});
     }
 
-    Event run(const ConstView& grad, const ConstView& x, const View& grad_weights, const View& grad_bias) const {
+    Event run(const ConstView& grad, const ConstView& x, const View& grad_weights,
+              const View& grad_bias) const {
         return Plan::run(std::array{grad, x}, std::array{grad_weights, grad_bias});
     }
 };

@@ -8,8 +8,9 @@ namespace saltern {
 enum class AutoPad { none, same_upper, same_lower, valid };
 
 enum class WeightsLayout {
-    torch,             ///< Deconvolution's are [in, out / groups, kernel...], convolution's [out, in / groups, kernel...].
-    onednn,            ///< [groups, out / groups, in / groups, kernel...]
+    torch,   ///< Deconvolution's are [in, out / groups, kernel...], convolution's [out, in / groups,
+             ///< kernel...].
+    onednn,  ///< [groups, out / groups, in / groups, kernel...]
     onednn_ungrouped,  ///< [out, in, kernel...]
 };
 

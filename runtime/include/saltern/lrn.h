@@ -35,20 +35,27 @@ Table lrn_backward_implementations();
 
 class Lrn : public Plan {
 public:
-    Lrn(const Context& context, const LrnParams& params, const TensorDesc& x, const Table& table = lrn_implementations())
+    Lrn(const Context& context, const LrnParams& params, const TensorDesc& x,
+        const Table& table = lrn_implementations())
         : Plan(context, lrn_operator, to_problem(lrn_operator, params, x), table) {}
 
     Event run(const ConstView& x, const View& y) const { return Plan::run({&x, 1}, {&y, 1}); }
-    Event run(const ConstView& x, const View& y, const View& workspace) const { return Plan::run({&x, 1}, std::array{y, workspace}); }
+    Event run(const ConstView& x, const View& y, const View& workspace) const {
+        return Plan::run({&x, 1}, std::array{y, workspace});
+    }
 };
 
 class LrnBackward : public Plan {
 public:
-    LrnBackward(const Context& context, const LrnParams& params, const TensorDesc& x, const Table& table = lrn_backward_implementations())
+    LrnBackward(const Context& context, const LrnParams& params, const TensorDesc& x,
+                const Table& table = lrn_backward_implementations())
         : Plan(context, lrn_backward_operator, to_problem(lrn_backward_operator, params, x), table) {}
 
-    Event run(const ConstView& grad, const ConstView& x, const View& grad_x) const { return Plan::run(std::array{grad, x}, {&grad_x, 1}); }
-    Event run(const ConstView& grad, const ConstView& x, const ConstView& workspace, const View& grad_x) const {
+    Event run(const ConstView& grad, const ConstView& x, const View& grad_x) const {
+        return Plan::run(std::array{grad, x}, {&grad_x, 1});
+    }
+    Event run(const ConstView& grad, const ConstView& x, const ConstView& workspace,
+              const View& grad_x) const {
         return Plan::run(std::array{grad, x, workspace}, {&grad_x, 1});
     }
 };

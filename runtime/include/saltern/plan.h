@@ -26,7 +26,8 @@ public:
 
 private:
     friend class Plan;
-    PackedWeights(Buffer buffer, std::string format) : buffer_(std::move(buffer)), format_(std::move(format)) {}
+    PackedWeights(Buffer buffer, std::string format)
+        : buffer_(std::move(buffer)), format_(std::move(format)) {}
 
     Buffer buffer_;
     std::string format_;
@@ -53,11 +54,13 @@ public:
     /// On a device this only queues the work, and the tensors must last until it is done.
     Event run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
 
-    /// Arranges the signature's packable input once, for many runs. The original is no longer needed after it.
+    /// Arranges the signature's packable input once, for many runs. The original is no longer needed after
+    /// it.
     [[nodiscard]] PackedWeights pack(const ConstView& weights) const;
 
     /// `inputs` leave the weights out. Those that another plan packed in another way are refused.
-    Event run(std::span<const ConstView> inputs, const PackedWeights& weights, std::span<const View> outputs) const;
+    Event run(std::span<const ConstView> inputs, const PackedWeights& weights,
+              std::span<const View> outputs) const;
 
 private:
     struct State;

@@ -5,8 +5,8 @@
 #include "saltern/convolution.h"  // IWYU pragma: export
 #include "saltern/correlation.h"  // IWYU pragma: export
 #include "saltern/error.h"        // IWYU pragma: export
-#include "saltern/lrn.h"  // IWYU pragma: export
-#include "saltern/vol2col.h"  // IWYU pragma: export
-#include "saltern/winograd.h"  // IWYU pragma: export
+#include "saltern/lrn.h"          // IWYU pragma: export
 #include "saltern/plan.h"         // IWYU pragma: export
 #include "saltern/view.h"         // IWYU pragma: export
+#include "saltern/vol2col.h"      // IWYU pragma: export
+#include "saltern/winograd.h"     // IWYU pragma: export

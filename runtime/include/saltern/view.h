@@ -11,7 +11,8 @@ namespace saltern {
 
 enum class DataType { f32, f16, bf16, f64 };
 
-/// Channels first or last, at any rank. Only LRN takes oneDNN's blocks of channels, [N, blocks, spatial..., lanes].
+/// Channels first or last, at any rank. Only LRN takes oneDNN's blocks of channels, [N, blocks, spatial...,
+/// lanes].
 enum class Layout { nchw, nhwc, nchw8c, nchw16c };
 
 /// Where kernels run and where a tensor's memory lives.
@@ -24,7 +25,7 @@ std::string_view name_of(Backend backend);
 
 /// The lanes of a block, or zero.
 constexpr int channel_block(Layout layout) {
- return layout == Layout::nchw8c ? 8 : layout == Layout::nchw16c ? 16 : 0;
+    return layout == Layout::nchw8c ? 8 : layout == Layout::nchw16c ? 16 : 0;
 }
 
 /// What a plan is made for. The shape is logical (N, C, spatial...), whatever the layout.
@@ -34,7 +35,8 @@ struct TensorDesc {
     Layout layout = Layout::nchw;
 };
 
-/// The order in which a tensor of this logical shape is indexed in the layout, and back. Blocks come back full.
+/// The order in which a tensor of this logical shape is indexed in the layout, and back. Blocks come back
+/// full.
 Dims physical_shape(const Dims& logical, Layout layout);
 Dims logical_shape(const Dims& physical, Layout layout);
 

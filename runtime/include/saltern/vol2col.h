@@ -38,7 +38,8 @@ Table vol2col_backward_implementations();
 
 class Vol2Col : public Plan {
 public:
-    Vol2Col(const Context& context, const Vol2ColParams& params, const TensorDesc& vol, const Table& table = vol2col_implementations())
+    Vol2Col(const Context& context, const Vol2ColParams& params, const TensorDesc& vol,
+            const Table& table = vol2col_implementations())
         : Plan(context, vol2col_operator, to_problem(vol2col_operator, params, vol), table) {}
 
     Event run(const ConstView& vol, const View& col) const { return Plan::run({&vol, 1}, {&col, 1}); }
@@ -46,13 +47,16 @@ public:
 
 class Col2Vol : public Plan {
 public:
-    Col2Vol(const Context& context, const Vol2ColParams& params, const TensorDesc& vol, const Table& table = vol2col_backward_implementations())
+    Col2Vol(const Context& context, const Vol2ColParams& params, const TensorDesc& vol,
+            const Table& table = vol2col_backward_implementations())
         : Plan(context, col2vol_operator, to_problem(col2vol_operator, params, vol), table) {}
 
     Event run(const ConstView& col, const View& vol) const { return Plan::run({&col, 1}, {&vol, 1}); }
 
     /// For a plan that accumulates. `start` may be `vol` itself.
-    Event run(const ConstView& col, const ConstView& start, const View& vol) const { return Plan::run(std::array{col, start}, {&vol, 1}); }
+    Event run(const ConstView& col, const ConstView& start, const View& vol) const {
+        return Plan::run(std::array{col, start}, {&vol, 1});
+    }
 };
 
 }  // namespace saltern

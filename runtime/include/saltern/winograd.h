@@ -36,22 +36,26 @@ namespace detail {
 template <const Operator& op, Table (*stock)()>
 class WinogradPlan : public Plan {
 public:
-    WinogradPlan(const Context& context, const WinogradParams& params, const TensorDesc& x, const Table& table = stock())
+    WinogradPlan(const Context& context, const WinogradParams& params, const TensorDesc& x,
+                 const Table& table = stock())
         : Plan(context, op, to_problem(op, params, x), table) {}
 };
 
 }  // namespace detail
 
-class WinogradConvolution : public detail::WinogradPlan<winograd_convolution_operator, winograd_implementations> {
+class WinogradConvolution
+    : public detail::WinogradPlan<winograd_convolution_operator, winograd_implementations> {
 public:
     using WinogradPlan::WinogradPlan;
 
-    Event run(const ConstView& x, const PackedWeights& weights, const View& y, const FusedInputs& fused = {}) const {
+    Event run(const ConstView& x, const PackedWeights& weights, const View& y,
+              const FusedInputs& fused = {}) const {
         return detail::run_convolution(*this, x, nullptr, &weights, fused, y);
     }
 
     /// Transforms the weights for just this run.
-    Event run(const ConstView& x, const ConstView& weights, const View& y, const FusedInputs& fused = {}) const {
+    Event run(const ConstView& x, const ConstView& weights, const View& y,
+              const FusedInputs& fused = {}) const {
         return detail::run_convolution(*this, x, &weights, nullptr, fused, y);
     }
 };
@@ -63,7 +67,8 @@ public:
     Event run(const ConstView& x, const View& v) const { return Plan::run({&x, 1}, {&v, 1}); }
 };
 
-class WinogradFilter : public detail::WinogradPlan<winograd_filter_operator, winograd_filter_implementations> {
+class WinogradFilter
+    : public detail::WinogradPlan<winograd_filter_operator, winograd_filter_implementations> {
 public:
     using WinogradPlan::WinogradPlan;
 
@@ -74,10 +79,13 @@ class WinogradProduct : public detail::WinogradPlan<winograd_product_operator, w
 public:
     using WinogradPlan::WinogradPlan;
 
-    Event run(const ConstView& u, const ConstView& v, const View& m) const { return Plan::run(std::array{u, v}, {&m, 1}); }
+    Event run(const ConstView& u, const ConstView& v, const View& m) const {
+        return Plan::run(std::array{u, v}, {&m, 1});
+    }
 };
 
-class WinogradOutput : public detail::WinogradPlan<winograd_output_operator, winograd_output_implementations> {
+class WinogradOutput
+    : public detail::WinogradPlan<winograd_output_operator, winograd_output_implementations> {
 public:
     using WinogradPlan::WinogradPlan;
 
