@@ -91,9 +91,8 @@ def main() -> None:
             if options.show:
                 print(*loop.instructions, sep="\n")
     if short or not judged:
-        sys.exit(
-            f"Spills, or under {GOAL:.0%} in a compute-bound kernel: {', '.join(short) or 'no loop was found'}"
-        )
+        cause = ", ".join(short) or "no loop was found"
+        sys.exit(f"Spills, or under {GOAL:.0%} in a compute-bound kernel: {cause}")
 
 
 if __name__ == "__main__":
