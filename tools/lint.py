@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+BUILDS = ("build", ".venv-peers/onednn")
 # The build's precompiled header is g++'s, which clang cannot read.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")
 
@@ -27,7 +28,11 @@ def sources(*patterns: str) -> list[str]:
 
 def tidy(files: list[str]) -> bool:
     """Headers are checked through the files that include them."""
-    entries = {entry["file"]: entry for entry in json.loads(Path("build/compile_commands.json").read_text())}
+    entries = {
+        entry["file"]: entry
+        for folder in BUILDS
+        for entry in json.loads(Path(folder, "compile_commands.json").read_text())
+    }
     for entry in entries.values():
         entry["command"] = PRECOMPILED.sub("", entry["command"])
     database = Path("build/lint/compile_commands.json")

@@ -9,5 +9,5 @@ if [[ ! -d $folder/prefix/include/oneapi ]]; then
     micromamba create --quiet --yes --prefix "$folder/prefix" --channel conda-forge 'onednn=3.13.*=omp*'
 fi
 cmake -S "$(dirname "$0")/onednn" -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_PREFIX_PATH="$folder/prefix" --log-level=WARNING
+    -DCMAKE_PREFIX_PATH="$folder/prefix" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --log-level=WARNING
 cmake --build "$folder"

@@ -47,6 +47,10 @@ public:
             define_output(direct_algorithm(inputs));
             // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it throws.
             estimate_all(typical_sweep(request.problem.value()));
+            // A sweep starts anywhere in its tensors, which a bounds query must be free to say.
+            for (const char* name : tensors) {
+                tensor(name).dim(0).set_min({});
+            }
             return;
         }
         const int most_tiles = max_block_pixels / recipe.tile_m;

@@ -124,6 +124,7 @@ std::string recipe_for(DataType type, const TargetInfo& target) {
 
 std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
     std::vector<Blueprint> rows;
+    rows.reserve(detail::type_names.size());
     for (const auto& [name, type] : detail::type_names) {
         rows.push_back(blueprint(pass != "vol2col", recipe_for(type, target), target, std::nullopt));
     }

@@ -21,8 +21,9 @@ constexpr IntegerKey cache_kb = {"cache_kb", Recipe().cache_kb, 32, 2048};
 /// Folding needs a pixel's channels, and then the next pixel's, to be one product's columns.
 bool foldable(const Spec& spec) {
     const Axis& x = spec.axes[2];
+    const int64_t other_taps = spec.taps() / x.kernel;
     return spec.role() == Role::scatter && spec.groups == 1 && (x.dilation == 1 || x.kernel == 1) &&
-           static_cast<double>(spec.taps() / x.kernel) * static_cast<double>(round_up(x.kernel, x.stride)) *
+           static_cast<double>(other_taps) * static_cast<double>(round_up(x.kernel, x.stride)) *
                    static_cast<double>(spec.large_channels) <
                max_extent;
 }

@@ -25,7 +25,7 @@ WeightsLauncher::WeightsLauncher(const Setting& setting) : setting_(setting), pi
 
 std::string WeightsLauncher::objection() const {
     return std::max(pieces_.elements(), static_cast<double>(setting_.spec.weights_shape().elements())) >
-                   max_extent - setting_.route.width
+                   static_cast<double>(max_extent - setting_.route.width)
                ? concat("the weights, or the inputs of one pixel, are more than the ", max_extent,
                         " elements that it can index")
                : "";

@@ -69,7 +69,9 @@ std::string objection(const Recipe& recipe, const Spec& spec) {
 
 std::array<Reach, window_rank> window_of(const Recipe& recipe, const Spec& spec) {
     std::array<Reach, window_rank> window = spec.window();
-    std::shift_left(window.begin(), window.end(), recipe.flattens(spec) ? 1 : 0);
+    if (recipe.flattens(spec)) {
+        std::ranges::rotate(window, window.begin() + 1);
+    }
     for (int axis = 0; axis < window_rank; ++axis) {
         window.at(axis) = !recipe.has_window(axis) ? Reach{}
                           : recipe.size != 0       ? spec.reach

@@ -109,7 +109,7 @@ void KeyReader::respell(std::initializer_list<std::string_view> spellings, std::
     for (const auto& [name, value] : canonical_.settings()) {
         respelled.set(std::ranges::count(spellings, name) > 0 ? key : name, value);
     }
-    canonical_ = respelled;
+    canonical_ = std::move(respelled);
 }
 
 Problem KeyReader::finish() const {

@@ -30,7 +30,7 @@ int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
     constexpr int64_t long_row = 96;
     constexpr double most = 1 << 19;
     const auto& [z, y, x] = spec.axes;
-    double strips = static_cast<double>(x.kernel * x.range.count);
+    auto strips = static_cast<double>(x.kernel * x.range.count);
     double columns = strips;
     // Sums must not be rounded to 16 bits between the steps.
     bool possible = !spec.backward || size_of(spec.type) > 2;
@@ -64,9 +64,10 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
 }
 
 std::string Launcher::objection() const {
-    if (channel_lattice_ > max_extent / 2) {
-        return concat("one channel of the volume, rounded up to whole strides, is more than the ",
-                      max_extent / 2, " elements that it can index");
+    constexpr int64_t most = max_extent / 2;
+    if (channel_lattice_ > most) {
+        return concat("one channel of the volume, rounded up to whole strides, is more than the ", most,
+                      " elements that it can index");
     }
     // Its tiles may compute an element twice, so it cannot add in place.
     return recipe_.direct && spec_.col_shape().elements() > max_extent / 2

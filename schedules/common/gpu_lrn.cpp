@@ -25,7 +25,7 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
               const detail::TargetInfo& target) {
     auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
     const Group group{vector_lanes(recipe, target), recipe.group_y};
-    const auto launch = [&](Func stage, Func sums) {
+    const auto launch = [&](const Func& stage, Func sums) {
         group.cover_rows(stage);
         sums.compute_at(stage, group.x).update().never_partition_all();
     };

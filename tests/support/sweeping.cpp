@@ -35,7 +35,7 @@ Problem Sweeping::example() {
     return Problem::parse(problems().adapt != nullptr ? "layer " + problems().example : GetParam().row.like);
 }
 
-std::string Sweeping::keys_for(const Dims& shape) const {
+std::string Sweeping::keys_for(const Dims& shape) {
     const std::string text = example().set("shape", detail::concat(shape)).text();
     return text.substr(text.find(' '));
 }

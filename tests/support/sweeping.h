@@ -26,7 +26,7 @@ protected:
 
 private:
     [[nodiscard]] static Problem example();
-    [[nodiscard]] std::string keys_for(const Dims& shape) const;
+    [[nodiscard]] static std::string keys_for(const Dims& shape);
     [[nodiscard]] bool takes(const Dims& shape) const;
 };
 
