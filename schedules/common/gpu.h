@@ -15,6 +15,7 @@ struct Group {
     Halide::Var y{"ty"};
     Halide::Var z{"tz"};
     Halide::Var block{"block"};
+    Halide::Var row{"row"};
 
     /// Orders the loops as `inner`, threads, `outer`, innermost first. The stage has split off `x` and `y`,
     /// and `z` unless the depth is 1.
@@ -44,10 +45,15 @@ struct Group {
         stage.gpu_blocks(block).never_partition_all();
     }
 
-    /// A thread for each element, with a warp for each row.
-    void cover_rows(Halide::Func stage) const {
+    /// A warp for each row. A thread takes an element from each of several rows and planes, which spreads the
+    /// cost of the divisions that find its group's place.
+    void cover_rows(Halide::Func stage, int rows, int planes = 1) const {
         const std::vector<Halide::Var> vars = stage.args();
-        spread(stage.tile(vars[0], vars[1], x, y, width, height, guard), {}, {vars.begin(), vars.end()});
+        const Halide::Var plane("plane");
+        stage.tile(vars[0], vars[1], x, y, width, height * rows, guard)
+            .split(y, row, y, height, guard)
+            .split(vars[2], vars[2], plane, planes, guard);
+        spread(stage, {row, plane}, {vars.begin(), vars.end()});
         launch_over(stage, vars);
     }
 };

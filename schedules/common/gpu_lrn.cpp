@@ -26,8 +26,8 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
     auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
     const Group group{vector_lanes(recipe, target), recipe.group_y};
     const auto launch = [&](const Func& stage, Func sums) {
-        group.cover_rows(stage);
-        sums.compute_at(stage, group.x).update().never_partition_all();
+        group.cover_rows(stage, 4);
+        sums.compute_at(stage, group.row).update().never_partition_all();
     };
     if (terms.defined()) {
         // Otherwise each term's own window would be summed again for each neighbour.

@@ -1,4 +1,5 @@
-// A thread for each element of the result. On the lattice, a warp's reads are adjacent at any stride.
+// Each element of the result has one thread to write it. On the lattice, a warp's reads are adjacent at any
+// stride.
 
 #include "schedules/common/gpu.h"
 #include "schedules/vol2col.h"
@@ -14,9 +15,11 @@ std::string_view stock_recipe(const detail::TargetInfo& target) {
 generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& /*task*/,
                                 const detail::TargetInfo& target) {
     const Group group{target.lanes, recipe.group_y};
-    group.cover_rows(stages.output);
     if (stages.sums.defined()) {
-        stages.sums.compute_at(stages.output, group.x).update().never_partition_all();
+        group.cover_rows(stages.output, 1);
+        stages.sums.compute_at(stages.output, group.row).update().never_partition_all();
+    } else {
+        group.cover_rows(stages.output, std::max(1, 32 / recipe.group_y), 4);
     }
     return {};
 }
