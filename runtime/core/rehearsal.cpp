@@ -60,10 +60,15 @@ Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& la
         run.only_query(row.kernels.first(1));
     }
     std::vector<ConstView> inputs = props<const void*>(signature.inputs, signature.type);
-    if (const std::optional<size_t> weights = signature.packable()) {
-        inputs[*weights] = {.data = inputs[*weights].data, .shape = launcher.packing().shape};
-    }
     try {
+        if (const std::optional<size_t> weights = signature.packable()) {
+            const View packed =
+                props<void*>(std::array{TensorSpec{"", launcher.packing().shape}}, DataType::f32)[0];
+            if (device != nullptr) {
+                launcher.pack(run, inputs[*weights], packed);
+            }
+            inputs[*weights] = packed;
+        }
         launcher.launch(run, inputs, props<void*>(signature.outputs, signature.type));
     } catch (const Error& error) {
         return {concat("its tiles do not fit the problem (", error.what(), ")")};

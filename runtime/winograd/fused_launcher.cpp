@@ -26,7 +26,8 @@ public:
     }
 
     [[nodiscard]] size_t scratch_bytes() const override {
-        return blocks_.scratch_bytes() + zeros_length() * sizeof(float);
+        const size_t to_pack = 9 * packing().shape[1] * sizeof(float) + convolution::task_scratch_bytes;
+        return std::max(to_pack, blocks_.scratch_bytes() + zeros_length() * sizeof(float));
     }
 
     [[nodiscard]] Packing packing() const override {

@@ -6,10 +6,14 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is 
 
 # Emulation makes the float64 reference slow, so the sweeps are left to the native run.
 # qemu cannot start a thread after a fork.
-LEFT_OUT = "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*Fork*"
+LEFT_OUT = (
+    "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*EveryType*auto*:*Adjoint*"
+    ":*Accurate*:*Fork*"
+)
 
 
 @pytest.mark.parametrize(("cpu", "beyond"), [("Haswell", ["avx512"]), ("qemu64", ["avx512", "avx2"])])
 def test_an_older_processor_gets_only_code_that_it_can_run(gtest, tool, cpu, beyond):
-    output = gtest(f"-{LEFT_OUT}", tool("qemu-x86_64"), "-cpu", cpu)
+    covered_by_the_oldest = ":*/x86_baseline*" if cpu == "Haswell" else ""
+    output = gtest(f"-{LEFT_OUT}{covered_by_the_oldest}", tool("qemu-x86_64"), "-cpu", cpu)
     assert [isa for isa in ("avx512", "avx2", "baseline") if f"cannot run x86-{isa}" in output] == beyond

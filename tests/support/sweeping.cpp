@@ -1,5 +1,6 @@
 #include "tests/support/sweeping.h"
 
+#include <map>
 #include <numeric>
 
 #include "runtime/problem/key_reader.h"
@@ -48,24 +49,33 @@ bool Sweeping::takes(const Dims& shape) const {
     }
 }
 
+const Dims& Sweeping::least_of_class() const {
+    static std::map<std::pair<const Operator*, std::string_view>, Dims> known;
+    Dims& least = known[{GetParam().op, GetParam().row.name}];
+    if (least.rank() == 0) {
+        const Problem own = example();
+        least = detail::KeyReader(own).shape(3, 5);
+        // The example is of one operator, and another may make less of the same input.
+        for (int axis = 2; axis < least.rank(); ++axis) {
+            least[axis] *= 4;
+        }
+        for (int64_t& extent : least) {
+            for (extent = 1; !takes(least) && extent < 1000; ++extent) {
+            }
+        }
+    }
+    return least;
+}
+
 std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::string>& keys) const {
     if (GetParam().row.like.empty()) {
         return keys;
     }
-    const Problem own = example();
-    Dims least = detail::KeyReader(own).shape(3, 5);
-    // The example is of one operator, and another may make less of the same input.
-    for (int axis = 2; axis < least.rank(); ++axis) {
-        least[axis] *= 4;
-    }
-    for (int64_t& extent : least) {
-        for (extent = 1; !takes(least) && extent < 1000; ++extent) {
-        }
-    }
-
+    const Dims& least = least_of_class();
     std::vector<std::string> sizes = {keys_for(least)};
     std::mt19937 random(keys.size());
-    while (sizes.size() < std::min<size_t>(keys.size(), 40)) {
+    // Even the least is large, so there are fewer.
+    while (sizes.size() < std::min<size_t>(1 + keys.size() / 3, 12)) {
         Dims shape = least;
         shape[0] += static_cast<int64_t>(random() % 4 / 3);
         for (int axis = 1; axis < shape.rank(); ++axis) {
@@ -91,6 +101,7 @@ std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const st
 
 std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, const Context& context) const {
     std::vector<Plan> accepted;
+    count /= GetParam().row.like.empty() ? 1 : 4;
     const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
     for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
         const std::string keys =

@@ -28,6 +28,7 @@ private:
     [[nodiscard]] static Problem example();
     [[nodiscard]] static std::string keys_for(const Dims& shape);
     [[nodiscard]] bool takes(const Dims& shape) const;
+    [[nodiscard]] const Dims& least_of_class() const;
 };
 
 double dot(const HostTensor& left, const HostTensor& right);

@@ -69,7 +69,7 @@ const FamilyProblems& winograd_problems() {
         typical_problems(), {"shape=1x33x3x5 out_channels=2 padding=1 tile=2 bias=true"},
         edge_problems(),    large_problems(),
         random_problem,     true,
-        as_stage,           "shape=1x64x56x56 out_channels=64 padding=1 tile=4"};
+        as_stage,           "shape=1x64x56x56 out_channels=128 padding=1 tile=4"};
     return problems;
 }
 
