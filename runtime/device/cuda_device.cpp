@@ -3,6 +3,7 @@
 
 #include "runtime/device/cuda_api.h"
 #include "runtime/device/device.h"
+#include "runtime/problem/arithmetic.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::detail {
@@ -174,10 +175,13 @@ private:
     void* function(const Launch& launch) {
         void*& found = functions_[{launch.source, launch.entry}];
         if (found == nullptr) {
-            Owned& module = modules_[launch.source];
+            // A block's warps, in fours, share 65536 registers, which threads get in eights.
+            const int threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
+            uintptr_t registers =
+                std::min<int64_t>(find_target("cuda").registers, 65536 / round_up(threads, 128) / 8 * 8);
+            Owned& module = modules_[{launch.source, registers}];
             if (!module) {
                 int option = option_max_registers;
-                uintptr_t registers = find_target("cuda").registers;
                 void* handle = nullptr;
                 check(api().load_module(&handle, launch.source, 1, &option, &registers), "load a kernel");
                 module = owned(handle, context_, api().unload_module);
@@ -190,7 +194,7 @@ private:
     Owned context_;
     void* stream_;
     int device_ = 0;
-    std::map<const char*, Owned> modules_;
+    std::map<std::pair<const char*, uintptr_t>, Owned> modules_;  // By source and cap on registers.
     std::map<std::pair<const char*, const char*>, void*> functions_;
     std::vector<char*> addresses_;
     std::vector<void*> arguments_;

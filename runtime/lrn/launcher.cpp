@@ -9,6 +9,14 @@ namespace saltern::lrn {
 
 using namespace detail;
 
+namespace {
+
+Staging::Joined joined_axes(bool flat) {
+    return flat ? Staging::Joined::last_two : Staging::Joined::none;
+}
+
+}  // namespace
+
 /// Views of one shape whose axes are changed in step. In the forward, `grad` is x again.
 struct Launcher::Tensors {
     ConstView x;
@@ -134,24 +142,37 @@ double Launcher::stage_elements(const Extents& task) const {
 }
 
 void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
-    const int64_t channels = spec_.shape[1];
-    const int block = channel_block(spec_.layout);
     for (size_t output = 0; output < outputs.size(); ++output) {
-        const auto compute = [&](Tensors tensors, int64_t width) {
-            arrange(tensors);
-            run_pieces(run, tensors, width, output > 0);
-        };
-        const Tensors all = {inputs[spec_.backward ? 1 : 0], inputs[0], outputs[output]};
-        if (block == 0 || recipe_.block != 0) {
-            compute(all, block == 0 ? max_extent : channels);
+        const Tensors given = {inputs[spec_.backward ? 1 : 0], inputs[0], outputs[output]};
+        if (!recipe_.direct()) {
+            by_blocks(run, given, output > 0);
             continue;
         }
-        if (channels >= block) {
-            compute(all.sliced(1, {0, channels / block}), block);
-        }
-        if (channels % block != 0) {
-            compute(all.sliced(1, {channels / block, 1}), channels % block);
-        }
+        // An autoscheduler's tiles are known to fit the axes of dense tensors, once those are joined.
+        Staging staging(run, *row_.repack, spec_.type, Staging::Joined::all);
+        Tensors taken = {staging.read(given.x), given.grad, staging.write(given.result)};
+        taken.grad = spec_.backward ? staging.read(given.grad) : taken.x;
+        by_blocks(run, taken, output > 0);
+        staging.write_back(taken.result, given.result);
+    }
+}
+
+void Launcher::by_blocks(Run& run, const Tensors& all, bool omega) const {
+    const int64_t channels = spec_.shape[1];
+    const int block = channel_block(spec_.layout);
+    const auto compute = [&](Tensors tensors, int64_t width) {
+        arrange(tensors);
+        run_pieces(run, tensors, width, omega);
+    };
+    if (block == 0 || recipe_.block != 0) {
+        compute(all, block == 0 ? max_extent : channels);
+        return;
+    }
+    if (channels >= block) {
+        compute(all.sliced(1, {0, channels / block}), block);
+    }
+    if (channels % block != 0) {
+        compute(all.sliced(1, {channels / block, 1}), channels % block);
     }
 }
 
@@ -184,7 +205,7 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
         }
         return;
     }
-    const Staging staging(run, *row_.repack, recipe_.type, recipe_.flattens(spec_));
+    const Staging staging(run, *row_.repack, recipe_.type, joined_axes(recipe_.flattens(spec_)));
     // A GPU keeps the gradient's terms for a whole piece.
     const bool needs_room = !staging.ready(tensors.x) || !staging.ready(tensors.grad) ||
                             !staging.ready(tensors.result) ||
@@ -204,7 +225,7 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
 
 void Launcher::call(Run& run, const Tensors& tensors, int64_t width, bool omega) const {
     const bool flat = recipe_.flattens(spec_);
-    Staging staging(run, *row_.repack, recipe_.type, flat);
+    Staging staging(run, *row_.repack, recipe_.type, joined_axes(flat));
     Tensors taken = {staging.read(tensors.x), tensors.grad, staging.write(tensors.result)};
     taken.grad = spec_.backward ? staging.read(tensors.grad) : taken.x;
     const View written = taken.result;

@@ -19,6 +19,7 @@ private:
     struct Tensors;
     using Extents = std::array<int64_t, window_rank>;
 
+    void by_blocks(detail::Run& run, const Tensors& all, bool omega) const;
     void arrange(Tensors& tensors) const;
     void run_pieces(detail::Run& run, const Tensors& tensors, int64_t width, bool omega) const;
     void call(detail::Run& run, const Tensors& tensors, int64_t width, bool omega) const;

@@ -13,8 +13,9 @@ Staging::~Staging() {
 
 bool Staging::ready(const ConstView& view) const {
     const int last = view.shape.rank() - 1;
-    return kernel_can_take(view, type_) &&
-           (!joins_rows_ || (runs_on(view, last) && kernel_can_take(joined(view, last), type_)));
+    return kernel_can_take(view, type_) && (joined_ != Joined::all || dense(view)) &&
+           (joined_ != Joined::last_two ||
+            (runs_on(view, last) && kernel_can_take(joined(view, last), type_)));
 }
 
 View Staging::stand_in(const Dims& shape) {

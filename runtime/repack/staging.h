@@ -15,9 +15,12 @@ public:
     /// What alignment adds to the copies of one run.
     static constexpr size_t overhead_bytes = 4096;
 
-    /// With `joins_rows`, the last two axes must also run on from each other.
-    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32, bool joins_rows = false)
-        : run_(run), repack_(repack), type_(type), joins_rows_(joins_rows) {}
+    /// Which axes must run on from each other.
+    enum class Joined { none, last_two, all };
+
+    Staging(Run& run, const Implementation& repack, DataType type = DataType::f32,
+            Joined joined = Joined::none)
+        : run_(run), repack_(repack), type_(type), joined_(joined) {}
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
@@ -40,7 +43,7 @@ private:
     Run& run_;
     const Implementation& repack_;
     DataType type_;
-    bool joins_rows_;
+    Joined joined_;
     std::array<void*, 4> copies_{};
     size_t count_ = 0;
 };

@@ -63,8 +63,9 @@ TEST(Winograd, EveryTileIsAccurateAt512Channels) {
 
 TEST(Winograd, TakesTheDirectConvolutionWhereThatIsFaster) {
     const auto packed_taps = [](const std::string& shape, int64_t channels) {
-        const Plan plan = plan_for("winograd_convolution out_channels=64 padding=same shape=" + shape);
-        return plan.pack(random_inputs(plan.signature())[1].view()).bytes() / (64 * channels * sizeof(float));
+        const Plan plan = plan_for("winograd_convolution out_channels=192 padding=same shape=" + shape);
+        return plan.pack(random_inputs(plan.signature())[1].view()).bytes() /
+               (192 * channels * sizeof(float));
     };
     EXPECT_EQ(packed_taps("1x3x64x64", 3), 9);
     EXPECT_EQ(packed_taps("1x64x1x1", 64), 9);
