@@ -64,6 +64,8 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     }
     // A plan asks an autoscheduled CPU kernel whether its tiles fit.
     target.set_feature(Halide::Target::NoBoundsQuery, schedule.empty() || target.has_gpu_feature());
+    // An autoscheduler's tasks may overlap. Results repeat only if both round each shared element alike.
+    target.set_feature(Halide::Target::StrictFloat, !schedule.empty() && !target.has_gpu_feature());
     Halide::Module module = pipeline.compile_to_module(inputs_of(*generator), name, target);
     name_device_code(module);
 
@@ -111,7 +113,10 @@ void write_object(const Unit& unit, const std::vector<Blueprint>& rows) {
     if (unit.html) {
         modules.front().compile({{OutputFileType::conceptual_stmt_html, unit.file(".html")}});
     }
-    Halide::link_modules(unit.path.filename(), modules).compile(files);
+    Halide::Module linked = Halide::link_modules(unit.path.filename(), modules);
+    // Linking forgets this.
+    linked.set_any_strict_float(std::ranges::any_of(modules, &Halide::Module::any_strict_float));
+    linked.compile(files);
 }
 
 std::string origin_of(const Blueprint& row) {

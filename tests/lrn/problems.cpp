@@ -62,7 +62,7 @@ const FamilyProblems& lrn_problems() {
                                             edge_problems(),
                                             large,
                                             random_problem,
-                                            true};
+                                            false};
     return problems;
 }
 
