@@ -176,7 +176,7 @@ private:
         void*& found = functions_[{launch.source, launch.entry}];
         if (found == nullptr) {
             // A block's warps, in fours, share 65536 registers, which threads get in eights.
-            const int threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
+            const int64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
             uintptr_t registers =
                 std::min<int64_t>(find_target("cuda").registers, 65536 / round_up(threads, 128) / 8 * 8);
             Owned& module = modules_[{launch.source, registers}];

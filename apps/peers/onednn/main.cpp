@@ -6,6 +6,7 @@
 #include <dnnl.hpp>
 #include <fstream>
 #include <iostream>
+#include <ranges>
 
 namespace {
 
@@ -39,9 +40,9 @@ struct Work {
 memory::desc laid_out(const Dims& shape, const std::vector<size_t>& order) {
     Dims strides(shape.size());
     memory::dim stride = 1;
-    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-        strides[*axis] = stride;
-        stride *= shape[*axis];
+    for (const size_t axis : std::views::reverse(order)) {
+        strides[axis] = stride;
+        stride *= shape[axis];
     }
     return {shape, memory::data_type::f32, strides};
 }
@@ -95,7 +96,7 @@ Work convolution(const Options& options, const dnnl::engine& engine, const dnnl:
         return typename Forward::primitive_desc(engine, kind, direct, x, weights, y, options.stride, gaps,
                                                 options.padding, after, attributes);
     };
-    const auto backward = [&]<typename Pass>() {
+    const auto backward = [&]<typename Pass> {
         return typename Pass::primitive_desc(engine, direct, x, weights, y, options.stride, gaps,
                                              options.padding, after,
                                              forward(dnnl::prop_kind::forward_training), attributes);
