@@ -17,5 +17,7 @@ sed '/^#/d; /^$/d' schedules/auto/classes.txt | while read -r pass problem; do
     save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)"
     # Emulated time means nothing, so ARM takes the autoscheduler that won on x86.
     winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$pass.schedule")
+    # Adams2019's overlapping tasks round this pass differently there, so that runs do not repeat.
+    [[ $pass != winograd_output ]] || winner=Li2018
     save arm --target arm --autoscheduler "$winner" "${emulated[@]}"
 done
