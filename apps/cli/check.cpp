@@ -12,6 +12,9 @@
 namespace saltern::cli {
 namespace {
 
+// The reference takes about a microsecond and 32 bytes for each element that it compares.
+constexpr int64_t most_compared = 1 << 24;
+
 /// A plan for each implementation that accepts the problem. Throws if none does.
 std::vector<Plan> all_plans(const Request& request, const Context& context, const Problem& problem) {
     const Operator& op = *find_operator(problem.name()).op;
@@ -48,11 +51,12 @@ int check(const Request& request) {
         progress.next(label);
         const std::vector<Plan> plans = all_plans(request, context, problem);
         const Signature& signature = plans.front().signature();
-        const reference::Trial trial(signature, reference::random_inputs(signature));
+        const reference::Trial trial(signature, reference::random_inputs(signature), most_compared);
+        const std::string ok = trial.compares_all() ? "ok" : "ok, sampled";
         for (const Plan& plan : plans) {
             const auto [fault, worst] = trial.judge(reference::evaluate(plan, trial.inputs()));
             table.add({std::exchange(label, ""), std::string(plan.implementation().name),
-                       fmt::format("{:.2f}", worst), fault.empty() ? "ok" : "WRONG: " + fault});
+                       fmt::format("{:.2f}", worst), fault.empty() ? ok : "WRONG: " + fault});
             ++(fault.empty() ? passed : failed);
         }
     }

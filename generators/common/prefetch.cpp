@@ -32,6 +32,16 @@ private:
     std::vector<std::pair<Type, Expr>> found_;
 };
 
+/// Halide's own prefetch is non-temporal. On Intel's processors that keeps the line out of the outer caches,
+/// and measured up to twice as slow as none. So this calls LLVM's, which every module declares.
+Stmt prefetch(const std::string& tensor, const Expr& bytes) {
+    constexpr int to_read = 0, keep_in_all_levels = 3, data_cache = 1;
+    const Expr address = reinterpret(UInt(64), Variable::make(Handle(), tensor)) + cast<uint64_t>(bytes);
+    return Evaluate::make(Call::make(Int(32), "llvm.prefetch.p0",
+                                     {reinterpret(Handle(), address), to_read, keep_in_all_levels, data_cache},
+                                     Call::Extern));
+}
+
 class Prefetcher : public IRMutator {
 public:
     explicit Prefetcher(Prefetch wanted) : wanted_(std::move(wanted)) {}
@@ -76,9 +86,7 @@ private:
                 })) {
                 done_.push_back(access.second);
                 const Expr ahead = cast<int64_t>(access.second) + substitute(loops_, wanted_.distance);
-                statements.push_back(Evaluate::make(
-                    Call::make(access.first, Call::prefetch,
-                               {Variable::make(Handle(), wanted_.tensor), ahead, 1, 1}, Call::Intrinsic)));
+                statements.push_back(prefetch(wanted_.tensor, ahead * access.first.bytes()));
             }
         }
         return statements;

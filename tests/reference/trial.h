@@ -31,6 +31,8 @@ public:
 
     [[nodiscard]] const std::vector<HostTensor>& inputs() const { return inputs_; }
 
+    [[nodiscard]] bool compares_all() const { return complete_; }
+
     /// Elements that were not sampled must at least have been written.
     [[nodiscard]] Verdict judge(std::span<const HostTensor> outputs) const;
 
