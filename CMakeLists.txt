@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
-project(saltern VERSION 0.1.0 LANGUAGES CXX)
+project(saltern VERSION 0.1.0 DESCRIPTION "Correlation, deconvolution, Winograd, LRN and vol2col kernels" LANGUAGES CXX)
+
+set(families correlation convolution winograd lrn vol2col)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     set(halide_system arm-64-linux)
@@ -11,10 +13,13 @@ endif()
 
 set(SALTERN_TARGETS ${cpu_targets} opencl cuda CACHE STRING "The ready-made library's targets, in order of preference")
 set(SALTERN_SCHEDULES manual auto CACHE STRING "Its kinds of schedule, in order of preference")
-set(SALTERN_HOST_BUILD "" CACHE PATH "When cross-compiling: a native build of Saltern, whose generators are run")
+set(SALTERN_FAMILIES "" CACHE STRING "The families that it has kernels for; empty for all")
+set(SALTERN_HOST_BUILD "" CACHE PATH "A native build of Saltern: a cross build runs its generators, another takes its kernels")
 set(SALTERN_GOOGLETEST_SOURCE /usr/src/googletest CACHE PATH "When cross-compiling the tests: GoogleTest's source")
 option(SALTERN_APPS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SALTERN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SALTERN_INSTALL "Make the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(SALTERN_FUZZERS "Instrument for libFuzzer, and build its targets; needs Clang" OFF)
 option(SALTERN_LISTINGS "Write each kernel's lowered code and assembly beside its object" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,11 +36,34 @@ find_package(Halide 21 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(SALTERN_OPENCL_HEADERS CL/cl.h REQUIRED)
+find_path(SALTERN_DLPACK_HEADERS dlpack/dlpack.h REQUIRED)
+
+if(CMAKE_CROSSCOMPILING AND NOT SALTERN_HOST_BUILD)
+    message(FATAL_ERROR "Set SALTERN_HOST_BUILD to a native build in which saltern_all_generators is built")
+endif()
+
+include(cmake/SalternFamilies.cmake)
+set(operators "")
+set(problem_sources "")
+set(launcher_sources "")
+foreach(family IN LISTS families)
+    include(runtime/${family}/family.cmake)
+endforeach()
 
 include(cmake/SalternKernels.cmake)
 include(cmake/SalternAddLibrary.cmake)
+_saltern_set_up_kernels(
+    SYSTEM ${halide_system}
+    OPERATORS ${operators}
+    SYMBOL_MAPS ${PROJECT_BINARY_DIR}/runtime/halide_runtime
+    SAVED_SCHEDULES ${PROJECT_SOURCE_DIR}/schedules/auto)
+
 add_subdirectory(runtime/problem)
-add_subdirectory(generators EXCLUDE_FROM_ALL)
+if(SALTERN_HOST_BUILD)
+    _saltern_borrow_from(${SALTERN_HOST_BUILD})
+else()
+    add_subdirectory(generators EXCLUDE_FROM_ALL)
+endif()
 add_subdirectory(runtime)
 
 if(SALTERN_APPS OR SALTERN_TESTS)
@@ -46,4 +74,7 @@ endif()
 if(SALTERN_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(SALTERN_INSTALL)
+    include(cmake/SalternInstall.cmake)
 endif()

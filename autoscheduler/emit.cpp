@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <regex>
 
+#include "autoscheduler/home.h"
 #include "saltern/operators.h"
 
 namespace saltern::lab {
 namespace {
 
 using detail::concat;
-
-const Path& source_folder() {
-    static const Path folder = SALTERN_SOURCE;
-    return folder;
-}
 
 std::string replaced(const std::string& text, const std::string& pattern, const std::string& with) {
     return std::regex_replace(text, std::regex(pattern), with);
@@ -30,12 +26,12 @@ void write_library(const Workshop& workshop, const std::string& name, const Draf
                    const Path& library) {
     const Target& target = workshop.target();
     const Path runtime = work / (name + "_runtime.o");
-    output_of({build_generator("runtime"), runtime,
+    output_of({generator_program("runtime"), runtime,
                target.system.substr(0, std::string_view("x86-64-linux").size())});
-    output_of({build_generator("repack_" + target.back_end()), "--system", target.system, "--target",
+    output_of({generator_program("repack_" + target.back_end()), "--system", target.system, "--target",
                target.name(), "--output", work / (name + "_repack")});
 
-    output_of({SALTERN_CMAKE, "-DNM=" + target.tool("nm"), "-DOBJECT=" + runtime.string(),
+    output_of({cmake_program(), "-DNM=" + target.tool("nm"), "-DOBJECT=" + runtime.string(),
                "-DMAPS=" + (work / "names").string(), "-P", source_folder() / "cmake/PrefixSymbols.cmake"});
     const auto rename = [&](const Path& object, Backend backend) {
         const std::string map =
@@ -65,7 +61,7 @@ void write_runtime(const Target& target, std::string_view pass, const std::strin
     for (const auto& entry : std::filesystem::recursive_directory_iterator(runtime)) {
         const Path& path = entry.path();
         const bool unwanted =
-            !needed(path.parent_path().filename(), pass) ||
+            !needed(path.parent_path().filename(), pass) || path.filename() == "c_api.h" ||
             (path.filename().string().starts_with("opencl_") && target.info->backend != Backend::opencl);
         if (unwanted || (path.extension() != ".h" && path.extension() != ".cpp")) {
             continue;
@@ -80,7 +76,7 @@ void write_runtime(const Target& target, std::string_view pass, const std::strin
         }
     }
     write_file(launcher / "names.h", names);
-    write_file(launcher / "HalideRuntime.h", read_file(Path(SALTERN_HALIDE_HEADERS) / "HalideRuntime.h"));
+    write_file(launcher / "HalideRuntime.h", read_file(halide_runtime_header()));
 }
 
 /// Fills in one of the templates beside this file.

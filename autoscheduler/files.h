@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -13,12 +14,22 @@ namespace saltern::lab {
 
 using Path = std::filesystem::path;
 
-inline std::string read_file(const Path& path) {
-    const std::ifstream file(path, std::ios::binary);
-    if (!file || std::filesystem::is_directory(path)) {
-        detail::refuse("cannot read ", path.string(), ": ", std::strerror(file ? EISDIR : errno));
+/// Past the limit a file is refused by its size, and a pipe once it has given that much.
+inline std::string read_file(const Path& path, size_t most_mib = 64) {
+    std::ifstream file(path, std::ios::binary);
+    std::error_code not_regular;
+    const uintmax_t stated = std::filesystem::file_size(path, not_regular);
+    std::string text;
+    for (std::array<char, 1 << 16> chunk{}; file.read(chunk.data(), chunk.size()).gcount() > 0;) {
+        text.append(chunk.data(), file.gcount());
+        if ((not_regular ? text.size() : stated) > most_mib << 20) {
+            detail::refuse("cannot read ", path.string(), ": it is past the limit of ", most_mib, " MiB");
+        }
     }
-    return (std::ostringstream() << file.rdbuf()).str();
+    if (!file.eof()) {
+        detail::refuse("cannot read ", path.string(), ": ", std::strerror(errno));
+    }
+    return text;
 }
 
 /// Whole or not at all.

@@ -2,16 +2,13 @@
 
 #include <cmath>
 
+#include "autoscheduler/home.h"
 #include "saltern/operators.h"
 
 namespace saltern::lab {
 namespace {
 
 using detail::concat;
-
-Path build_folder() {
-    return this_program().parent_path().parent_path();
-}
 
 std::string_view family_of(const Problem& problem) {
     const std::string_view pass = find_operator(problem.name()).op->pass;
@@ -30,21 +27,10 @@ std::vector<std::string> autoschedulers_for(const Target& target) {
     return {"Mullapudi2016", "Li2018", target.info->backend == Backend::cpu ? "Adams2019" : "Anderson2021"};
 }
 
-Path build_generator(const std::string& name) {
-    const std::string program = concat("saltern_", name, "_generator");
-    if (!std::filesystem::exists(build_folder() / "CMakeCache.txt")) {
-        detail::fail(ErrorKind::unsupported,
-                     "compiling needs Saltern's generators: run the program in a build folder's bin");
-    }
-    // Two builds at once in one folder would corrupt it.
-    output_of({"flock", build_folder(), SALTERN_CMAKE, "--build", build_folder(), "--target", program});
-    return build_folder() / "libexec" / program;
-}
-
 Workshop::Workshop(Problem problem, Target target)
     : problem_(std::move(problem)),
       target_(std::move(target)),
-      generator_(build_generator(concat(family_of(problem_), "_", target_.back_end()))) {}
+      generator_(generator_program(concat(family_of(problem_), "_", target_.back_end()))) {}
 
 Command Workshop::generator_command() const {
     return {generator_, "--system", target_.system, "--target", target_.name(), "--problem", problem_.text()};
@@ -92,7 +78,7 @@ Path Workshop::compile(Schedule& schedule, double seconds, const Command& flags)
     const std::string key =
         concat(detail::join(generator_command() + flags), schedule.constants, schedule.label(),
                std::filesystem::last_write_time(generator_).time_since_epoch().count());
-    const Path folder = build_folder() / "candidates" / concat(std::hex, std::hash<std::string>()(key));
+    const Path folder = candidates_folder() / concat(std::hex, std::hash<std::string>()(key));
     const Path saved = folder / "kernel.schedule";
     Path plugin = folder / "kernel.so";
     if (std::filesystem::exists(plugin)) {
@@ -105,8 +91,7 @@ Path Workshop::compile(Schedule& schedule, double seconds, const Command& flags)
 
     const DraftFolder draft(folder);
     generate(schedule, draft / "kernel", flags, seconds);
-    const Path names =
-        build_folder() / concat("runtime/halide_runtime.", name_of(target_.info->backend), ".map");
+    const Path names = symbol_map(target_.info->backend);
     output_of({target_.tool("objcopy"), concat("--redefine-syms=", names.string()), draft / "kernel.o"});
     draft.commit();
     // Last, since its presence says that the rest is there.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs the generators of the build that this program belongs to.
+// Runs the generators that belong to this program.
 
 #include "autoscheduler/files.h"
 #include "autoscheduler/process.h"
@@ -61,8 +61,5 @@ private:
     Target target_;
     Path generator_;
 };
-
-/// A generator program, such as "repack_x86", brought up to date.
-Path build_generator(const std::string& name);
 
 }  // namespace saltern::lab

@@ -3,7 +3,7 @@ saltern_add_library(<name> PROBLEMS <problem>... [TARGETS <target>...] [SCHEDULE
 saltern_add_library(<name> RECORD <file> [PROBLEMS <problem>...] [TARGETS <target>...])
 
 Compiles just these problems into the static library <name>. Its header <name>.h declares
-`saltern::Table <name>()`. docs/library.md has the rest.
+`saltern::Table <name>()`. docs/cmake.md has the rest.
 ]]
 function(saltern_add_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCHEDULE;RECORD" "PROBLEMS;TARGETS")
@@ -31,9 +31,9 @@ function(saltern_add_library name)
     endforeach()
     set(index 0)
     foreach(problem IN LISTS arg_PROBLEMS)
-        _saltern_check_words(problem family)
+        _saltern_read_problem(problem family pass)
         foreach(target IN LISTS arg_TARGETS)
-            _saltern_schedule_arguments(arguments "${arg_SCHEDULE}" "${problem}" ${target})
+            _saltern_schedule_arguments(arguments "${arg_SCHEDULE}" ${pass} ${target})
             _saltern_add_kernels(${name} units ${index} ${family} ${target} --problem "${problem}" ${arguments})
         endforeach()
         math(EXPR index "${index} + 1")
@@ -47,26 +47,34 @@ function(saltern_add_library name)
 endfunction()
 
 # The text in `text_var` goes into a build command, where $<...>, $(...) and quotes would be interpreted.
-# Sets `first_var` to its first word, up to any underscore: a problem's family.
+# Sets `first_var` to its first word.
 function(_saltern_check_words text_var first_var)
     string(REGEX REPLACE "[\t\r\n]" " " text "${${text_var}}")
-    if(NOT text MATCHES "^ *([A-Za-z0-9]+)[-+A-Za-z0-9_=,. ]*$")
+    if(NOT text MATCHES "^ *([A-Za-z0-9_]+)[-+A-Za-z0-9_=,. ]*$")
         message(FATAL_ERROR "saltern_add_library: '${text}' is not NAME key=value ...")
     endif()
     string(TOLOWER ${CMAKE_MATCH_1} first)
-    string(REPLACE deconvolution convolution first ${first})
-    string(REPLACE col2vol vol2col first ${first})
     set(${first_var} ${first} PARENT_SCOPE)
     set(${text_var} "${text}" PARENT_SCOPE)
 endfunction()
 
-function(_saltern_schedule_arguments out schedule problem target)
+# Checks a problem's text, and finds its operator's family and pass.
+function(_saltern_read_problem problem_var family_var pass_var)
+    _saltern_check_words(${problem_var} operator)
+    get_property(operators GLOBAL PROPERTY SALTERN_OPERATORS)
+    if(NOT ";${operators}" MATCHES ";${operator}:(([^_;]*)[^;]*)")
+        list(TRANSFORM operators REPLACE ":.*" "")
+        list(JOIN operators ", " operators)
+        message(FATAL_ERROR "saltern_add_library: unknown operator '${operator}'; the operators are ${operators}")
+    endif()
+    set(${pass_var} ${CMAKE_MATCH_1})
+    set(${family_var} ${CMAKE_MATCH_2})
+    return(PROPAGATE ${problem_var} ${family_var} ${pass_var})
+endfunction()
+
+function(_saltern_schedule_arguments out schedule pass target)
     set(${out} "" PARENT_SCOPE)
     if(schedule STREQUAL "auto")
-        string(TOLOWER "${problem}" problem)
-        string(REPLACE col2vol vol2col_backward problem "${problem}")
-        string(REGEX MATCH "(correlation|lrn|vol2col)(_backward)?|winograd(_input|_filter|_output)?|convolution" pass
-                           "${problem}")
         _saltern_saved_schedule(saved "${pass}" ${target})
         set(${out} --schedule ${saved} PARENT_SCOPE)
     elseif(schedule AND NOT schedule STREQUAL "manual")
@@ -128,7 +136,7 @@ function(_saltern_add_tuned library entry)
     foreach(field constants recipe source)
         _saltern_record_value(${field} GET entries ${entry} schedule ${field})
     endforeach()
-    _saltern_check_words(problem family)
+    _saltern_read_problem(problem family pass)
     if(source STREQUAL "")
         _saltern_check_words(recipe ignored)
         _saltern_check_words(constants ignored)

@@ -1,27 +1,65 @@
 # The one path from a generator to a table row. The ready-made library and users' libraries both take it.
 
-# Sets `out` to the generator program of an operator family for a target.
-function(_saltern_generator out family target)
-    string(REGEX REPLACE "-.*" "" back_end ${target})
-    if(NOT TARGET saltern_${family}_${back_end}_generator)
-        message(FATAL_ERROR "Saltern has no generator for '${family}' on target '${target}'")
+#[[
+Says where things are, in Saltern's own build or in an installed package. They are global properties, since
+saltern_add_library() may be called from any folder. Without GENERATORS, this build's own targets are run.
+]]
+function(_saltern_set_up_kernels)
+    set(names SYSTEM OPERATORS SYMBOL_MAPS SAVED_SCHEDULES GENERATORS)
+    cmake_parse_arguments(arg "" "" "${names}" ${ARGN})
+    foreach(name IN LISTS names)
+        set_property(GLOBAL PROPERTY SALTERN_${name} ${arg_${name}})
+    endforeach()
+endfunction()
+
+# Spares this build what a native one has done. One for the same system, as for a sanitizer, takes its kernels too.
+function(_saltern_borrow_from host_build)
+    if(NOT EXISTS ${host_build}/libexec/saltern_runtime_generator)
+        message(FATAL_ERROR "SALTERN_HOST_BUILD is ${host_build}, where saltern_all_generators is not built")
     endif()
-    set(${out} saltern_${family}_${back_end}_generator PARENT_SCOPE)
+    set_property(GLOBAL PROPERTY SALTERN_GENERATORS ${host_build}/libexec)
+    if(NOT CMAKE_CROSSCOMPILING)
+        set_property(GLOBAL PROPERTY SALTERN_COMPILED_IN ${host_build})
+    endif()
+endfunction()
+
+# Sets `out` to a generator program, such as lrn_x86's.
+function(_saltern_generator out name)
+    get_property(folder GLOBAL PROPERTY SALTERN_GENERATORS)
+    set(program saltern_${name}_generator)
+    if(folder)
+        set(program ${folder}/${program})
+    endif()
+    if(NOT TARGET ${program} AND NOT EXISTS ${program})
+        message(FATAL_ERROR "Saltern has no generator for '${name}': check the target's name, and see ${program}")
+    endif()
+    set(${out} ${program} PARENT_SCOPE)
 endfunction()
 
 # Compiles one object of kernels into `library`, and a header with their rows, both named `unit`.
 # Further arguments go to the generator.
 function(_saltern_add_unit library unit family target)
-    _saltern_generator(generator ${family} ${target})
-    get_target_property(system saltern_core SALTERN_SYSTEM)
-    get_target_property(maps saltern_core SALTERN_SYMBOL_MAPS)
+    string(REGEX REPLACE "-.*" "" back_end ${target})
+    _saltern_generator(generator ${family}_${back_end})
+    get_property(system GLOBAL PROPERTY SALTERN_SYSTEM)
+    get_property(maps GLOBAL PROPERTY SALTERN_SYMBOL_MAPS)
     set(symbol_map ${maps}.cpu.map)
     if(target MATCHES "(cuda|opencl)$")
         set(symbol_map ${maps}.${CMAKE_MATCH_1}.map)
     elseif(NOT "${target}:${system}" MATCHES "^(arm:arm|x86.*:x86)-")
         message(FATAL_ERROR "Saltern's target '${target}' does not link into a program for ${system}")
     endif()
-    set(base ${CMAKE_CURRENT_BINARY_DIR}/${library}_kernels/${unit})
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/${library}_kernels)
+    set(base ${folder}/${unit})
+    target_sources(${library} PRIVATE ${base}.o ${base}.h)
+
+    get_property(compiled_in GLOBAL PROPERTY SALTERN_COMPILED_IN)
+    if(compiled_in)
+        string(REPLACE ${saltern_BINARY_DIR} ${compiled_in} compiled ${base})
+        add_custom_command(OUTPUT ${base}.o ${base}.h DEPENDS ${compiled}.o
+                           COMMAND ${CMAKE_COMMAND} -E copy ${compiled}.o ${compiled}.h ${folder} VERBATIM)
+        return()
+    endif()
     set(schedule_files ${ARGN})
     list(FILTER schedule_files INCLUDE REGEX "\\.schedule$")
     add_custom_command(
@@ -29,10 +67,9 @@ function(_saltern_add_unit library unit family target)
         COMMAND ${generator} --system ${system} --target ${target} --output ${base}
                 $<$<BOOL:${SALTERN_LISTINGS}>:--listings> ${ARGN}
         COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${symbol_map} ${base}.o
-        DEPENDS ${generator} saltern_halide_runtime ${symbol_map} ${schedule_files}
+        DEPENDS ${generator} $<TARGET_NAME_IF_EXISTS:saltern_halide_runtime> ${symbol_map} ${schedule_files}
         COMMENT "Compiling kernels ${unit}"
         COMMAND_EXPAND_LISTS VERBATIM)
-    target_sources(${library} PRIVATE ${base}.o ${base}.h)
 endfunction()
 
 # Starts a library of kernels, with the repack kernels that its others will share.
@@ -71,8 +108,8 @@ endfunction()
 # Sets `out` to the saved schedule of a pass for a target.
 function(_saltern_saved_schedule out pass target)
     string(REGEX REPLACE "-.*" "" back_end ${target})
-    cmake_path(SET file NORMALIZE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../schedules/auto/${back_end}/${pass}.schedule)
-    set(${out} ${file} PARENT_SCOPE)
+    get_property(folder GLOBAL PROPERTY SALTERN_SAVED_SCHEDULES)
+    set(${out} ${folder}/${back_end}/${pass}.schedule PARENT_SCOPE)
 endfunction()
 
 # Adds a pass's stock kernels, of each kind in SALTERN_SCHEDULES, and appends their units to `units_var`.
@@ -91,14 +128,4 @@ function(_saltern_add_pass library units_var family pass targets)
         endforeach()
     endforeach()
     set(${units_var} ${added} PARENT_SCOPE)
-endfunction()
-
-# Adds a family's stock kernels to the ready-made library, with a function <pass>_implementations() for each pass.
-function(_saltern_add_stock family)
-    set_property(TARGET saltern APPEND PROPERTY SALTERN_PASSES ${ARGN})
-    foreach(pass IN LISTS ARGN)
-        set(units "")
-        _saltern_add_pass(saltern units ${family} ${pass} "${SALTERN_TARGETS}")
-        _saltern_add_table(saltern saltern::${pass}_implementations saltern/${family}.h "${units}")
-    endforeach()
 endfunction()

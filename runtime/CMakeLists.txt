@@ -1,12 +1,13 @@
 # Halide's runtime under names of our own, so that it shares nothing with another Halide library.
 set(halide_runtime ${CMAKE_CURRENT_BINARY_DIR}/halide_runtime)
+_saltern_generator(runtime_generator runtime)
 add_custom_command(
     OUTPUT ${halide_runtime}.o ${halide_runtime}.cpu.map ${halide_runtime}.cuda.map ${halide_runtime}.opencl.map
-    COMMAND saltern_runtime_generator ${halide_runtime}.o ${halide_system}
+    COMMAND ${runtime_generator} ${halide_runtime}.o ${halide_system}
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${halide_runtime}.o -DMAPS=${halide_runtime}
             -P ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
     COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${halide_runtime}.cpu.map ${halide_runtime}.o
-    DEPENDS saltern_runtime_generator ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
+    DEPENDS ${runtime_generator} ${PROJECT_SOURCE_DIR}/cmake/PrefixSymbols.cmake
     COMMENT "Compiling Halide's runtime"
     VERBATIM)
 add_custom_target(saltern_halide_runtime DEPENDS ${halide_runtime}.o)
@@ -33,49 +34,53 @@ add_library(saltern_core STATIC
     probe/operator.cpp
     repack/repack.cpp
     repack/staging.cpp
-    convolution/channel_sums.cpp
-    convolution/completion.cpp
-    convolution/image_launcher.cpp
-    convolution/images.cpp
-    convolution/operator.cpp
-    convolution/packing.cpp
-    convolution/params.cpp
-    convolution/phases.cpp
-    convolution/pieces.cpp
-    convolution/toolbox.cpp
-    convolution/weights_launcher.cpp
-    correlation/launcher.cpp
-    correlation/operator.cpp
-    correlation/params.cpp
-    lrn/launcher.cpp
-    lrn/operator.cpp
-    vol2col/lattice.cpp
-    vol2col/launcher.cpp
-    vol2col/operator.cpp
-    winograd/blocks.cpp
-    winograd/completion.cpp
-    winograd/fused_launcher.cpp
-    winograd/operator.cpp
-    winograd/params.cpp
-    winograd/stage_launchers.cpp
-    winograd/transforms.cpp
+    ${launcher_sources}
     ${halide_runtime}.o)
 add_library(saltern::core ALIAS saltern_core)
 add_dependencies(saltern_core saltern_halide_runtime)
-set_target_properties(saltern_core PROPERTIES SALTERN_SYMBOL_MAPS ${halide_runtime} SALTERN_SYSTEM ${halide_system})
+_saltern_compile_by_folder(saltern_core)
 target_include_directories(saltern_core PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(saltern_core SYSTEM PRIVATE ${SALTERN_OPENCL_HEADERS})
 target_link_libraries(saltern_core PUBLIC saltern_problems Threads::Threads ${CMAKE_DL_LIBS}
-                                   PRIVATE $<COMPILE_ONLY:Halide::Runtime>)
+                                   PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:Halide::Runtime>>)
 
-# The ready-made library.
+# The ready-made library. Each table and each list of operators is an object of its own, so that a program
+# links only those that it names.
 _saltern_add_kernel_library(saltern "${SALTERN_TARGETS}")
 add_library(saltern::saltern ALIAS saltern)
-target_sources(saltern PRIVATE operators.cpp)
+target_sources(saltern PRIVATE c_api/c_api.cpp c_api/dlpack_views.cpp c_api/handles.cpp operators.cpp)
 target_include_directories(saltern PRIVATE ${PROJECT_SOURCE_DIR})
-_saltern_add_stock(probe probe)
-_saltern_add_stock(correlation correlation correlation_backward)
-_saltern_add_stock(convolution convolution)
-_saltern_add_stock(winograd winograd winograd_input winograd_filter winograd_output)
-_saltern_add_stock(lrn lrn lrn_backward)
-_saltern_add_stock(vol2col vol2col vol2col_backward)
+target_include_directories(saltern SYSTEM PUBLIC $<BUILD_INTERFACE:${SALTERN_DLPACK_HEADERS}>)
+
+# Defines saltern_<name>_operators().
+function(_saltern_add_operator_list name)
+    _saltern_for_each_operator(includes "#include \"saltern/<family>.h\"" ${ARGN})
+    _saltern_for_each_operator(entries "    {&<operator>_operator, <pass>_implementations}," ${ARGN})
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/templates/operators.cpp.in ${name}_operators.cpp @ONLY)
+    target_sources(saltern PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_operators.cpp)
+endfunction()
+
+# Defines <pass>_implementations() for each pass.
+function(_saltern_add_stock family targets)
+    foreach(pass IN LISTS ARGN)
+        set(units "")
+        _saltern_add_pass(saltern units ${family} ${pass} "${targets}")
+        _saltern_add_table(saltern saltern::${pass}_implementations saltern/${family}.h "${units}")
+    endforeach()
+endfunction()
+
+foreach(family IN LISTS SALTERN_FAMILIES)
+    if(NOT family IN_LIST families)
+        message(FATAL_ERROR "SALTERN_FAMILIES holds '${family}', and the families are ${families}")
+    endif()
+endforeach()
+foreach(family IN LISTS families)
+    if(NOT SALTERN_FAMILIES OR family IN_LIST SALTERN_FAMILIES)
+        _saltern_add_stock(${family} "${SALTERN_TARGETS}" ${${family}_PASSES})
+    else()
+        _saltern_add_stock(${family} "" ${${family}_PASSES})
+    endif()
+    _saltern_add_operator_list(${family} ${${family}_OPERATORS})
+endforeach()
+_saltern_add_stock(probe "${SALTERN_TARGETS}" probe)
+_saltern_add_operator_list(all ${operators})

@@ -4,9 +4,13 @@ if(CMAKE_CROSSCOMPILING)
         set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
         add_subdirectory(${SALTERN_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
     endblock()
-    set(foreign_generator ${SALTERN_HOST_BUILD}/libexec/foreign_generator)
 else()
     find_package(GTest REQUIRED)
+endif()
+
+if(SALTERN_HOST_BUILD)
+    set(foreign_generator ${SALTERN_HOST_BUILD}/libexec/foreign_generator)
+else()
     add_executable(foreign_generator foreign/generator.cpp)
     set_target_properties(foreign_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
     target_compile_options(foreign_generator PRIVATE -O0)
@@ -32,11 +36,10 @@ saltern_add_library(fixed_kernels
 set(units "")
 if(cuda IN_LIST SALTERN_TARGETS)
     _saltern_add_kernel_library(cuda_schedules cuda-on-opencl)
-    get_target_property(passes saltern SALTERN_PASSES)
-    list(REMOVE_ITEM passes probe)
-    foreach(pass IN LISTS passes)
-        string(REGEX REPLACE "_.*" "" family ${pass})
-        _saltern_add_pass(cuda_schedules units ${family} ${pass} cuda-on-opencl)
+    foreach(family IN LISTS families)
+        foreach(pass IN LISTS ${family}_PASSES)
+            _saltern_add_pass(cuda_schedules units ${family} ${pass} cuda-on-opencl)
+        endforeach()
     endforeach()
 else()
     _saltern_add_kernel_library(cuda_schedules "")
@@ -44,38 +47,25 @@ endif()
 _saltern_add_table(cuda_schedules saltern::test::cuda_on_opencl tests/support/cuda_on_opencl.h "${units}")
 target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
 
+list(TRANSFORM families APPEND /problems.cpp OUTPUT_VARIABLE problem_lists)
 add_library(saltern_test_support STATIC
-    convolution/problems.cpp
-    correlation/problems.cpp
-    lrn/problems.cpp
-    vol2col/problems.cpp
-    winograd/problems.cpp
     support/forced.cpp
+    support/guarded_memory.cpp
     support/strided.cpp
     support/support.cpp
-    support/sweeping.cpp)
+    support/sweeping.cpp
+    ${problem_lists})
+_saltern_compile_by_folder(saltern_test_support)
+_saltern_add_family_lookup(saltern_test_support tests/support/family_problems.h saltern::test ListProblems
+                           problem_lister _problems)
 target_compile_options(saltern_test_support PUBLIC -O1)
 target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
                                                   Halide::Runtime)
 
-add_executable(saltern_tests
-    context_test.cpp
-    convolution/definition_test.cpp
-    convolution/interface_test.cpp
-    convolution/properties_test.cpp
-    correlation/conventions_test.cpp
-    correlation/properties_test.cpp
-    correlation/refusals_test.cpp
-    fixed_library_test.cpp
-    foreign/isolation_test.cpp
-    implementations_test.cpp
-    lrn/definition_test.cpp
-    vol2col/definition_test.cpp
-    winograd/definition_test.cpp
-    plan_test.cpp
-    problem_test.cpp
-    storage_test.cpp
-    foreign.h)
+list(TRANSFORM families APPEND /*_test.cpp OUTPUT_VARIABLE family_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp foreign/*_test.cpp ${family_tests})
+add_executable(saltern_tests ${test_sources} foreign.h)
+set_target_properties(saltern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 target_include_directories(saltern_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${SALTERN_OPENCL_HEADERS})
 target_link_libraries(saltern_tests PRIVATE fixed_kernels saltern_test_support ${CMAKE_CURRENT_BINARY_DIR}/foreign.a)
 
@@ -90,10 +80,16 @@ if(CMAKE_CROSSCOMPILING)
     return()
 endif()
 
+# Apart from the rest, so that ThreadSanitizer's build is short.
+add_executable(saltern_concurrency_tests EXCLUDE_FROM_ALL concurrency_test.cpp)
+target_link_libraries(saltern_concurrency_tests PRIVATE saltern_test_support)
+add_subdirectory(fuzz)
+
 if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
     target_sources(saltern_tests PRIVATE device/device_test.cpp device/opencl_test.cpp)
     add_library_test(opencl *opencl*:Opencl.*-*cuda*)
     add_library_test(cuda-on-opencl *cuda_on_opencl*)
+    set_tests_properties(opencl cuda-on-opencl PROPERTIES COST 9)  # The longest start first.
     add_library_test(cuda *cuda*-*opencl*)
     set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n[^F]*$")
 
@@ -119,9 +115,18 @@ if(x86-avx2 IN_LIST SALTERN_TARGETS AND auto IN_LIST SALTERN_SCHEDULES)
 endif()
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
-foreach(suite programs back_ends lab)
+function(add_python_test suite)
     add_test(NAME ${suite} COMMAND Python::Interpreter -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
-    set_tests_properties(${suite} PROPERTIES ENVIRONMENT SALTERN_BUILD=${PROJECT_BINARY_DIR})
-endforeach()
-# It runs this build's own `cmake --build`.
-set_tests_properties(lab PROPERTIES RUN_SERIAL ON)
+    set_tests_properties(${suite} PROPERTIES ENVIRONMENT SALTERN_BUILD=${PROJECT_BINARY_DIR} ${ARGN})
+endfunction()
+
+add_python_test(programs)
+if(SALTERN_FUZZERS)
+    add_python_test(fuzz)
+endif()
+if(NOT SALTERN_HOST_BUILD)
+    add_python_test(back_ends COST 3)
+    # These run this build's own `cmake --build`.
+    add_python_test(lab RESOURCE_LOCK build COST 4)
+    add_python_test(package RESOURCE_LOCK build COST 2)
+endif()

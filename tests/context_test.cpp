@@ -1,15 +1,14 @@
 // Threads, scratch and the choice of instruction set.
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
 
 #include "runtime/core/arena.h"
-#include "runtime/core/thread_pool.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {
@@ -43,18 +42,44 @@ TEST(Context, OwnsItsThreads) {
     EXPECT_NEAR(threads_in_process(), before + 3, 1);  // One that an earlier test joined may still be listed.
 }
 
-TEST(Context, ServesOnePlanToManyThreads) {
-    const Plan plan = plan_for(threaded);
-    const std::vector<HostTensor> inputs = random_inputs(plan.signature());
-    const std::vector<HostTensor> expected = evaluate(plan, inputs);
-    std::vector<std::jthread> callers(4);
-    for (std::jthread& caller : callers) {
-        caller = std::jthread([&] {
-            for (int run = 0; run < 8; ++run) {
-                EXPECT_TRUE(evaluate(plan, inputs) == expected);
-            }
-        });
-    }
+TEST(Context, TakesItsThreadCountFromTheAffinityMask) {
+    std::jthread([] {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(sched_getcpu(), &one);
+        ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+        EXPECT_EQ(Context().threads(), 1);
+    }).join();
+}
+
+TEST(Context, StartsNoThreadBesideTheCallersOwn) {
+    int loops = 0;
+    const auto backwards = [](void* user, int count, void (*task)(void*, int), void* closure) {
+        ++*static_cast<int*>(user);
+        EXPECT_LE(count, 4);
+        while (count-- > 0) {
+            task(closure, count);
+        }
+    };
+    const int64_t before = threads_in_process();
+    const Plan plan = plan_for(threaded, Context({.threads = 4, .parallel_for = {backwards, &loops}}));
+    expect_right(plan);
+    EXPECT_GT(loops, 0);
+    EXPECT_LE(threads_in_process(), before);
+}
+
+TEST(Context, TurnsWhatTheCallersFunctionsThrowIntoErrors) {
+    const ParallelFor no_threads = {
+        [](void*, int, void (*)(void*, int), void*) { throw std::runtime_error("busy"); }};
+    const Allocator no_memory = {[](void*, size_t, size_t) -> void* { throw std::bad_alloc(); },
+                                 [](void*, void*) {}};
+    EXPECT_THAT(
+        [&] { expect_right(plan_for(threaded, Context({.threads = 2, .parallel_for = no_threads}))); },
+        Fails(ErrorKind::device, "parallel_for threw"));
+    EXPECT_THAT([&] { expect_right(plan_for(threaded, Context({.allocator = no_memory}))); },
+                Fails(ErrorKind::out_of_memory, "allocate"));
+    EXPECT_THAT([&] { Context({.allocator = {.allocate = no_memory.allocate}}); },
+                Fails(ErrorKind::invalid, "release"));
 }
 
 TEST(Context, WorksInTheChildOfAFork) {
@@ -82,26 +107,6 @@ TEST(Context, CapsTheInstructionSet) {
     EXPECT_EQ(target(Isa::avx512), __builtin_cpu_supports("avx512vl") ? "x86-avx512" : avx2);
 }
 #endif
-
-TEST(ThreadPool, RunsEachTaskOnceAndNoWorkerTwiceAtATime) {
-    struct Tally {
-        std::vector<std::atomic<int>> runs;
-        std::array<std::atomic<int>, 3> busy;
-    };
-    detail::ThreadPool pool(3);
-    for (int count = 0; count < 200; ++count) {
-        Tally tally{std::vector<std::atomic<int>>(count), {}};
-        pool.run(
-            count,
-            [](void* closure, int worker, int index) {
-                auto& [runs, busy] = *static_cast<Tally*>(closure);
-                runs.at(index) += ++busy.at(worker);
-                --busy.at(worker);
-            },
-            &tally);
-        EXPECT_EQ(std::count(tally.runs.begin(), tally.runs.end(), 1), count);
-    }
-}
 
 TEST(Arena, ReusesOneBlockOnceWarmAndSurvivesAFailure) {
     detail::Arena arena;

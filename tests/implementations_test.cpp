@@ -1,10 +1,30 @@
 // Every implementation of every operator, forced, against the float64 reference.
 
+#include <cmath>
+
+#include "runtime/problem/text.h"
 #include "tests/support/strided.h"
 #include "tests/support/sweeping.h"
 
 namespace saltern::test {
 namespace {
+
+/// The first output that breaks the rules for inputs of which the first image holds `poison`.
+std::string fault_beside(double poison, const Signature& signature, const reference::Trial& trial,
+                         const std::vector<HostTensor>& outputs) {
+    const int64_t batch = signature.inputs[0].shape[0];
+    const bool by_image = outputs[0].shape()[0] == batch && !signature.problem.name().ends_with("weights");
+    for (const auto& [output, index, expected] : trial.samples()) {
+        const double value = outputs[output].get(index);
+        const bool right = std::abs(value - expected.value) <= expected.tolerance + 1e-6 * std::abs(value);
+        const bool may_spread = !by_image || index < outputs[output].size() / batch;
+        const bool kept = std::isnan(poison) ? std::isnan(value) : !std::isfinite(value);
+        if (std::isfinite(expected.value) ? !right && !(may_spread && kept) : !kept) {
+            return detail::concat("element ", index, " is ", value, ", not ", expected.value);
+        }
+    }
+    return {};
+}
 
 // Few enough threads for a simulator.
 TEST_P(Sweeping, IsRightOnASmallProblem) {
@@ -38,28 +58,13 @@ TEST_P(Sweeping, TakesAnyStridesAndStaysInsideItsTensors) {
     for (const Plan& plan : random_plans(12, random, context)) {
         const Signature& signature = plan.signature();
         SCOPED_TRACE(signature.problem.text());
-        const reference::Trial trial(signature, random_inputs(signature));
-        for (const Strided::Edge edge : {Strided::Edge::first, Strided::Edge::last}) {
+        const reference::Trial& trial = trial_for(signature);
+        for (const Edge edge : {Edge::first, Edge::last}) {
             const bool dense = random() % 3 == 0;
-            const auto scatter = [&](const HostTensor& tensor) {
-                return Strided(context, tensor,
-                               dense ? dense_strides(tensor.shape()) : random_strides(tensor.shape(), random),
-                               edge);
+            const auto strides_of = [&](const Dims& shape) {
+                return dense ? dense_strides(shape) : random_strides(shape, random);
             };
-            std::vector<Strided> inputs;
-            std::vector<ConstView> views;
-            for (const HostTensor& input : trial.inputs()) {
-                views.push_back(inputs.emplace_back(scatter(input)).view());
-            }
-            std::vector<Strided> outputs;
-            std::vector<View> output_views;
-            for (const HostTensor& output : reference::blank_outputs(signature)) {
-                output_views.push_back(outputs.emplace_back(scatter(output)).view());
-            }
-            plan.run(views, output_views);
-            std::vector<HostTensor> results;
-            std::ranges::transform(outputs, std::back_inserter(results), &Strided::gather);
-            EXPECT_EQ(trial.judge(results).fault, "");
+            EXPECT_EQ(trial.judge(evaluate_strided(plan, trial.inputs(), edge, strides_of)).fault, "");
         }
     }
 }
@@ -71,7 +76,7 @@ TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
         if (!first) {
             continue;
         }
-        const reference::Trial trial(first->signature(), random_inputs(first->signature()), 1000);
+        const reference::Trial& trial = trial_for(first->signature(), 1000);
         const std::vector<HostTensor> outputs = evaluate(*first, trial.inputs());
         EXPECT_EQ(trial.judge(outputs).fault, "");
         EXPECT_TRUE(evaluate(*first, trial.inputs()) == outputs);
@@ -82,6 +87,17 @@ TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
             EXPECT_TRUE(problems().whatever_the_threads ? alone == outputs
                                                         : trial.judge(alone).fault.empty());
             EXPECT_LE(context.scratch_high_water(), second->scratch_bytes());
+        }
+    }
+}
+
+// docs/library.md states these rules.
+TEST_P(Sweeping, CarriesNanAndInfinityToWhatDependsOnThemAndNoOtherImage) {
+    for (const Plan& plan : plans(problems().typical)) {
+        for (const double poison : {NAN, INFINITY}) {
+            const reference::Trial& trial = trial_for(plan.signature(), 4096, poison);
+            EXPECT_EQ(fault_beside(poison, plan.signature(), trial, evaluate(plan, trial.inputs())), "")
+                << plan.signature().problem.text() << " with " << poison;
         }
     }
 }

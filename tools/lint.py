@@ -12,6 +12,7 @@ from pathlib import Path
 BUILDS = ("build", ".venv-peers/onednn")
 # The build's precompiled header is g++'s, which clang cannot read.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")
+INCLUDED = re.compile(r'#include "(.*)"')
 
 
 def passes(*command: str) -> bool:
@@ -26,22 +27,30 @@ def sources(*patterns: str) -> list[str]:
     return [name for name in subprocess.check_output(command, text=True).splitlines() if Path(name).exists()]
 
 
+def files_in(unit: str) -> set[str]:
+    """A unity build's unit includes its sources by their full paths."""
+    included = INCLUDED.findall(Path(unit).read_text()) if "/Unity/" in unit else [unit]
+    return {os.path.relpath(file) for file in included}
+
+
 def tidy(files: list[str]) -> bool:
-    """Headers are checked through the files that include them."""
+    """Sources are checked as the build compiles them, several at once, and headers through them."""
     entries = {
-        entry["file"]: entry
+        entry["file"]: entry | {"command": PRECOMPILED.sub("", entry["command"])}
         for folder in BUILDS
         for entry in json.loads(Path(folder, "compile_commands.json").read_text())
     }
-    for entry in entries.values():
-        entry["command"] = PRECOMPILED.sub("", entry["command"])
     database = Path("build/lint/compile_commands.json")
     database.parent.mkdir(exist_ok=True)
     database.write_text(json.dumps(list(entries.values())))
+    unit_of = {file: unit for unit in entries for file in files_in(unit)}
+
+    def check(unit: str) -> bool:
+        as_c = ["--", "-std=c99", "-Iruntime/include"] if unit.endswith(".c") else []
+        return passes("clang-tidy", "--quiet", "-p", "build/lint", unit, *as_c)
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(
-            pool.map(lambda file: passes("clang-tidy", "--quiet", "-p", "build/lint", file), files)
-        )
+        results = list(pool.map(check, sorted({unit_of.get(file, file) for file in files})))
     return all(results)
 
 
@@ -51,11 +60,13 @@ def main() -> None:
     parser.add_argument("files", nargs="*", help="give clang-tidy only these, since it takes minutes")
     options = parser.parse_args()
     results = [
-        passes("clang-format", "-i" if options.fix else "--dry-run", "--Werror", *sources("*.cpp", "*.h")),
+        passes(
+            "clang-format", "-i" if options.fix else "--dry-run", "--Werror", *sources("*.cpp", "*.c", "*.h")
+        ),
         passes("ruff", "format", "--quiet" if options.fix else "--diff"),
         passes("ruff", "check", "--fix" if options.fix else "--no-fix"),
         passes("mypy"),
-        tidy(options.files or sources("*.cpp")),
+        tidy(options.files or sources("*.cpp", "*.c")),
     ]
     print("Lint passed." if all(results) else "Lint failed.")
     sys.exit(0 if all(results) else 1)

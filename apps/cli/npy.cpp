@@ -10,7 +10,7 @@
 #include <regex>
 #include <utility>
 
-#include "apps/cli/refuse.h"
+#include "apps/cli/reject.h"
 
 namespace saltern::cli {
 namespace {
@@ -68,13 +68,13 @@ NpyReader::NpyReader(const std::string& path) : path_(path), file_(path, std::io
         const std::streamoff present = file_.seekg(0, std::ios::end).tellg() - begin;
         const int64_t needed = shape_.elements() * item_bytes_;
         if (!file_.seekg(begin)) {
-            refuse("it is a pipe, not a file");
+            reject("it is a pipe, not a file");
         }
         if (present < needed) {
-            refuse("it is cut short: its shape needs {} bytes of data, and it has {}", needed, present);
+            reject("it is cut short: its shape needs {} bytes of data, and it has {}", needed, present);
         }
     } catch (const Error& error) {
-        refuse("cannot read {}: {}", path, error.what());
+        reject("cannot read {}: {}", path, error.what());
     }
 }
 
@@ -82,22 +82,22 @@ std::string NpyReader::read_header() {
     const auto take = [&](size_t count) {
         std::string bytes(count, '\0');
         if (!file_.read(bytes.data(), std::ssize(bytes))) {
-            refuse("{}", file_.eof() ? "it is too short for a .npy file" : std::strerror(errno));
+            reject("{}", file_.eof() ? "it is too short for a .npy file" : std::strerror(errno));
         }
         return bytes;
     };
     if (const std::string start = take(magic.size()); start != magic) {
-        refuse("{}", start.starts_with("PK") ? "it is a .npz archive; save one array with numpy.save"
+        reject("{}", start.starts_with("PK") ? "it is a .npz archive; save one array with numpy.save"
                                              : "it is not a .npy file");
     }
     const int version = static_cast<uint8_t>(take(2)[0]);
     if (version < 1 || version > 3) {
-        refuse("its format version is {}, and versions 1 to 3 are known", version);
+        reject("its format version is {}, and versions 1 to 3 are known", version);
     }
     const int length_bytes = version == 1 ? 2 : 4;
     const uint64_t length = unsigned_from(take(length_bytes).data(), length_bytes, false);
     if (length > max_header_bytes) {
-        refuse("its header has {} bytes, past the limit of {}", length, max_header_bytes);
+        reject("its header has {} bytes, past the limit of {}", length, max_header_bytes);
     }
     return take(length);
 }
@@ -106,14 +106,14 @@ void NpyReader::parse_header(const std::string& header) {
     const auto entry = [&](const std::string& key, const std::string& value) {
         std::smatch match;
         if (!std::regex_search(header, match, std::regex(R"(['"])" + key + R"(['"]\s*:\s*)" + value))) {
-            refuse("its header has no '{}' that describes a plain array", key);
+            reject("its header has no '{}' that describes a plain array", key);
         }
         return match[1].str();
     };
 
     const std::string descr = entry("descr", R"(['"]([!-&(-~]*?)['"])");
     if (!std::regex_match(descr, std::regex("[<>|=](f[248]|[iu][1248]|b1)"))) {
-        refuse("it holds '{}', not floats of up to 64 bits, integers or booleans", descr);
+        reject("it holds '{}', not floats of up to 64 bits, integers or booleans", descr);
     }
     big_endian_ = descr[0] == '>';
     kind_ = descr[1];
@@ -126,7 +126,7 @@ void NpyReader::parse_header(const std::string& header) {
         const std::string digits = match->str();
         int32_t extent = 0;
         if (std::from_chars(digits.data(), digits.data() + digits.size(), extent).ec != std::errc()) {
-            refuse("its shape has the extent {}, past the limit of 2147483647", digits);
+            reject("its shape has the extent {}, past the limit of 2147483647", digits);
         }
         shape_.push_back(extent);
     }
@@ -151,7 +151,7 @@ HostTensor NpyReader::read(DataType type) {
     for (int64_t left = tensor.size() * item_bytes_; left > 0; left -= std::ssize(chunk)) {
         const int64_t count = std::min(left, std::ssize(chunk));
         if (!file_.read(chunk.data(), count)) {
-            refuse("cannot read {}: {}", path_, std::strerror(errno));
+            reject("cannot read {}: {}", path_, std::strerror(errno));
         }
         for (int64_t offset = 0; offset < count; offset += item_bytes_) {
             tensor.set(cursor.next(), decode(&chunk[offset]));

@@ -1,13 +1,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <sstream>
 
 #include "apps/cli/commands.h"
-#include "apps/cli/refuse.h"
+#include "apps/cli/reject.h"
+#include "autoscheduler/files.h"
 
 namespace saltern::cli {
 namespace {
@@ -29,16 +27,10 @@ Workload read_workload(const std::string& line) {
 }
 
 std::vector<Workload> read_workloads(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    std::string text;
-    for (char letter = 0; file.get(letter);) {
-        if (letter == '\0') {
-            refuse("{} is not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
-        }
-        text += letter;
-    }
-    if (!file.eof()) {
-        refuse("cannot read {}: {}", path, std::strerror(errno));
+    constexpr size_t most_mib = 16;
+    const std::string text = lab::read_file(path, most_mib);
+    if (text.find('\0') != std::string::npos) {
+        reject("{} is not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
     }
 
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -59,7 +51,7 @@ std::vector<Workload> read_workloads(const std::string& path) {
         }
     }
     if (workloads.empty()) {
-        refuse("{} holds no problem; each line is NAME OPERATOR key=value ...", path);
+        reject("{} holds no problem; each line is NAME OPERATOR key=value ...", path);
     }
     return workloads;
 }

@@ -5,7 +5,7 @@
 
 #include "apps/cli/commands.h"
 #include "apps/cli/npy.h"
-#include "apps/cli/refuse.h"
+#include "apps/cli/reject.h"
 #include "autoscheduler/output_file.h"
 #include "tests/reference/binding.h"
 
@@ -18,7 +18,7 @@ void check_count(const Problem& problem, const char* flag, std::span<const Tenso
         for (const TensorSpec& spec : specs) {
             names.push_back(spec.name);
         }
-        refuse("{} needs {} once for each of: {}; it was given {} times", problem.name(), flag,
+        reject("{} needs {} once for each of: {}; it was given {} times", problem.name(), flag,
                fmt::join(names, ", "), given);
     }
 }
@@ -44,7 +44,7 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     check_count(problem, "-o", signature.outputs, outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
         if (const auto& [name, shape, use] = signature.inputs[i]; shapes[i] != shape) {
-            refuse("{} has shape {}, but input {} of '{}' must have shape {}", inputs[i],
+            reject("{} has shape {}, but input {} of '{}' must have shape {}", inputs[i],
                    fmt::join(shapes[i], "x"), name, signature.problem.text(), fmt::join(shape, "x"));
         }
     }

@@ -78,7 +78,7 @@ class Convolution(Family):
         if peers.device != "cpu":
             return {"PyTorch": {"cuDNN": self.compute}}
         if self.channels_last:
-            return {}
+            return {} if peers.onednn else {"PyTorch": {"default": self.compute}}
         return {
             "PyTorch": {
                 "default": self.compute,

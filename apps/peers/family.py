@@ -19,6 +19,7 @@ class Peers:
     device: str
     compiled: bool
     extensions: bool
+    onednn: bool = True  # Without it, PyTorch stands in.
 
 
 class Family:

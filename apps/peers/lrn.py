@@ -41,7 +41,11 @@ class Lrn(Family):
         }
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
-        if peers.device == "cpu" or self.operator != "lrn" or self.keys.keys() & {"layout", "region"}:
+        if (
+            (peers.device == "cpu" and peers.onednn)
+            or self.operator != "lrn"
+            or self.keys.keys() & {"layout", "region"}
+        ):
             return {}
         size = int(self.keys["size"])
         return {

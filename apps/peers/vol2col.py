@@ -29,8 +29,17 @@ class Vol2Col(Family):
             patches = patches.unfold(axis, dilation * (kernel - 1) + 1, stride)[..., ::dilation]
         return patches.movedim(tuple(range(-self.rank, 0)), tuple(range(2, 2 + self.rank))).contiguous()
 
+    def fold(self, col: Tensor) -> Tensor:
+        defaults = {"kernel": 1, "dilation": 1, "padding": 0, "stride": 1}
+        placement = (self.numbers(key, default, 2) for key, default in defaults.items())
+        return torch.nn.functional.fold(
+            col.flatten(1, 3).flatten(2), self.numbers("shape", 0, 1)[2:], *placement
+        )
+
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
-        return {"PyTorch": {"pad, unfold, contiguous": self.unfold}} if self.operator == "vol2col" else {}
+        if self.operator == "vol2col":
+            return {"PyTorch": {"pad, unfold, contiguous": self.unfold}}
+        return {"PyTorch": {"fold": self.fold}} if self.rank == 2 and "average" not in self.keys else {}
 
     def yardsticks(self, device: str) -> dict[str, Callable[[], Tensor]]:
         buffer = torch.ones(self.col, device=device)

@@ -37,9 +37,9 @@ private:
 Stmt prefetch(const std::string& tensor, const Expr& bytes) {
     constexpr int to_read = 0, keep_in_all_levels = 3, data_cache = 1;
     const Expr address = reinterpret(UInt(64), Variable::make(Handle(), tensor)) + cast<uint64_t>(bytes);
-    return Evaluate::make(Call::make(Int(32), "llvm.prefetch.p0",
-                                     {reinterpret(Handle(), address), to_read, keep_in_all_levels, data_cache},
-                                     Call::Extern));
+    return Evaluate::make(
+        Call::make(Int(32), "llvm.prefetch.p0",
+                   {reinterpret(Handle(), address), to_read, keep_in_all_levels, data_cache}, Call::Extern));
 }
 
 class Prefetcher : public IRMutator {

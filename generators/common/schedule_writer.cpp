@@ -1,3 +1,6 @@
+#include <dlfcn.h>
+
+#include <filesystem>
 #include <span>
 
 #include "generators/common/saved_schedule.h"
@@ -128,6 +131,13 @@ private:
     std::map<std::string, std::string> names_;
 };
 
+/// Where libHalide was loaded from, in a build or in an installed package.
+std::filesystem::path halide_folder() {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(load_plugin), &library);
+    return std::filesystem::path(library.dli_fname).parent_path();
+}
+
 /// Loads the plug-in, and adds what it needs to be told about the target.
 AutoschedulerParams prepare(Problem& settings, const Target& target) {
     const bool gpu = target.has_gpu_feature();
@@ -149,7 +159,7 @@ AutoschedulerParams prepare(Problem& settings, const Target& target) {
     if (gpu && *name == "Mullapudi2016") {
         settings.set("experimental_gpu_schedule", "1");
     }
-    load_plugin(concat(SALTERN_HALIDE_PLUGINS, "/libautoschedule_", settings.name(), ".so"));
+    load_plugin(halide_folder() / concat("libautoschedule_", settings.name(), ".so"));
     return {*name, {settings.settings().begin(), settings.settings().end()}};
 }
 

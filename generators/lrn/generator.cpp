@@ -71,7 +71,7 @@ public:
         if (problem && recipe.direct()) {
             estimate_all(*problem);
         } else {
-            lrn::schedule(stages, recipe, task, *target);
+            prefetch(lrn::schedule(stages, recipe, task, *target));
         }
     }
 
@@ -113,8 +113,7 @@ Blueprint blueprint(std::string_view name, std::string_view pass, std::string_vi
 std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
     std::vector<Blueprint> rows;
     for (const auto& [name, recipe] : recipes(target)) {
-        // A GPU takes bf16 through copies, as all do f16.
-        if (target.backend == Backend::cpu) {
+        if (takes_bf16(target)) {
             rows.push_back(
                 blueprint(concat(name, "-bf16"), pass, concat(recipe, " dtype=bf16"), target, std::nullopt));
         }

@@ -1,15 +1,31 @@
 #include "runtime/core/arena.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 namespace saltern::detail {
+
+void Arena::Free::operator()(void* memory) const {
+    lender != nullptr ? lender->release(lender->user, memory) : std::free(memory);
+}
+
+Arena::Memory Arena::take(size_t bytes) const noexcept {
+    if (lender_ == nullptr) {
+        return Memory(std::aligned_alloc(alignment, bytes));
+    }
+    try {
+        return {lender_->allocate(lender_->user, bytes, alignment), {lender_}};
+    } catch (...) {
+        return nullptr;  // As from `new`, and nothing can unwind through a kernel.
+    }
+}
 
 void* Arena::allocate(size_t bytes) noexcept {
     const size_t size = (bytes + 2 * alignment - 1) / alignment * alignment;
     const size_t begin = depth_ == 0 ? 0 : stack_[depth_ - 1].end;
     const size_t end = begin + size;
-    Memory overflow(end > capacity_ ? std::aligned_alloc(alignment, size) : nullptr);
+    Memory overflow = end > capacity_ ? take(size) : nullptr;
     void* pointer = end > capacity_ ? overflow.get() : static_cast<std::byte*>(block_.get()) + begin;
     if (pointer == nullptr || depth_ == stack_.size()) {
         return nullptr;
@@ -35,9 +51,9 @@ void Arena::reset(size_t bytes) noexcept {
         stack_[--depth_] = {};
     }
     peak_ = 0;
-    if (bytes > capacity_) {
+    if (bytes > capacity_ && lender_ == nullptr) {
         block_.reset();
-        block_.reset(std::aligned_alloc(alignment, bytes));
+        block_ = take(bytes);
         capacity_ = block_ ? bytes : 0;
     }
 }

@@ -2,8 +2,9 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
+
+#include "saltern/context.h"
 
 namespace saltern::detail {
 
@@ -12,6 +13,9 @@ class alignas(64) Arena {
 public:
     /// Halide's alignment on every target, and what it may read past an allocation's end.
     static constexpr size_t alignment = 128;
+
+    /// From now on each allocation is the lender's, and no block is kept. The lender outlives the arena.
+    void borrow_from(const Allocator& lender) { lender_ = &lender; }
 
     /// Null when memory has run out.
     void* allocate(size_t bytes) noexcept;
@@ -27,7 +31,8 @@ public:
 
 private:
     struct Free {
-        void operator()(void* memory) const { std::free(memory); }
+        const Allocator* lender;
+        void operator()(void* memory) const;
     };
     using Memory = std::unique_ptr<void, Free>;
 
@@ -37,6 +42,9 @@ private:
         Memory overflow;  // Owns `pointer` if the block was too small.
     };
 
+    [[nodiscard]] Memory take(size_t bytes) const noexcept;
+
+    const Allocator* lender_ = nullptr;
     Memory block_;
     size_t capacity_ = 0;
     size_t peak_ = 0;

@@ -22,6 +22,14 @@ ContextOptions resolved(ContextOptions options) {
         (options.handles.context != nullptr || options.handles.queue != nullptr)) {
         refuse("device handles were given, but backend=cpu");
     }
+    if ((options.allocator.allocate == nullptr) != (options.allocator.release == nullptr)) {
+        refuse("an allocator needs both allocate and release");
+    }
+    if (options.backend != Backend::cpu &&
+        (options.parallel_for.run != nullptr || options.allocator.allocate != nullptr)) {
+        fail(ErrorKind::unsupported, "parallel_for and allocator are for backend=cpu, not ",
+             name_of(options.backend));
+    }
     if (options.threads == 0) {
         options.threads = std::min(available_cpus(), Context::max_threads);
     }
@@ -55,8 +63,8 @@ Isa processor_isa() {
 Engine::Engine(const ContextOptions& options)
     : options_(resolved(options)),
       verbosity_(verbosity_from_environment()),
-      pool_(options_.threads),
-      workspaces_(options_.threads) {
+      pool_(options_.threads, options_.parallel_for),
+      workspaces_(options_.threads, options_.allocator) {
     if (options_.backend != Backend::cpu) {
         link_gpu_hooks();
         device_ = options_.backend == Backend::cuda ? open_cuda(options_) : open_opencl(options_);
@@ -88,6 +96,16 @@ std::string Context::device_name() const {
 
 DeviceHandles Context::handles() const {
     return engine_->device() != nullptr ? engine_->device()->handles() : DeviceHandles{};
+}
+
+void Context::wait() const {
+    if (detail::Device* device = engine_->device()) {
+        std::unique_lock lock(engine_->queueing());
+        device->begin_run();
+        const auto mark = device->end_run();
+        lock.unlock();
+        mark->wait();
+    }
 }
 
 int Context::threads() const {

@@ -48,12 +48,15 @@ void Run::call(Kernel kernel, void** arguments) {
     if (querying() && std::ranges::find(queried_, kernel) == queried_.end()) {
         return;
     }
-    const int status = kernel(arguments);
+    check(kernel(arguments));
+}
+
+void Run::check(int status) const {
     if (launch_failure_) {
         std::rethrow_exception(launch_failure_);
     }
     if (status == halide_error_code_out_of_memory) {
-        fail(ErrorKind::out_of_memory, "a kernel cannot allocate its scratch");
+        fail(ErrorKind::out_of_memory, "a kernel cannot allocate its scratch or its threads");
     }
     if (status != halide_error_code_success) {
         fail(ErrorKind::device, "a kernel failed with Halide's status ", status, ": ", message_.data());
@@ -84,9 +87,7 @@ void Run::for_each(int64_t count, bool in_parallel, void (*body)(const void*, in
         }
         return 0;
     };
-    if (parallel_for(task, 0, static_cast<int>(count), reinterpret_cast<uint8_t*>(&loop)) != 0) {
-        fail(ErrorKind::out_of_memory, "cannot allocate the context's threads");
-    }
+    check(parallel_for(task, 0, static_cast<int>(count), reinterpret_cast<uint8_t*>(&loop)));
     if (loop.failure) {
         std::rethrow_exception(loop.failure);
     }
@@ -128,6 +129,9 @@ int Run::parallel_for(halide_task_t task, int min, int count, uint8_t* closure) 
         }
     } catch (const std::bad_alloc&) {
         return halide_error_code_out_of_memory;
+    } catch (...) {
+        report("the context's parallel_for threw");
+        return halide_error_code_generic_error;
     }
     return status;
 }

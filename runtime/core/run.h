@@ -57,6 +57,8 @@ public:
     int place_stage(halide_buffer_t& stage) noexcept;
 
 private:
+    /// Throws unless this status of Halide's is success.
+    void check(int status) const;
     void for_each(int64_t count, bool in_parallel, void (*body)(const void*, int64_t), const void* self);
 
     Engine& engine_;

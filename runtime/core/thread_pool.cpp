@@ -143,7 +143,7 @@ private:
     std::atomic<bool> dismissed_ = false;
 };
 
-ThreadPool::ThreadPool(int threads) : threads_(threads) {}
+ThreadPool::ThreadPool(int threads, const ParallelFor& lent) : threads_(threads), lent_(lent) {}
 
 ThreadPool::~ThreadPool() {
     if (crew_ && crew_->inherited()) {
@@ -151,9 +151,31 @@ ThreadPool::~ThreadPool() {
     }
 }
 
+void ThreadPool::run_on_lent(int count, Task task, void* closure) const {
+    const int workers = std::min(count, threads_);
+    // Neighbouring tasks share cache lines, so a worker takes a stretch of them. Eight each even the load.
+    const int64_t stretch = std::max(1, count / (8 * workers));
+    std::atomic<int64_t> next = 0;
+    auto work = [&](int worker) {
+        for (int64_t first = 0; (first = next.fetch_add(stretch)) < count;) {
+            for (int64_t index = first; index < std::min<int64_t>(first + stretch, count); ++index) {
+                task(closure, worker, static_cast<int>(index));
+            }
+        }
+    };
+    using Work = decltype(work);
+    lent_.run(
+        lent_.user, workers, [](void* self, int worker) { (*static_cast<Work*>(self))(worker); }, &work);
+}
+
 void ThreadPool::run(int count, Task task, void* closure) {
+    const bool shared = count > 1 && threads_ > 1;
+    if (shared && lent_.run != nullptr) {
+        run_on_lent(count, task, closure);
+        return;
+    }
     const uint32_t generation = process_generation();
-    if (count > 1 && threads_ > 1 && holder_.exchange(generation) != generation) {
+    if (shared && holder_.exchange(generation) != generation) {
         const std::unique_ptr<std::atomic<uint32_t>, decltype([](auto* holder) { *holder = 0; })> held(
             &holder_);
         if (!crew_ || crew_->inherited()) {

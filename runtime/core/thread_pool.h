@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "saltern/context.h"
+
 namespace saltern::detail {
 
 /// The CPUs in this process's affinity mask.
@@ -16,7 +18,8 @@ public:
     /// `worker` is below the thread count, and no two tasks that run at once are given the same one.
     using Task = void (*)(void* closure, int worker, int index);
 
-    explicit ThreadPool(int threads);
+    /// Given the caller's own threads, it only shares the tasks out among them.
+    explicit ThreadPool(int threads, const ParallelFor& lent = {});
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
@@ -27,7 +30,10 @@ public:
 private:
     class Crew;
 
+    void run_on_lent(int count, Task task, void* closure) const;
+
     const int threads_;
+    const ParallelFor lent_;
     std::unique_ptr<Crew> crew_;  // Hired for the first loop, and again in the child of a fork.
     // The generation of the process whose thread is using the crew, or zero. Unlike a mutex, it cannot
     // stay locked in a child because some other thread held it at the fork.

@@ -5,6 +5,15 @@
 
 namespace saltern::detail {
 
+Workspace::Workspace(int threads, const Allocator& allocator) : workers(threads) {
+    if (allocator.allocate != nullptr) {
+        caller.borrow_from(allocator);
+        for (Arena& worker : workers) {
+            worker.borrow_from(allocator);
+        }
+    }
+}
+
 size_t Workspace::recycle() noexcept {
     size_t total = caller.peak();
     size_t largest = 0;
@@ -32,7 +41,7 @@ Workspace& WorkspacePool::take() {
             return *workspace;
         }
     }
-    auto* workspace = new Workspace(threads_);
+    auto* workspace = new Workspace(threads_, allocator_);
     workspace->next = first_;
     while (!first_.compare_exchange_weak(workspace->next, workspace)) {
     }

@@ -10,7 +10,7 @@ namespace saltern::detail {
 
 /// The scratch of one run at a time. A context has as many as it has had runs at once.
 struct Workspace {
-    explicit Workspace(int threads) : workers(threads) {}
+    Workspace(int threads, const Allocator& allocator);
 
     /// Ends a run, and returns how much it used.
     size_t recycle() noexcept;
@@ -24,7 +24,7 @@ struct Workspace {
 /// Hands out workspaces without a lock, which a fork could leave held.
 class WorkspacePool {
 public:
-    explicit WorkspacePool(int threads) : threads_(threads) {}
+    WorkspacePool(int threads, const Allocator& allocator) : threads_(threads), allocator_(allocator) {}
     WorkspacePool(const WorkspacePool&) = delete;
     WorkspacePool& operator=(const WorkspacePool&) = delete;
     ~WorkspacePool();
@@ -36,6 +36,7 @@ public:
 
 private:
     const int threads_;
+    const Allocator allocator_;
     std::atomic<Workspace*> first_ = nullptr;
     std::atomic<size_t> high_water_ = 0;
 };

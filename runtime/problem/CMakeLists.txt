@@ -8,18 +8,8 @@ add_library(saltern_problems STATIC
     problem.cpp
     targets.cpp
     view.cpp
-    ../convolution/keys.cpp
-    ../convolution/recipe.cpp
-    ../convolution/spec.cpp
-    ../correlation/blocking.cpp
-    ../correlation/conventions.cpp
-    ../correlation/pieces.cpp
-    ../correlation/recipe.cpp
-    ../lrn/recipe.cpp
-    ../lrn/spec.cpp
-    ../vol2col/recipe.cpp
-    ../vol2col/spec.cpp
-    ../winograd/recipe.cpp
-    ../winograd/spec.cpp)
-target_include_directories(saltern_problems PUBLIC ../include PRIVATE ${PROJECT_SOURCE_DIR})
+    ${problem_sources})
+_saltern_compile_by_folder(saltern_problems)
+target_include_directories(saltern_problems PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
+                                            PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_features(saltern_problems PUBLIC cxx_std_20)

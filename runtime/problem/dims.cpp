@@ -7,19 +7,14 @@
 
 namespace saltern {
 
-Dims::Dims(std::initializer_list<int64_t> values) {
-    for (const int64_t value : values) {
-        push_back(value);
-    }
+void Dims::refuse_another_axis() {
+    detail::refuse("a tensor has at most ", max_rank, " axes");
 }
 
 void Dims::insert(int axis, int64_t value) {
-    if (rank_ == max_rank) {
-        detail::refuse("a tensor has at most ", max_rank, " axes");
-    }
-    std::copy_backward(begin() + axis, end(), end() + 1);
+    push_back(value);
+    std::copy_backward(begin() + axis, end() - 1, end());
     (*this)[axis] = value;
-    ++rank_;
 }
 
 void Dims::erase(int axis) {

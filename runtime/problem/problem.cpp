@@ -22,6 +22,9 @@ std::string lower_case(std::string_view text) {
 Problem::Problem(std::string_view name) : name_(lower_case(name)) {}
 
 Problem Problem::parse(std::string_view text) {
+    if (text.size() > max_text_bytes) {
+        detail::refuse("a problem of ", text.size(), " bytes is past the limit of ", max_text_bytes);
+    }
     std::istringstream words(lower_case(text));
     words.imbue(std::locale::classic());
     std::string word;

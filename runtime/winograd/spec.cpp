@@ -17,7 +17,7 @@ constexpr auto stage_names = std::to_array<Named<Stage>>({{"winograd_input", Sta
                                                           {"winograd_output", Stage::output},
                                                           {"winograd_convolution", Stage::whole}});
 
-constexpr auto tile_names = std::to_array<Named<int>>({{"2", 2}, {"4", 4}, {"6", 6}});
+constexpr auto tile_choices = std::to_array<Named<int>>({{"2", 2}, {"4", 4}, {"6", 6}});
 
 /// Each is a total for an axis.
 constexpr auto padding_names = std::to_array<Named<int64_t>>({{"valid", 0}, {"same", 2}, {"full", 4}});
@@ -139,7 +139,7 @@ Spec read_spec(const Problem& problem) {
     Spec spec{
         .problem = problem, .stage = stage_of(problem.name()), .layer = {.problem = problem, .rank = 2}};
     convolution::Spec& layer = spec.layer;
-    spec.tile = keys.choice("tile", tile_names, spec.stage == Stage::whole ? 0 : 2);
+    spec.tile = keys.choice("tile", tile_choices, spec.stage == Stage::whole ? 0 : 2);
     keys.per_axis({"kernel", 3, 3, 3}, 2);
     layer.layout = keys.choice("layout", layout_names, Layout::nchw);
     layer.type = read_storage_type(keys);

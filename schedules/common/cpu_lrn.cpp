@@ -24,7 +24,14 @@ std::vector<NamedRecipe> recipes(const detail::TargetInfo& /*target*/) {
     };
 }
 
-void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const detail::TargetInfo& target) {
+bool takes_bf16(const detail::TargetInfo& target) {
+    // Without masked loads these take the longest of all kernels to compile, for processors that are all but
+    // gone.
+    return target.name != "x86-baseline";
+}
+
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const PerAxis& task,
+                                const detail::TargetInfo& target) {
     auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
     const Var &x = vars[0], &y = vars[1], &z = vars[2], &w = vars[3], &n = vars[4];
     const Var lane("lane"), row("row"), xo("xo"), yo("yo"), zo("zo"), wo("wo"), tasks("task");
@@ -81,6 +88,11 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& task, const d
     for (const Expr& special : cases) {
         specialize_on(powers, special);
     }
+    if (recipe.along == Along::y) {
+        return {};  // Each plane is a stream that the processor follows by itself.
+    }
+    const int ahead = blocked ? 64 : 512;
+    return {{"input", ahead, !blocked}, {"grad", ahead, !blocked}, {output.name(), ahead}};
 }
 
 }  // namespace saltern::lrn

@@ -9,7 +9,7 @@ using namespace Halide;
 using namespace schedules;
 
 std::string_view stock_recipe(const detail::TargetInfo& /*target*/) {
-    return "rows";
+    return "rows cache_kb=64";
 }
 
 generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const Task& task,

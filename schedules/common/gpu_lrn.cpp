@@ -21,8 +21,12 @@ std::vector<NamedRecipe> recipes(const detail::TargetInfo& target) {
             {"general", "fused group_y=8"}};
 }
 
-void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
-              const detail::TargetInfo& target) {
+bool takes_bf16(const detail::TargetInfo& /*target*/) {
+    return false;
+}
+
+generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
+                                const detail::TargetInfo& target) {
     auto& [vars, window, values, squares, terms, shares, shared, output, cases] = stages;
     const Group group{vector_lanes(recipe, target), recipe.group_y};
     const auto launch = [&](const Func& stage, Func sums) {
@@ -36,6 +40,7 @@ void schedule(Stages& stages, const Recipe& recipe, const PerAxis& /*task*/,
     } else {
         launch(output, squares);
     }
+    return {};
 }
 
 }  // namespace saltern::lrn

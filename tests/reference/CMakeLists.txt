@@ -1,4 +1,6 @@
-add_library(saltern_reference STATIC
-    binding.cpp convolution.cpp correlation.cpp host_tensor.cpp lrn.cpp reference.cpp trial.cpp vol2col.cpp winograd.cpp)
+list(TRANSFORM families APPEND .cpp OUTPUT_VARIABLE definitions)
+add_library(saltern_reference STATIC binding.cpp host_tensor.cpp reference.cpp trial.cpp ${definitions})
+_saltern_compile_by_folder(saltern_reference)
+_saltern_add_family_lookup(saltern_reference tests/reference/reference.h saltern::reference MakeOracle oracle_maker _oracle)
 target_include_directories(saltern_reference PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_reference PUBLIC saltern::core)

@@ -43,6 +43,15 @@ double decode(uint16_t bits, const Format& format) {
     return (bits & 0x8000) == 0 ? magnitude : -magnitude;
 }
 
+/// References read each element many times.
+std::vector<double> all_values(DataType type) {
+    std::vector<double> values(1 << 16);
+    for (size_t bits = 0; bits < values.size(); ++bits) {
+        values[bits] = decode(static_cast<uint16_t>(bits), format_of(type));
+    }
+    return values;
+}
+
 uint16_t encode(double value, const Format& format) {
     const double magnitude = std::abs(value);
     int code = format.infinity() + (std::isnan(value) ? 1 << (format.fraction_bits - 1) : 0);
@@ -65,7 +74,9 @@ double HostTensor::get_other(int64_t index) const {
     if (type_ == DataType::f64) {
         return reinterpret_cast<const double*>(lines_.data())[index];
     }
-    return decode(reinterpret_cast<const uint16_t*>(lines_.data())[index], format_of(type_));
+    static const std::vector<double> f16 = all_values(DataType::f16);
+    static const std::vector<double> bf16 = all_values(DataType::bf16);
+    return (type_ == DataType::f16 ? f16 : bf16)[reinterpret_cast<const uint16_t*>(lines_.data())[index]];
 }
 
 void HostTensor::set(int64_t index, double value) {

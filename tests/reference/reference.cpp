@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
-#include <stdexcept>
 
 namespace saltern::reference {
 namespace {
@@ -12,20 +11,6 @@ namespace {
 constexpr double smooth_tolerance = 2e-6;
 
 }  // namespace
-
-Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs) {
-    for (const auto& [word, oracle] : {std::make_pair("winograd", winograd_oracle),
-                                       {"convolution", convolution_oracle},
-                                       {"correlation", correlation_oracle},
-                                       {"lrn", lrn_oracle},
-                                       {"vol2col", vol2col_oracle},
-                                       {"col2vol", vol2col_oracle}}) {
-        if (problem.name().find(word) != std::string::npos) {
-            return oracle(problem, inputs);
-        }
-    }
-    throw std::logic_error("there is no reference for " + problem.name());
-}
 
 Dims unravel(int64_t index, const Dims& shape) {
     Dims indices = shape;

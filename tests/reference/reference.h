@@ -20,14 +20,14 @@ struct Expected {
 /// Computes any one element of an output, so that a huge result can be sampled. It refers to the inputs.
 using Oracle = std::function<Expected(size_t output, int64_t index)>;
 
-/// The problem must be valid and in canonical form.
-Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs);
+/// Each family defines one, named <family>_oracle.
+using MakeOracle = Oracle(const Problem& problem, std::span<const HostTensor> inputs);
+MakeOracle* oracle_maker(std::string_view operator_name);
 
-Oracle convolution_oracle(const Problem& problem, std::span<const HostTensor> inputs);
-Oracle correlation_oracle(const Problem& problem, std::span<const HostTensor> inputs);
-Oracle lrn_oracle(const Problem& problem, std::span<const HostTensor> inputs);
-Oracle vol2col_oracle(const Problem& problem, std::span<const HostTensor> inputs);
-Oracle winograd_oracle(const Problem& problem, std::span<const HostTensor> inputs);
+/// The problem must be valid and in canonical form.
+inline Oracle oracle_for(const Problem& problem, std::span<const HostTensor> inputs) {
+    return oracle_maker(problem.name())(problem, inputs);
+}
 
 inline constexpr double f32_rounding = 0x1p-24;
 

@@ -25,24 +25,25 @@ struct Verdict {
 /// A problem's inputs and what the reference makes of them, to hold any number of results against.
 class Trial {
 public:
-    /// Compares every element of an output up to `samples` elements, and that many of a larger one.
-    Trial(const Signature& signature, std::vector<HostTensor> inputs,
-          int64_t samples = std::numeric_limits<int64_t>::max());
-
-    [[nodiscard]] const std::vector<HostTensor>& inputs() const { return inputs_; }
-
-    [[nodiscard]] bool compares_all() const { return complete_; }
-
-    /// Elements that were not sampled must at least have been written.
-    [[nodiscard]] Verdict judge(std::span<const HostTensor> outputs) const;
-
-private:
     struct Sample {
         size_t output;
         int64_t index;
         Expected expected;
     };
 
+    /// Compares every element of an output up to `samples` elements, and that many of a larger one.
+    Trial(const Signature& signature, std::vector<HostTensor> inputs,
+          int64_t samples = std::numeric_limits<int64_t>::max());
+
+    [[nodiscard]] const std::vector<HostTensor>& inputs() const { return inputs_; }
+
+    [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
+    [[nodiscard]] bool compares_all() const { return complete_; }
+
+    /// Elements that were not sampled must at least have been written.
+    [[nodiscard]] Verdict judge(std::span<const HostTensor> outputs) const;
+
+private:
     std::vector<HostTensor> inputs_;
     std::vector<Sample> samples_;
     bool complete_ = true;

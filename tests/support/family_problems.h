@@ -41,10 +41,8 @@ struct Dice {
     }
 };
 
-const FamilyProblems& correlation_problems();
-const FamilyProblems& convolution_problems();
-const FamilyProblems& lrn_problems();
-const FamilyProblems& vol2col_problems();
-const FamilyProblems& winograd_problems();
+/// Each family defines one, named <family>_problems.
+using ListProblems = const FamilyProblems&();
+ListProblems* problem_lister(std::string_view operator_name);
 
 }  // namespace saltern::test

@@ -1,8 +1,5 @@
 #include "tests/support/strided.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -19,25 +16,28 @@ Strided::Strided(const Context& context, const HostTensor& tensor, const Dims& s
         view_.byte_offset -= std::min<int64_t>(reach, 0);
     }
 
-    const auto page = static_cast<size_t>(getpagesize());
-    const size_t open = (bytes_ + page - 1) / page * page;
-    mapping_.reset(mmap(nullptr, open + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-                   [=](void* mapping) { munmap(mapping, open + 2 * page); });
-    char* storage = static_cast<char*>(mapping_.get()) + page;
-    mprotect(storage, open, PROT_READ | PROT_WRITE);
-    storage += edge == Edge::last ? open - bytes_ : 0;
+    storage_ = guarded_memory(bytes_, edge);
+    char* storage = storage_.get();
     view_.data = storage;
 
     std::memset(storage, 0xff, bytes_);
-    for (int64_t i = 0; i < tensor.size(); ++i) {
+    for (int64_t i = 0, run = run_length(); i < tensor.size(); i += run) {
         std::memcpy(storage + position(i), static_cast<const char*>(tensor.view().data) + i * element,
-                    element);
+                    run * element);
     }
     if (context.backend() != Backend::cpu) {
         on_device_.emplace(context, view_.type, Dims{static_cast<int64_t>(bytes_) / element}).upload(storage);
         view_.data = on_device_->view().data;
         view_.backend = context.backend();
     }
+}
+
+int64_t Strided::run_length() const {
+    int64_t run = 1;
+    for (int axis = view_.shape.rank() - 1; axis >= 0 && view_.strides[axis] == run; --axis) {
+        run *= view_.shape[axis];
+    }
+    return run;
 }
 
 int64_t Strided::position(int64_t index) const {
@@ -58,12 +58,31 @@ HostTensor Strided::gather() const {
     }
     HostTensor tensor(view_.type, view_.shape);
     const size_t element = size_of(view_.type);
-    for (int64_t i = 0; i < tensor.size(); ++i) {
-        storage.copy(static_cast<char*>(tensor.view().data) + i * element, element, position(i));
-        storage.replace(position(i), element, element, '\xff');
+    for (int64_t i = 0, run = run_length(); i < tensor.size(); i += run) {
+        const int64_t at = position(i);
+        storage.copy(static_cast<char*>(tensor.view().data) + i * element, run * element, at);
+        std::memset(&storage[at], 0xff, run * element);
     }
     EXPECT_EQ(storage.find_first_not_of('\xff'), std::string::npos) << "a gap in the view was written";
     return tensor;
+}
+
+std::vector<HostTensor> evaluate_strided(const Plan& plan, std::span<const HostTensor> inputs, Edge edge,
+                                         const std::function<Dims(const Dims&)>& strides_of) {
+    std::vector<Strided> copies;
+    const auto copy = [&](const HostTensor& tensor) {
+        return copies.emplace_back(plan.context(), tensor, strides_of(tensor.shape()), edge).view();
+    };
+    std::vector<ConstView> input_views;
+    std::vector<View> output_views;
+    std::ranges::transform(inputs, std::back_inserter(input_views), copy);
+    std::ranges::transform(reference::blank_outputs(plan.signature()), std::back_inserter(output_views),
+                           copy);
+    plan.run(input_views, output_views);
+    std::vector<HostTensor> results;
+    std::ranges::transform(std::span(copies).subspan(inputs.size()), std::back_inserter(results),
+                           &Strided::gather);
+    return results;
 }
 
 Dims random_strides(const Dims& shape, std::mt19937& random) {

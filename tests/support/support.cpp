@@ -5,6 +5,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "runtime/problem/text.h"
+#include "tests/support/family_problems.h"
+#include "tests/support/strided.h"
+
 namespace saltern::test {
 
 std::string absence_of(Backend backend) {
@@ -27,7 +31,21 @@ const Context& shared_context(Backend backend, bool check_bounds) {
     ContextOptions options = strict;
     options.backend = backend;
     options.check_bounds = check_bounds;
+    if (backend == Backend::cpu && std::getenv("SALTERN_GUARD_SCRATCH") != nullptr) {
+        static auto& scratch = *new GuardedScratch(Edge::last);
+        options.allocator = scratch.allocator();
+    }
     return contexts.try_emplace({backend, check_bounds}, options).first->second;
+}
+
+std::vector<std::string> a_large_problem_of_each_operator() {
+    std::vector<std::string> problems;
+    for (const auto& [op, implementations] : all_operators()) {
+        const FamilyProblems& family = problem_lister(op->name)();
+        const Problem problem = Problem::parse(std::string(op->name) + " " + family.large.front());
+        problems.push_back((family.adapt != nullptr ? family.adapt(problem) : problem).text());
+    }
+    return problems;
 }
 
 Plan plan_for(const std::string& problem, const Context& context) {
@@ -36,11 +54,39 @@ Plan plan_for(const std::string& problem, const Context& context) {
     return {context, *op, parsed, implementations()};
 }
 
+const reference::Trial& trial_for(const Signature& signature, int64_t samples, double poison) {
+    // Each test goes through a family's implementations in turn, so little is lost by starting afresh.
+    constexpr double most_bytes = 1 << 28;
+    static std::map<std::string, reference::Trial> kept;
+    static double bytes = 0;
+    const std::string key = detail::concat(signature.problem.text(), " ", samples, " ", poison);
+    if (const auto found = kept.find(key); found != kept.end()) {
+        return found->second;
+    }
+    if ((bytes += signature.bytes) > most_bytes) {
+        kept.clear();
+        bytes = signature.bytes;
+    }
+    std::vector<HostTensor> inputs = random_inputs(signature);
+    if (poison != 0) {
+        Dims middle = inputs[0].shape();
+        std::ranges::for_each(middle, [](int64_t& extent) { extent /= 2; });
+        middle[0] = 0;
+        inputs[0].set(reference::ravel(middle, inputs[0].shape()), poison);
+    }
+    return kept.try_emplace(key, signature, std::move(inputs), samples).first->second;
+}
+
 void expect_right(const Plan& plan) {
     const Signature& signature = plan.signature();
-    const reference::Trial trial(signature, random_inputs(signature),
-                                 signature.flops > 4e6 ? 4096 : INT64_MAX);
-    EXPECT_EQ(trial.judge(evaluate(plan, trial.inputs())).fault, "")
+    const reference::Trial& trial = trial_for(signature, signature.flops > 4e6 ? 4096 : INT64_MAX);
+    const bool guarded =
+        plan.context().backend() == Backend::cpu && plan.signature().inputs[0].shape.elements() > 0;
+    EXPECT_EQ(trial
+                  .judge(guarded ? evaluate_strided(plan, trial.inputs(), Edge::last)
+                                 : evaluate(plan, trial.inputs()))
+                  .fault,
+              "")
         << signature.problem.text() << " --impl " << plan.implementation().name;
 }
 

@@ -24,14 +24,22 @@ inline constexpr ContextOptions strict = {.threads = 3, .poison_scratch = true};
 /// one that SALTERN_REQUIRE names), that is also a failure.
 std::string absence_of(Backend backend);
 
-/// A strict context that tests share, since a driver takes a while to build kernels.
+/// A strict context that tests share, since a driver takes a while to build kernels. Where
+/// SALTERN_GUARD_SCRATCH is set, as for the sanitizers, each piece of its scratch ends at a page that faults.
 const Context& shared_context(Backend backend, bool check_bounds = false);
+
+/// Large enough to be shared among threads.
+std::vector<std::string> a_large_problem_of_each_operator();
 
 /// With the ready-made library's choice of implementation.
 Plan plan_for(const std::string& problem, const Context& context = Context(strict));
 
+/// Seeded inputs and their reference, kept for the other implementations that take the same problem. A
+/// `poison` other than zero replaces an element in the middle of the first input's first image.
+const reference::Trial& trial_for(const Signature& signature, int64_t samples = INT64_MAX, double poison = 0);
+
 /// Runs the plan on seeded inputs, and holds every element against the reference: of a large problem, a
-/// sample.
+/// sample. On the CPU each tensor ends at a page that faults.
 void expect_right(const Plan& plan);
 
 /// As a test's name, by which a back end's tests are picked out.

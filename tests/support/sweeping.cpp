@@ -8,12 +8,7 @@
 namespace saltern::test {
 
 const FamilyProblems& Sweeping::problems() {
-    const std::string_view pass = GetParam().op->pass;
-    return pass.starts_with("correlation") ? correlation_problems()
-           : pass.starts_with("winograd")  ? winograd_problems()
-           : pass.starts_with("lrn")       ? lrn_problems()
-           : pass.starts_with("vol2col")   ? vol2col_problems()
-                                           : convolution_problems();
+    return problem_lister(GetParam().op->name)();
 }
 
 Problem Sweeping::adapted(const std::string& keys, const std::string& more) {

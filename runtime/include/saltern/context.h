@@ -18,6 +18,20 @@ struct DeviceHandles {
     void* queue = nullptr;
 };
 
+/// The caller's own threads. `run` calls `task(closure, i)` once for each i below `count`, on any threads and
+/// in any order, and returns when all have returned. `count` is at most the context's thread count.
+struct ParallelFor {
+    void (*run)(void* user, int count, void (*task)(void* closure, int index), void* closure) = nullptr;
+    void* user = nullptr;
+};
+
+/// The caller's own scratch memory. Both functions are called from any thread, and from several at once.
+struct Allocator {
+    void* (*allocate)(void* user, size_t bytes, size_t alignment) = nullptr;  ///< Null if there is none left.
+    void (*release)(void* user, void* memory) = nullptr;
+    void* user = nullptr;
+};
+
 struct ContextOptions {
     Backend backend = Backend::cpu;
     /// Threads per run, the caller's included. Zero takes every CPU in the process's affinity mask.
@@ -33,6 +47,11 @@ struct ContextOptions {
     DeviceHandles handles = {};
     /// For debugging on OpenCL: each run waits, and throws if a kernel reached outside a buffer.
     bool check_bounds = false;
+
+    /// On the CPU. With this the context starts no thread of its own.
+    ParallelFor parallel_for = {};
+    /// On the CPU. With this the context keeps no scratch: a run returns all that it took.
+    Allocator allocator = {};
 };
 
 namespace detail {
@@ -55,6 +74,9 @@ public:
 
     /// For ordering the caller's own work with the runs. Null on the CPU.
     [[nodiscard]] DeviceHandles handles() const;
+
+    /// Returns when the runs that are queued on the device are done. Throws if it failed.
+    void wait() const;
 
     /// The most scratch that any one run has used.
     [[nodiscard]] size_t scratch_high_water() const;

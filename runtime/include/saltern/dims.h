@@ -13,7 +13,11 @@ public:
     static constexpr int max_rank = 8;
 
     Dims() = default;
-    Dims(std::initializer_list<int64_t> values);
+    Dims(std::initializer_list<int64_t> values) {
+        for (const int64_t value : values) {
+            push_back(value);
+        }
+    }
 
     [[nodiscard]] int rank() const { return rank_; }
     int64_t& operator[](int axis) { return *(begin() + axis); }
@@ -25,7 +29,12 @@ public:
     [[nodiscard]] const int64_t* end() const { return begin() + rank_; }
 
     void insert(int axis, int64_t value);
-    void push_back(int64_t value) { insert(rank_, value); }
+    void push_back(int64_t value) {
+        if (rank_ == max_rank) {
+            refuse_another_axis();
+        }
+        (*this)[rank_++] = value;
+    }
     void erase(int axis);
 
     /// The number of elements of a tensor with this shape. Throws if that overflows.
@@ -34,6 +43,8 @@ public:
     friend bool operator==(const Dims& left, const Dims& right);
 
 private:
+    [[noreturn]] static void refuse_another_axis();
+
     std::array<int64_t, max_rank> values_{};
     int rank_ = 0;
 };

@@ -12,6 +12,8 @@ class Problem {
 public:
     using Setting = std::pair<std::string, std::string>;
 
+    static constexpr size_t max_text_bytes = 4096;
+
     explicit Problem(std::string_view name);
 
     /// Checks only the syntax; the operator checks keys and values when a plan is made.

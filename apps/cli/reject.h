@@ -9,7 +9,7 @@
 namespace saltern::cli {
 
 template <typename... Values>
-[[noreturn]] void refuse(fmt::format_string<Values...> message, Values&&... values) {
+[[noreturn]] void reject(fmt::format_string<Values...> message, Values&&... values) {
     throw Error(ErrorKind::invalid, fmt::format(message, std::forward<Values>(values)...));
 }
 

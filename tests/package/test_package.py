@@ -1,0 +1,139 @@
+"""Saltern as a new user gets it: outside the checkout, with only the system's own tools on the PATH."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT
+
+CMAKE = shutil.which("cmake")
+SYSTEM_LIBRARIES = {"libstdc++", "libm", "libgcc_s", "libc", "ld-linux-x86-64", "ld-linux-aarch64"}
+FAMILIES = {"correlation", "convolution", "winograd", "lrn", "vol2col"}
+
+
+def sh(*words, cwd=None, **variables):
+    environment = {"PATH": os.defpath, **variables}
+    done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """From the archive, so at a place that the build never saw."""
+    folder = tmp_path_factory.mktemp("archive")
+    subprocess.run(["cpack", "-B", folder], cwd=BUILD, check=True)
+    sh("tar", "-xf", *folder.glob("*.tar.gz"), "--strip-components=1", "--one-top-level=saltern", cwd=folder)
+    yield folder / "saltern"
+    shutil.rmtree(folder)
+
+
+def configured(example, folder, prefix, *options):
+    shutil.copytree(ROOT / "apps" / example, folder, dirs_exist_ok=True)
+    return sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", *options, cwd=folder)
+
+
+def built(example, folder, prefix, *options):
+    configured(example, folder, prefix, *options)
+    sh(CMAKE, "--build", "build", cwd=folder)
+    return folder / "build" / example
+
+
+def needed(program):
+    return set(re.findall(r"NEEDED.*\[(.*)\.so", sh("readelf", "-d", program)))
+
+
+def families_in(program):
+    symbols = sh("nm", program)
+    return {
+        family
+        for family in FAMILIES
+        if f"saltern_{family}_" in symbols or f"{len(family)}{family}" in symbols
+    }
+
+
+def test_nothing_refers_to_the_build(prefix):
+    for file in [*prefix.glob("lib/cmake/*/*"), *prefix.glob("lib/pkgconfig/*")]:
+        assert str(ROOT) not in file.read_text()
+    for file in [*prefix.glob("libexec/*/*"), *prefix.glob("bin/*")]:
+        assert str(ROOT) not in sh("readelf", "-d", file)
+    assert (prefix / "share/doc/saltern/notices/Halide.txt").exists()
+
+
+def test_the_example_carries_one_operator_and_needs_only_the_system(prefix, tmp_path):
+    example = built("example", tmp_path / "my example", prefix)
+    assert sh(example) == "moved 2 down and 3 right\n"
+    assert needed(example) <= SYSTEM_LIBRARIES
+    assert families_in(example) == {"correlation"}
+
+
+def test_a_c_program_builds_with_pkg_config(prefix, tmp_path, tool):
+    flags = sh(tool("pkg-config"), "--cflags", "--libs", "saltern", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    sh("cc", *strict, ROOT / "apps/example-c/main.c", *flags.split(), cwd=tmp_path)
+    assert sh(tmp_path / "a.out") == "the last patch is 3 4\n"
+    assert families_in(tmp_path / "a.out") == {"vol2col"}
+
+
+def tuned_recipe(target):
+    entries = json.loads((ROOT / "apps/example-tuned/tuned.json").read_text())["entries"]
+    return next(entry["schedule"]["recipe"] for entry in entries if entry["target"] == target)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
+def test_the_tuned_example_compiles_its_own_kernel(prefix, tmp_path):
+    example = built("example-tuned", tmp_path, prefix)
+    assert sh(example) == f"6 by x86-avx2/fixed: {tuned_recipe('x86-avx2')}\n"
+    assert "saltern_saltern_correlation" not in sh("nm", example)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
+def test_the_tuned_example_cross_compiles(prefix, tmp_path, tool):
+    toolchain = ["--toolchain", prefix / "share/saltern/cmake/aarch64.cmake"]
+    with pytest.raises(AssertionError, match="not aarch64"):
+        configured("example-tuned", tmp_path / "too early", prefix, *toolchain)
+    sh(CMAKE, "--install", BUILD / "arm", "--prefix", prefix)
+    example = built("example-tuned", tmp_path, prefix, *toolchain)
+    output = sh(tool("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu", example)
+    assert output == f"6 by arm/fixed: {tuned_recipe('arm')}\n"
+
+
+def test_the_installed_command_line_compiles(prefix, tmp_path):
+    def saltern(*words):
+        path = f"{os.defpath}:{os.path.dirname(CMAKE)}"
+        return sh(prefix / "bin/saltern", *words, cwd=tmp_path, HOME=tmp_path, PATH=path)
+
+    assert "Li2018" in saltern("try", "correlation shape=1x4x9x40", "--autoscheduler", "Li2018")
+    assert list(tmp_path.glob(".cache/saltern/*/kernel.so"))
+    saltern("emit", "lrn shape=1x4x9 size=3", "-o", "norm")
+    assert (tmp_path / "norm/launcher/HalideRuntime.h").exists()
+
+
+def test_fetchcontent_builds_from_a_git_url(tmp_path):
+    snapshot = tmp_path / "saltern"
+    for name in sh("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (snapshot / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, snapshot / name)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init", "-b", "main"], ["add", "."], [*author, "commit", "-m", "Snapshot"]):
+        sh("git", *words, cwd=snapshot)
+
+    block = re.search(
+        r"```cmake\n(include\(FetchContent.*?)```", (ROOT / "docs/cmake.md").read_text(), re.DOTALL
+    )[1]
+    head = "cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\nadd_executable(app main.c)\n"
+    (tmp_path / "CMakeLists.txt").write_text(head + block.replace("<url>", snapshot.as_uri()))
+    shutil.copy(ROOT / "apps/example-c/main.c", tmp_path)
+    halide = re.search(
+        r"^Halide_DIR:PATH=(.*)/Halide$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE
+    )[1]
+    target = "x86-baseline" if platform.machine() == "x86_64" else "arm"
+    least = ["-DSALTERN_FAMILIES=vol2col", f"-DSALTERN_TARGETS={target}", "-DSALTERN_SCHEDULES=manual"]
+    sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={halide}", *least, cwd=tmp_path)
+    sh(CMAKE, "--build", "build", "--parallel", "2", cwd=tmp_path)
+    assert sh(tmp_path / "build/app") == "the last patch is 3 4\n"
