@@ -16,7 +16,9 @@ std::string fault_beside(double poison, const Signature& signature, const refere
     const bool by_image = outputs[0].shape()[0] == batch && !signature.problem.name().ends_with("weights");
     for (const auto& [output, index, expected] : trial.samples()) {
         const double value = outputs[output].get(index);
-        const bool right = std::abs(value - expected.value) <= expected.tolerance + 1e-6 * std::abs(value);
+        const bool right =
+            std::isfinite(expected.value) &&
+            std::abs(value - expected.value) <= reference::allowed_error(signature.type, expected);
         const bool may_spread = !by_image || index < outputs[output].size() / batch;
         const bool kept = std::isnan(poison) ? std::isnan(value) : !std::isfinite(value);
         if (std::isfinite(expected.value) ? !right && !(may_spread && kept) : !kept) {

@@ -49,6 +49,10 @@ std::vector<HostTensor> blank_outputs(const Signature& signature) {
     return tensors;
 }
 
+double allowed_error(DataType type, const Expected& expected) {
+    return expected.tolerance + rounding_error(type, std::abs(expected.value) + expected.tolerance);
+}
+
 Trial::Trial(const Signature& signature, std::vector<HostTensor> inputs, int64_t samples)
     : inputs_(std::move(inputs)) {
     const Oracle oracle = oracle_for(signature.problem, inputs_);
@@ -67,8 +71,7 @@ Verdict Trial::judge(std::span<const HostTensor> outputs) const {
     Verdict verdict;
     for (const auto& [output, index, expected] : samples_) {
         const HostTensor& tensor = outputs[output];
-        const double allowed =
-            expected.tolerance + rounding_error(tensor.type(), std::abs(expected.value) + expected.tolerance);
+        const double allowed = allowed_error(tensor.type(), expected);
         const double error = std::abs(tensor.get(index) - expected.value);
         if (!(error <= allowed)) {
             return {describe_fault(output, tensor, index, &expected), error / allowed};

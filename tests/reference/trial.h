@@ -17,6 +17,9 @@ std::vector<HostTensor> random_inputs(const Signature& signature, uint32_t seed 
 /// Full of NaN.
 std::vector<HostTensor> blank_outputs(const Signature& signature);
 
+/// With the rounding to the type that the result is stored in.
+double allowed_error(DataType type, const Expected& expected);
+
 struct Verdict {
     std::string fault;  ///< The first wrong element, or empty.
     double worst = 0;   ///< The largest error, as a share of its tolerance.

@@ -79,7 +79,8 @@ public:
         }
         grid_ = {y_[0], (y_[2] + tile_ - 1) / tile_, (y_[3] + tile_ - 1) / tile_};
         for (int64_t index = 0; index < inputs[0].size(); ++index) {
-            largest_ = std::max(largest_, std::abs(inputs[0].get(index)));
+            const double value = inputs[0].get(index);
+            largest_ = std::isfinite(value) ? std::max(largest_, std::abs(value)) : largest_;
         }
     }
 
@@ -150,7 +151,7 @@ private:
         Sum sum;
         for (int64_t i = 0; i < std::ssize(left); ++i) {
             for (int64_t j = 0; j < std::ssize(right); ++j) {
-                sum.add(left[i] * element(i, j) * right[j]);
+                sum.add(left[i] * right[j] == 0 ? 0 : left[i] * element(i, j) * right[j]);  // Even of a NaN.
             }
         }
         return sum;
