@@ -25,6 +25,7 @@ target_link_libraries(saltern_commands PUBLIC saltern_lab saltern_reference salt
 add_executable(saltern_cli cli/main.cpp)
 # Plug-ins call the hooks and Halide's runtime here.
 set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern ENABLE_EXPORTS ON)
+target_compile_options(saltern_cli PRIVATE -O0)  # It only reads options, and CLI11 takes long to optimise.
 target_compile_definitions(saltern_cli PRIVATE SALTERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(saltern_cli PRIVATE saltern_commands CLI11::CLI11)
 
@@ -35,6 +36,7 @@ find_package(PNG REQUIRED)
 add_executable(saltern_stereo stereo/main.cpp stereo/picture.cpp stereo/scene.cpp)
 set_target_properties(saltern_stereo PROPERTIES OUTPUT_NAME saltern-stereo)
 _saltern_compile_by_folder(saltern_stereo)
+target_compile_options(saltern_stereo PRIVATE $<$<BOOL:${SALTERN_HOST_BUILD}>:-O0>)  # Under a sanitizer.
 target_include_directories(saltern_stereo PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_stereo PRIVATE saltern::saltern CLI11::CLI11 saltern_fmt PNG::PNG)
 

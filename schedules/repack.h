@@ -2,6 +2,7 @@
 
 #include <Halide.h>
 
+#include "generators/common/prefetch.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::repack {
@@ -16,6 +17,7 @@ struct Stages {
     Halide::Func output{"repacked"};
 };
 
-void schedule(Stages& stages, const Halide::OutputImageParam& source, const detail::TargetInfo& target);
+generators::Prefetches schedule(Stages& stages, const Halide::OutputImageParam& source,
+                                const detail::TargetInfo& target);
 
 }  // namespace saltern::repack

@@ -58,7 +58,8 @@ add_library(saltern_test_support STATIC
 _saltern_compile_by_folder(saltern_test_support)
 _saltern_add_family_lookup(saltern_test_support tests/support/family_problems.h saltern::test ListProblems
                            problem_lister _problems)
-target_compile_options(saltern_test_support PUBLIC -O1)
+# The work is in the libraries, so optimising the tests themselves would only slow the build.
+target_compile_options(saltern_test_support PRIVATE -O1 INTERFACE -O0)
 target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
                                                   Halide::Runtime)
 

@@ -35,7 +35,7 @@ Figures measure(const Plan& plan, const Roofline& roofline, double seconds) {
     const Timing timing = time_runs(binding, seconds);
     const double gflops = 1e-6 * signature.flops / timing.min_ms;
     const double gbps = 1e-6 * signature.bytes / timing.min_ms;
-    const double copy_gbps = roofline.copy_gbps(signature.bytes);
+    const double copy_gbps = roofline.copy_gbps(signature.bytes, std::min(seconds, 0.2));
     return {timing, gflops, gbps, copy_gbps, gflops / roofline.peak_gflops(), gbps / copy_gbps};
 }
 

@@ -38,19 +38,19 @@ Roofline::Roofline(const Context& context) : context_(context) {
     }
 }
 
-double Roofline::copy_gbps(double bytes) const {
+double Roofline::copy_gbps(double bytes, double seconds) const {
     constexpr double most_bytes = 1 << 30;  // Past every cache.
     const auto granules =
         static_cast<int64_t>(std::min(bytes, most_bytes) / (2 * sizeof(float) * probe_granule));
     const int64_t elements = std::max<int64_t>(granules, 1) * probe_granule;
-    return 2e-6 * sizeof(float) * static_cast<double>(elements) / probe_ms(elements, 0);
+    return 2e-6 * sizeof(float) * static_cast<double>(elements) / probe_ms(elements, 0, seconds);
 }
 
-double Roofline::probe_ms(int64_t elements, int rounds) const {
+double Roofline::probe_ms(int64_t elements, int rounds, double seconds) const {
     const Problem problem = Problem::parse(fmt::format("probe elements={} rounds={}", elements, rounds));
     std::vector inputs = {reference::HostTensor(DataType::f32, {elements})};
     std::fill_n(static_cast<float*>(inputs[0].view().data), elements, 1.0F);
-    return time_runs({Plan(context_, probe_operator, problem, probe_implementations()), inputs}, 0.2)
+    return time_runs({Plan(context_, probe_operator, problem, probe_implementations()), inputs}, seconds)
         .device_ms;
 }
 

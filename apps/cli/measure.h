@@ -25,10 +25,10 @@ public:
     [[nodiscard]] double peak_gflops() const { return peak_gflops_; }
 
     /// The speed of a copy that moves that many bytes, and so lives in the same level of the cache.
-    [[nodiscard]] double copy_gbps(double bytes) const;
+    [[nodiscard]] double copy_gbps(double bytes, double seconds) const;
 
 private:
-    [[nodiscard]] double probe_ms(int64_t elements, int rounds) const;
+    [[nodiscard]] double probe_ms(int64_t elements, int rounds, double seconds = 0.2) const;
 
     Context context_;
     double peak_gflops_ = 0;

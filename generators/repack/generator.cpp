@@ -33,7 +33,7 @@ public:
 
         tensor("source").dim(0).set_stride(Expr());
         output().dim(0).set_stride(Expr());
-        repack::schedule(stages, ImageParam(tensor("source")), *request.target);
+        prefetch(repack::schedule(stages, ImageParam(tensor("source")), *request.target));
     }
 };
 

@@ -41,10 +41,13 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
     const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
-    while (footprint() + reread() > 1024.0 * recipe.cache_kb &&
-           (columns_ > 1 || (rows_cost_scratch && rows_ > 1))) {
-        const bool narrow =
-            columns_ > 1 && (!rows_cost_scratch || columns_ * tile_width_ > 8 * rows_ || rows_ == 1);
+    // A lower block would mostly compute its neighbours' costs again, which is worse than leaving the cache.
+    const int64_t least_rows = 2 * (piece.y.window - 1) / piece.y.stride;
+    const auto can_lower = [&] {
+        return rows_cost_scratch && rows_ > 1 && (rows_ > least_rows || !within_budget());
+    };
+    while (footprint() + reread() > 1024.0 * recipe.cache_kb && (columns_ > 1 || can_lower())) {
+        const bool narrow = columns_ > 1 && (columns_ * tile_width_ > 8 * rows_ || !can_lower());
         int64_t& size = narrow ? columns_ : rows_;
         size = even_part(narrow ? all_columns : all_rows, size * 7 / 8);
     }

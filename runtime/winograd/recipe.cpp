@@ -15,7 +15,7 @@ constexpr auto tile_names =
 /// In the time of one vector multiply-add.
 double cost(const Spec& spec, int tile, const TargetInfo& target) {
     constexpr double to_store = 10;
-    constexpr double to_transform = 14;  // For each point.
+    constexpr double to_transform = 32;  // For each point. Fitted on Skylake, to layers of few channels.
     constexpr double to_stream = 9;      // A vector of weights from beyond the level-2 cache.
     const auto real = [](int64_t value) { return static_cast<double>(value); };
     const double depth = real(spec.in_channels());

@@ -4,7 +4,8 @@ namespace saltern::repack {
 
 using namespace Halide;
 
-void schedule(Stages& stages, const OutputImageParam& source, const detail::TargetInfo& target) {
+generators::Prefetches schedule(Stages& stages, const OutputImageParam& source,
+                                const detail::TargetInfo& target) {
     auto& [x, y, z, w, loaded, output] = stages;
     const OutputImageParam copy = output.output_buffer();
     const Expr width = copy.dim(0).extent();
@@ -39,6 +40,9 @@ void schedule(Stages& stages, const OutputImageParam& source, const detail::Targ
     loaded.compute_at(output, x);
     loaded.specialize(straight).vectorize(x);
     loaded.specialize(transposing).reorder(y, x).vectorize(y).unroll(x);
+
+    // A patch has more rows than the processor follows, so each square fetches for one further down.
+    return {{output.name(), select(transposing, 2 * side * copy.dim(1).stride(), 256)}};
 }
 
 }  // namespace saltern::repack

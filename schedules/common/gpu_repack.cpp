@@ -6,7 +6,8 @@ namespace saltern::repack {
 using namespace Halide;
 using namespace schedules;
 
-void schedule(Stages& stages, const OutputImageParam& source, const detail::TargetInfo& target) {
+generators::Prefetches schedule(Stages& stages, const OutputImageParam& source,
+                                const detail::TargetInfo& target) {
     auto& [x, y, z, w, loaded, output] = stages;
     const int side = target.lanes;
     const Group group{side, target.name == "opencl" ? 2 : 8};
@@ -34,6 +35,7 @@ void schedule(Stages& stages, const OutputImageParam& source, const detail::Targ
         .split(xi, group.x, level, 1, guard);
     group.spread(output, {level}, {x, y, z, w});
     group.launch_over(output, {x, y, z, w});
+    return {};
 }
 
 }  // namespace saltern::repack

@@ -4,6 +4,25 @@
 #include "tests/fuzz/target.h"
 #include "tests/support/strided.h"
 
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size,
+                                   size_t most);  // NOLINT(readability-identifier-naming)
+
+/// Mostly changes one number, since nearly any other change is refused.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+    constexpr std::string_view digits = "0123456789";
+    std::minstd_rand random(seed);
+    std::string text(data, data + size);
+    const size_t begin = text.find_first_of(digits, random() % (size + 1));
+    if (begin == std::string::npos || random() % 4 == 0) {
+        return LLVMFuzzerMutate(data, size, most);
+    }
+    const auto near_a_power = (int64_t{1} << random() % 32) - 1 + static_cast<int64_t>(random() % 3);
+    const int64_t number = random() % 2 == 0 ? near_a_power : static_cast<int64_t>(random() % 20);
+    text.replace(begin, text.find_first_not_of(digits, begin) - begin, std::to_string(number));
+    return text.copy(reinterpret_cast<char*>(data), most);
+}
+
 void fuzz(std::string_view input) {
     using namespace saltern;
     using namespace saltern::test;
