@@ -62,7 +62,8 @@ size_t ImageLauncher::scratch_bytes() const {
     const Spec& spec = setting_.spec;
     const double target = pieces_.target_pixels() * static_cast<double>(target_channels_);
     double elements = pieces_.elements() + static_cast<double>(5 * vector_length());
-    if (spec.type == DataType::f32 && spec.layout == Layout::nhwc) {
+    const bool regrouped = setting_.recipe.method == Method::depthwise && !spec.depthwise();
+    if (spec.type == DataType::f32 && spec.layout == Layout::nhwc && !regrouped) {
         elements -= target;
     } else if (patch_ != 0) {
         elements += static_cast<double>(std::max(setting_.piece_budget(0), source_channels_));
@@ -77,9 +78,9 @@ size_t ImageLauncher::scratch_bytes() const {
 Packing ImageLauncher::packing() const {
     const Spec& spec = setting_.spec;
     const Dims shape = packed_shape(setting_);
-    return {shape,
-            concat(spec.problem.name(), " weights of ", spec.weights_shape(), " as ", shape, " in form ",
-                   static_cast<int>(setting_.route.form), " for ", setting_.route.columns, " columns")};
+    return {shape, concat(spec.problem.name(), " weights of ", spec.weights_shape(), " as ", shape,
+                          " in form ", static_cast<int>(setting_.route.form), " for ", setting_.route.columns,
+                          setting_.recipe.method == Method::depthwise ? " groups" : " columns")};
 }
 
 void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed) const {
@@ -88,7 +89,8 @@ void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed)
 
 void ImageLauncher::spread(const Toolbox& tools, const ConstView& channels, const View& columns) const {
     const int64_t phases = setting_.route.form == Form::phases ? 1 : setting_.spec.axes[2].stride;
-    tools.copy(with_axis(channels, 0, phases, 0), reshaped(columns, {phases, target_channels_}));
+    copy_in(tools, setting_, with_axis(channels, 0, phases, 0),
+            reshaped(columns, {phases, target_channels_}));
 }
 
 void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
@@ -109,20 +111,21 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
         const View target = crop(as_image(spec, outputs[0]), piece);
         const bool dense_rows = target.strides[3] == target_channels_ || target.shape[3] == 1;
         std::optional<Scratch> staged;
-        if (!kernel_can_take(target) || (setting_.route.form != Form::phases && !dense_rows)) {
+        if (!kernel_can_take(target) || regroups(setting_, target) ||
+            (setting_.route.form != Form::phases && !dense_rows)) {
             staged.emplace(run, target.shape);
         }
         const Operands operands{as_image(spec, inputs[0]), inputs[1], staged ? staged->view() : target};
         if (spec.sum != 0) {
             const ConstView addend = crop(as_image(spec, inputs[spec.bias ? 3 : 2]), piece);
             if (!same_elements(addend, operands.target)) {
-                tools.copy(addend, operands.target);
+                copy_in(tools, setting_, addend, operands.target);
             }
         }
         patch_ != 0 ? by_overlap_add(tools, operands, piece, finish)
                     : by_phases(tools, operands, piece, finish);
         if (staged) {
-            tools.copy(operands.target, target);
+            copy_out(tools, setting_, operands.target, target);
         }
     });
 }
@@ -169,8 +172,8 @@ void ImageLauncher::by_phases(const Toolbox& tools, const Operands& operands, co
     }
     pieces_.for_each_phase(piece, [&](const std::array<Phase, 4>& phases) {
         Sweep sweep = sweep_of(phases, local, box, piece, tap_steps);
-        sweep.terms[0] = {depth, 1, width};
-        sweep.groups = {groups, depth, panels[0], columns};
+        sweep.terms[0] = {depth, setting_.depth_step(), width};
+        sweep.groups = {groups, setting_.group_step(), panels[0], columns};
         sweep.panel_step = panels[1];
         sweep.origin.weights += first_tap;
         const double window_per_pixel = static_cast<double>(local.source.shape.elements()) /

@@ -28,6 +28,14 @@ BasicView<Pointer> crop(BasicView<Pointer> image, const Box& box) {
     return image;
 }
 
+/// A depthwise kernel's vectors run over groups. If those have several channels, it sees an image's as
+/// [channel, group], and not in their own order.
+bool regroups(const Setting& setting, const ConstView& image);
+
+/// Copy an image's channels into the order that kernels see, and back.
+void copy_in(const Toolbox& tools, const Setting& setting, const ConstView& image, const View& seen);
+void copy_out(const Toolbox& tools, const Setting& setting, const ConstView& seen, const View& image);
+
 Dims shape_of(const Box& box, int64_t channels);
 
 /// A box of an image, which may reach past its edges, as scratch with zeros there.

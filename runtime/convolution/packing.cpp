@@ -89,10 +89,11 @@ void pack_weights(const Toolbox& tools, const Setting& setting, const ConstView&
         copy_to_panels(tools, folded.view(), packed);
         return;
     }
+    if (setting.spec.role() == Role::gather) {
+        matrix = move_axis(matrix, 4, 5);
+    }
     if (setting.recipe.method == Method::depthwise) {
         matrix = move_axis(move_axis(matrix, 5, 0), 1, 5);
-    } else if (setting.spec.role() == Role::gather) {
-        matrix = move_axis(matrix, 4, 5);
     }
     copy_to_panels(tools, matrix, packed);
 }

@@ -27,7 +27,14 @@ Pieces::Pieces(const Walks& walks, const Costs& costs) : walks_(walks), costs_(c
         }
     };
     cut(costs.budget, false);
-    cut(detail::max_extent / 2, true);
+    // With a stride or a dilation far past the image, a window would be all but only padding.
+    constexpr double most_padding = 16;
+    auto image = static_cast<double>(costs.source_channels);
+    for (size_t axis = 1; axis < walks.size(); ++axis) {
+        image *= static_cast<double>(walks[axis].sources());
+    }
+    const double limit = most_padding * (image + static_cast<double>(costs.budget));
+    cut(static_cast<int64_t>(std::min<double>(limit, detail::max_extent >> 1)), true);
 }
 
 double Pieces::window_pixels() const {

@@ -18,6 +18,8 @@ constexpr IntegerKey tile_m = {"tile_m", 1, 1, 16};
 constexpr IntegerKey group_y = {"group_y", 1, 1, 16};
 constexpr IntegerKey cache_kb = {"cache_kb", Recipe().cache_kb, 32, 2048};
 
+constexpr int64_t most_results_by_lanes = 8;
+
 /// Folding needs a pixel's channels, and then the next pixel's, to be one product's columns.
 bool foldable(const Spec& spec) {
     const Axis& x = spec.axes[2];
@@ -111,7 +113,7 @@ std::vector<IntegerKey> knobs_of(Backend backend) {
 std::string describe(const Recipe& recipe) {
     std::vector<std::string> limits;
     if (recipe.method == Method::depthwise) {
-        limits.emplace_back("one channel in each group");
+        limits.emplace_back("one channel in each group, or on a CPU a few");
     }
     if (recipe.min_fill > 0) {
         limits.push_back(concat("tiles ", recipe.min_fill, "% full"));
@@ -121,24 +123,33 @@ std::string describe(const Recipe& recipe) {
 
 Route route_of(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
     const int64_t width = int64_t{recipe.tile_n} * target.lanes;
-    if (recipe.method == Method::depthwise) {
-        return {Form::phases, 1, 1, spec.groups, width};
-    }
     const Form form = form_of(recipe, spec, target.lanes);
     const bool scatter = spec.role() == Role::scatter;
+    const int64_t depth = scatter ? spec.small_channels : spec.large_channels;
     const int64_t columns = scatter ? scatter_columns(spec, form) : spec.small_channels;
-    return {form, spec.groups, scatter ? spec.small_channels : spec.large_channels, columns,
-            recipe.method == Method::direct ? columns : width};
+    if (recipe.method == Method::depthwise) {
+        return {form, columns, depth, spec.groups, width};
+    }
+    return {form, spec.groups, depth, columns, recipe.method == Method::direct ? columns : width};
 }
 
 std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
+    const Route route = route_of(recipe, spec, target);
     if (recipe.method == Method::depthwise && !spec.depthwise()) {
-        return "it needs one input and one output channel in each group";
+        if (target.backend != Backend::cpu || spec.groups == 1 || route.groups > most_results_by_lanes) {
+            return concat(
+                "it needs one input and one output channel in each group, or on a CPU, groups of up to ",
+                most_results_by_lanes, " results");
+        }
+        // Each term loads a vector of its own, and both images are copied to put their groups innermost.
+        const auto fill = [&](int64_t columns) { return 100 * columns / round_up(columns, target.lanes); };
+        if (recipe.min_fill > 0 && fill(spec.groups) <= 2 * fill(route.groups)) {
+            return "a product of each group fills enough lanes";
+        }
     }
     if (recipe.method == Method::depthwise && spec.groups == 1 && recipe.min_fill > 0) {
         return "with a single channel, a product fills more lanes";
     }
-    const Route route = route_of(recipe, spec, target);
     const int64_t used = 100 * round_up(route.columns, target.lanes) / (route.panels() * route.width);
     if (used < recipe.min_fill) {
         return concat("the problem fills ", used, "% of its tiles, and it asks for ", recipe.min_fill, "%");

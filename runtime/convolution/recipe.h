@@ -16,7 +16,7 @@ namespace saltern::convolution {
 enum class Method {
     direct,     ///< The sum with no tiles, for autoschedulers.
     product,    ///< A matrix product: each source value meets a row of weights.
-    depthwise,  ///< Each column has its own source channel.
+    depthwise,  ///< Each column is a group, with source channels of its own.
 };
 
 /// How a scatter avoids multiplying the zeros between its strides.

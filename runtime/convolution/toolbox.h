@@ -24,6 +24,12 @@ struct Setting {
     Route route;
     int threads;
 
+    /// How far apart a source pixel's channels are, of one product and of the next.
+    [[nodiscard]] int64_t depth_step() const {
+        return recipe.method == Method::depthwise && route.depth > 1 ? route.columns : 1;
+    }
+    [[nodiscard]] int64_t group_step() const { return recipe.method == Method::depthwise ? 0 : route.depth; }
+
     [[nodiscard]] bool on_cpu() const { return target->backend == Backend::cpu; }
 
     /// What the level-2 cache may hold, in elements.

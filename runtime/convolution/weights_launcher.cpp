@@ -75,7 +75,9 @@ void WeightsLauncher::launch(Run& run, std::span<const ConstView> inputs,
 void WeightsLauncher::add_piece(const Toolbox& tools, const ConstView& small, const ConstView& large,
                                 const Box& piece, const View& sums, Finish& finish) const {
     const Route& route = setting_.route;
-    const ConstView matrix = move_axis(split_axis(crop(small, piece), 4, route.groups), 4, 0);
+    const bool depthwise = setting_.recipe.method == Method::depthwise;
+    const ConstView matrix =
+        move_axis(split_axis(crop(small, piece), 4, setting_.spec.groups), depthwise ? 5 : 4, 0);
     const Scratch panels(tools.run(), panels_shape(matrix.shape, route.width));
     copy_to_panels(tools, matrix, panels.view());
     const Box box = pieces_.window(piece);
@@ -83,8 +85,8 @@ void WeightsLauncher::add_piece(const Toolbox& tools, const ConstView& small, co
 
     const Dims& source = window.view().strides;
     const Dims& weights = panels.view().strides;
-    Sweep sweep{.pixels = {Loop{route.depth, 1, 0, sums.strides[1]}},
-                .groups = {route.groups, route.depth, weights[0], sums.strides[0]},
+    Sweep sweep{.pixels = {Loop{route.depth, setting_.depth_step(), 0, sums.strides[1]}},
+                .groups = {route.groups, setting_.group_step(), weights[0], sums.strides[0]},
                 .columns = route.columns,
                 .panel_step = weights[1]};
     for (int axis = 0; axis < 4; ++axis) {

@@ -62,6 +62,13 @@ void arrange(Copy& copy) {
     if (const auto axis = static_cast<int>(finest - strides.begin()); axis < copy.rank() - 2) {
         copy.move(axis, copy.rank() - 2);
     }
+    // A CPU's rows that are shorter than a vector cost far more than long ones with a stride.
+    constexpr int64_t vector = 8;
+    if (const int last = copy.rank() - 1; last > 0 && copy.target.backend == Backend::cpu &&
+                                          copy.target.shape[last] < vector &&
+                                          copy.target.shape[last - 1] >= vector) {
+        copy.move(last, last - 1);
+    }
     while (copy.rank() < repack::rank) {
         copy.apply([](const auto& view) { return with_axis(view, 0, 1, 0); });
     }

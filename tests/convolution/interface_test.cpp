@@ -67,5 +67,15 @@ TEST_F(Typed, GradientsTakeTheForwardsParameters) {
     EXPECT_THAT(values_of(grad_bias), ElementsAre(-96));
 }
 
+TEST(Convolution, NeedsLittleScratchForAStrideOrADilationFarPastTheImage) {
+    for (const char* pass : {"", "_backward_data", "_backward_weights"}) {
+        const Plan plan = plan_for(
+            std::string("deconvolution") + pass +
+            " shape=2x3x7 out_channels=1 kernel=5 stride=33554433 dilation=16777217 output_shape=25");
+        ASSERT_LT(plan.scratch_bytes(), 1 << 26) << pass;
+        expect_right(plan);
+    }
+}
+
 }  // namespace
 }  // namespace saltern::test

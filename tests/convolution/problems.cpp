@@ -14,6 +14,7 @@ std::vector<std::string> typical_problems() {
         "shape=2x19x7x10 out_channels=70 kernel=4,3 stride=2 padding=1,0",
         "shape=1x45x9x13 out_channels=2 kernel=4 stride=2 padding=1",
         "shape=1x6x40 out_channels=1 kernel=32 stride=8",
+        "shape=2x51x5x6 out_channels=34 groups=17 kernel=3,2 stride=2",
         "shape=1x6x4x5x7 out_channels=9 groups=3 kernel=2,3,2 stride=1,2,3 dilation=2,1,2 pad_begin=0,1,2",
         "shape=2x21x6x9 out_channels=21 groups=21 kernel=4,3 stride=2 padding=1"};
 }
@@ -42,7 +43,8 @@ std::vector<std::string> edge_problems() {
 std::vector<std::string> large_problems() {
     return {"shape=2x24x70x90 out_channels=20 kernel=4 stride=2 padding=1 bias=true",
             "shape=1x16x150x140 out_channels=2 kernel=5 stride=3 padding=2 layout=nhwc bias=true",
-            "shape=1x40x90x100 out_channels=40 groups=40 kernel=4 stride=2 padding=1 dtype=bf16"};
+            "shape=1x40x90x100 out_channels=40 groups=40 kernel=4 stride=2 padding=1 dtype=bf16",
+            "shape=1x38x50x60 out_channels=57 groups=19 kernel=3 stride=2 layout=nhwc bias=true"};
 }
 
 std::string random_problem(std::mt19937& random) {
