@@ -107,7 +107,7 @@ def test_the_installed_command_line_compiles(prefix, tmp_path):
         path = f"{os.defpath}:{os.path.dirname(CMAKE)}"
         return sh(prefix / "bin/saltern", *words, cwd=tmp_path, HOME=tmp_path, PATH=path)
 
-    assert "Li2018" in saltern("try", "correlation shape=1x4x9x40", "--autoscheduler", "Li2018")
+    assert "Li2018" in saltern("try", "correlation shape=1x4x9x40 pad_size=1", "--autoscheduler", "Li2018")
     assert list(tmp_path.glob(".cache/saltern/*/kernel.so"))
     saltern("emit", "lrn shape=1x4x9 size=3", "-o", "norm")
     assert (tmp_path / "norm/launcher/HalideRuntime.h").exists()
