@@ -63,6 +63,7 @@ protected:
         EXPECT_THAT(saltern_last_error(), HasSubstr(cause));
     }
 
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): zero is the CPU.
     saltern_context_options options = {};
     saltern_context* context = nullptr;
     saltern_plan* plan = nullptr;

@@ -4,11 +4,10 @@
 #include "tests/fuzz/target.h"
 #include "tests/support/strided.h"
 
-extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size,
-                                   size_t most);  // NOLINT(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 
 /// Mostly changes one number, since nearly any other change is refused.
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
     constexpr std::string_view digits = "0123456789";
     std::minstd_rand random(seed);
@@ -22,6 +21,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t mos
     text.replace(begin, text.find_first_not_of(digits, begin) - begin, std::to_string(number));
     return text.copy(reinterpret_cast<char*>(data), most);
 }
+// NOLINTEND(readability-identifier-naming)
 
 void fuzz(std::string_view input) {
     using namespace saltern;

@@ -63,7 +63,8 @@ const reference::Trial& trial_for(const Signature& signature, int64_t samples, d
     if (const auto found = kept.find(key); found != kept.end()) {
         return found->second;
     }
-    if ((bytes += signature.bytes) > most_bytes) {
+    bytes += signature.bytes;
+    if (bytes > most_bytes) {
         kept.clear();
         bytes = signature.bytes;
     }
