@@ -54,7 +54,8 @@ function(_saltern_add_unit library unit family target)
     target_sources(${library} PRIVATE ${base}.o ${base}.h)
 
     get_property(compiled_in GLOBAL PROPERTY SALTERN_COMPILED_IN)
-    if(compiled_in)
+    string(FIND "${base}" "${saltern_BINARY_DIR}/" place)
+    if(compiled_in AND place EQUAL 0)  # A user's own kernels are not there.
         string(REPLACE ${saltern_BINARY_DIR} ${compiled_in} compiled ${base})
         add_custom_command(OUTPUT ${base}.o ${base}.h DEPENDS ${compiled}.o
                            COMMAND ${CMAKE_COMMAND} -E copy ${compiled}.o ${compiled}.h ${folder} VERBATIM)

@@ -129,5 +129,7 @@ if(NOT SALTERN_HOST_BUILD)
     add_python_test(back_ends COST 3)
     # These run this build's own `cmake --build`.
     add_python_test(lab RESOURCE_LOCK build COST 4)
-    add_python_test(package RESOURCE_LOCK build COST 2)
+endif()
+if(SALTERN_INSTALL AND NOT SALTERN_HOST_BUILD)
+    add_python_test(package RESOURCE_LOCK build COST 5)
 endif()

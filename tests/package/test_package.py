@@ -93,6 +93,8 @@ def test_the_tuned_example_compiles_its_own_kernel(prefix, tmp_path):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
 def test_the_tuned_example_cross_compiles(prefix, tmp_path, tool):
+    if not (BUILD / "arm").exists():
+        (pytest.fail if "CI" in os.environ else pytest.skip)("there is no ARM build: ./dev test makes one")
     toolchain = ["--toolchain", prefix / "share/saltern/cmake/aarch64.cmake"]
     with pytest.raises(AssertionError, match="not aarch64"):
         configured("example-tuned", tmp_path / "too early", prefix, *toolchain)
