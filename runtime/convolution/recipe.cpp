@@ -18,6 +18,7 @@ constexpr IntegerKey tile_m = {"tile_m", 1, 1, 16};
 constexpr IntegerKey group_y = {"group_y", 1, 1, 16};
 constexpr IntegerKey cache_kb = {"cache_kb", Recipe().cache_kb, 32, 2048};
 
+/// A larger group fills enough of a vector with its own results.
 constexpr int64_t most_results_by_lanes = 8;
 
 /// Folding needs a pixel's channels, and then the next pixel's, to be one product's columns.

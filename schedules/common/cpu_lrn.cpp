@@ -91,7 +91,7 @@ generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const PerA
     if (recipe.along == Along::y) {
         return {};  // Each plane is a stream that the processor follows by itself.
     }
-    const int ahead = blocked ? 64 : 512;
+    const int ahead = blocked ? 64 : 512;  // The fastest of those timed on Skylake.
     return {{"input", ahead, !blocked}, {"grad", ahead, !blocked}, {output.name(), ahead}};
 }
 
