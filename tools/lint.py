@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-BUILDS = ("build", ".venv-peers/onednn")
+BUILDS = ("build", ".venv/onednn")
 # The build's precompiled header is g++'s, which clang cannot read.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")
 INCLUDED = re.compile(r'#include "(.*)"')

@@ -6,6 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import BUILD, ROOT
@@ -115,8 +116,10 @@ def test_the_installed_command_line_compiles(prefix, tmp_path):
     assert (tmp_path / "norm/launcher/HalideRuntime.h").exists()
 
 
-def test_fetchcontent_builds_from_a_git_url(tmp_path):
-    snapshot = tmp_path / "saltern"
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory):
+    """Of the working tree as it is now."""
+    snapshot = tmp_path_factory.mktemp("saltern")
     for name in sh("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).exists():
             (snapshot / name).parent.mkdir(parents=True, exist_ok=True)
@@ -124,12 +127,33 @@ def test_fetchcontent_builds_from_a_git_url(tmp_path):
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for words in (["init", "-b", "main"], ["add", "."], [*author, "commit", "-m", "Snapshot"]):
         sh("git", *words, cwd=snapshot)
+    return snapshot.as_uri()
 
+
+def test_pip_builds_a_wheel_from_a_git_url(git_url, tmp_path):
+    """With this build's kernels and unoptimised, to spare minutes."""
+    quick = [f"-Ccmake.define.SALTERN_HOST_BUILD={BUILD}", "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"]
+    python = tmp_path / "venv/bin/python"
+    sh(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    wheel = ["wheel", "--no-deps", "--no-cache-dir", "--no-build-isolation", *quick, f"git+{git_url}"]
+    subprocess.run([*pip, *wheel], cwd=tmp_path, check=True)
+    subprocess.run([*pip, "--python", python, "install", "--no-compile", *tmp_path.glob("*.whl")], check=True)
+
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
+    assert sh(python, "-c", example + "print(costs.shape)", cwd=tmp_path, PATH="") == "(1, 81, 28, 64)\n"
+    (package,) = tmp_path.glob("venv/lib/*/site-packages/saltern")
+    assert {each.name.split("-")[0] for each in package.parent.glob("*-info")} == {"numpy", "saltern"}
+    assert needed(*package.glob("*.so")) <= SYSTEM_LIBRARIES
+    assert {"py.typed", "_core.pyi", "torch"} <= {each.name for each in package.iterdir()}
+
+
+def test_fetchcontent_builds_from_a_git_url(git_url, tmp_path):
     block = re.search(
         r"```cmake\n(include\(FetchContent.*?)```", (ROOT / "docs/cmake.md").read_text(), re.DOTALL
     )[1]
     head = "cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\nadd_executable(app main.c)\n"
-    (tmp_path / "CMakeLists.txt").write_text(head + block.replace("<url>", snapshot.as_uri()))
+    (tmp_path / "CMakeLists.txt").write_text(head + block.replace("<url>", git_url))
     shutil.copy(ROOT / "apps/example-c/main.c", tmp_path)
     halide = re.search(
         r"^Halide_DIR:PATH=(.*)/Halide$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE

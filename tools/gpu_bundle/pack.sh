@@ -11,5 +11,9 @@ mkdir -p "$bundle/peers"
 install --strip "$1/bin/saltern" "$1/bin/saltern_tests" "$bundle"
 cp "$root/tools/gpu_bundle/run.sh" "$root/workloads.txt" "$bundle"
 cp "$root"/apps/peers/*.py "$bundle/peers"
-tar -C "$work" -czf "$work/archive" saltern-gpu
+if [[ -d $1/python ]]; then
+    cp --recursive --dereference "$1/python" "$bundle"
+    cp "$root/tests/python/test_cuda_stream.py" "$bundle/python"
+fi
+tar --exclude __pycache__ -C "$work" -czf "$work/archive" saltern-gpu
 mv "$work/archive" "$2"

@@ -19,7 +19,7 @@ others='*cuda*'
 [[ $backend == cuda ]] && others='*opencl*'
 failed=()
 
-# usage: step NAME SECONDS COMMAND...   The limits add up to under 8 minutes.
+# usage: step NAME SECONDS COMMAND...   The limits add up to under 9 minutes.
 step() {
     printf '\n== %s\n' "$1"
     timeout "${@:2}" || failed+=("$1")
@@ -38,6 +38,16 @@ main() {
         step racecheck 40 "${sanitizer[@]}" --tool racecheck "${tests[@]}" "--gtest_filter=*SmallProblem*cuda*-$others"
     else
         echo "Skipped: compute-sanitizer is not on the PATH."
+    fi
+
+    local module=$here/python/saltern/_core
+    if [[ $backend != cuda ]]; then
+        echo "Skipped: saltern.torch is for CUDA."
+    elif python3 -c 'import sys, sysconfig, torch; open(sys.argv[1] + sysconfig.get_config_var("EXT_SUFFIX"))' \
+        "$module" 2>/dev/null; then
+        step stream 30 python3 "$here/python/test_cuda_stream.py"
+    else
+        echo "Skipped: saltern.torch needs PyTorch, in the version of Python that it was built with."
     fi
 
     step roofline 40 "$here/saltern" bench --backend "$backend" --file "$file" --seconds 0.1

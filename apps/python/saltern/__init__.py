@@ -1,0 +1,54 @@
+"""Correlation, deconvolution, Winograd convolution, LRN and vol2col, on NumPy arrays and DLPack tensors.
+
+Each function takes the operator's tensors, then its problem keys as keywords, and `out=` for tensors to write
+into. `saltern.torch` has differentiable modules.
+"""
+
+from saltern._call import run, set_num_threads
+from saltern._core import operators
+from saltern._operators import (
+    col2vol,
+    convolution,
+    convolution_backward_data,
+    convolution_backward_weights,
+    correlation,
+    correlation_backward_data1,
+    correlation_backward_data2,
+    deconvolution,
+    deconvolution_backward_data,
+    deconvolution_backward_weights,
+    lrn,
+    lrn_backward,
+    vol2col,
+    winograd_convolution,
+    winograd_filter,
+    winograd_input,
+    winograd_output,
+    winograd_product,
+)
+from saltern._plans import clear_cache
+
+__all__ = [
+    "clear_cache",
+    "col2vol",
+    "convolution",
+    "convolution_backward_data",
+    "convolution_backward_weights",
+    "correlation",
+    "correlation_backward_data1",
+    "correlation_backward_data2",
+    "deconvolution",
+    "deconvolution_backward_data",
+    "deconvolution_backward_weights",
+    "lrn",
+    "lrn_backward",
+    "operators",
+    "run",
+    "set_num_threads",
+    "vol2col",
+    "winograd_convolution",
+    "winograd_filter",
+    "winograd_input",
+    "winograd_output",
+    "winograd_product",
+]

@@ -1,0 +1,57 @@
+"""One call of any operator, from tensors and keywords to results."""
+
+from typing import Any
+
+import numpy as np
+
+from saltern import _core
+from saltern._plans import Shape, Workers, plan_for, settings_of
+from saltern.keys import Result, Tensor
+
+_NUMPY_TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
+_workers = Workers()
+
+
+def set_num_threads(threads: int) -> None:
+    """Set the threads of each later call. Zero, the default, takes the process's CPU affinity.
+
+    `saltern.torch` follows `torch.set_num_threads` instead.
+    """
+    global _workers  # noqa: PLW0603
+    _core.Place(None, 0, threads, 0)  # Refuses a bad count now, rather than at each call.
+    _workers = Workers(threads)
+
+
+def _readable(tensor: Any) -> object:  # noqa: ANN401
+    if isinstance(tensor, np.ndarray):
+        # DLPack has no strides that split an element, as a field of a packed record may.
+        return tensor if tensor.flags.aligned else tensor.copy()
+    if getattr(tensor, "requires_grad", False):
+        raise ValueError("an input requires a gradient: use saltern.torch, or detach it")
+    return tensor
+
+
+def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> object:  # noqa: ANN401
+    if hasattr(first, "new_empty"):
+        return first.new_empty(shape)
+    if cuda_device is not None or dtype not in _NUMPY_TYPES:
+        raise ValueError("NumPy cannot hold a result in bf16 or in CUDA's memory: give out=")
+    return np.empty(shape, _NUMPY_TYPES[dtype])
+
+
+def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> Result:
+    """Inputs that are None are left out. `keys` is used up."""
+    out = keys.pop("out", None)
+    outputs = out if isinstance(out, tuple) else (out,)
+    tensors = _core.Tensors(tuple([_readable(tensor) for tensor in inputs if tensor is not None]), False)
+    _, dtype, cuda_device = description = tensors.description()
+    plan, shapes = plan_for(operator, settings_of(keys), description, len(outputs), _workers)
+    if out is None:
+        outputs = tuple([_blank(inputs[0], shape, dtype, cuda_device) for shape in shapes])
+    plan.run(tensors, outputs)
+    return outputs[0] if len(outputs) == 1 else outputs
+
+
+def run(operator: str, /, *inputs: Tensor, **keys: object) -> Result:
+    """Run an operator by its name, on the inputs that `saltern run` takes, in the same order."""
+    return call(operator, inputs, keys)

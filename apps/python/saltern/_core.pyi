@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+def operators() -> list[str]: ...
+
+class Place:
+    def __init__(self, cuda_device: int | None, stream: int, threads: int, gomp_parallel: int, /) -> None: ...
+
+class Tensors:
+    def __init__(self, objects: tuple[object, ...], writable: bool, /) -> None: ...
+    def description(self) -> tuple[tuple[tuple[int, ...], ...], str, int | None]: ...
+
+class Plan:
+    def __init__(
+        self,
+        place: Place,
+        operator: str,
+        settings: Sequence[tuple[str, str]],
+        input_shapes: Sequence[Sequence[int]],
+        outputs: int,
+        /,
+    ) -> None: ...
+    def output_shapes(self) -> list[tuple[int, ...]]: ...
+    def run(self, inputs: Tensors, outputs: tuple[object, ...], /) -> None: ...
