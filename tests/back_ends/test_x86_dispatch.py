@@ -15,5 +15,6 @@ LEFT_OUT = (
 @pytest.mark.parametrize(("cpu", "beyond"), [("Haswell", ["avx512"]), ("qemu64", ["avx512", "avx2"])])
 def test_an_older_processor_gets_only_code_that_it_can_run(gtest, tool, cpu, beyond):
     covered_by_the_oldest = ":*/x86_baseline*" if cpu == "Haswell" else ""
-    output = gtest(f"-{LEFT_OUT}{covered_by_the_oldest}", tool("qemu-x86_64"), "-cpu", cpu)
+    qemu = [tool("qemu-x86_64"), "-cpu", cpu, "-E", "SALTERN_READABLE_GUARDS=1"]
+    output = gtest(f"-{LEFT_OUT}{covered_by_the_oldest}", *qemu)
     assert [isa for isa in ("avx512", "avx2", "baseline") if f"cannot run x86-{isa}" in output] == beyond

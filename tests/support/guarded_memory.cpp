@@ -4,12 +4,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 namespace saltern::test {
 
 std::shared_ptr<char> guarded_memory(size_t bytes, Edge edge) {
     const auto page = static_cast<size_t>(getpagesize());
     const size_t open = (bytes + page - 1) / page * page;
-    void* mapping = mmap(nullptr, open + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // qemu's x86 reads the lanes that a load has masked off, which no processor does.
+    static const int guard = std::getenv("SALTERN_READABLE_GUARDS") != nullptr ? PROT_READ : PROT_NONE;
+    void* mapping = mmap(nullptr, open + 2 * page, guard, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     char* storage = static_cast<char*>(mapping) + page;
     mprotect(storage, open, PROT_READ | PROT_WRITE);
     return {storage + (edge == Edge::last ? open - bytes : 0),
