@@ -1,5 +1,6 @@
 """Deconvolution, convolution and their gradients, by oneDNN for channels last and otherwise by PyTorch."""
 
+from collections.abc import Callable
 from functools import partial
 
 import torch
@@ -43,7 +44,7 @@ class Convolution(Family):
         tables = {f"{name}, channels last": f"{name} {settings} layout=nhwc" for name in passes}
         return tables | {f"{operator}, channels first": f"{operator} {settings}"}
 
-    def arguments(self) -> tuple[object, ...]:
+    def arguments(self) -> tuple[list[int], list[int], list[int], bool, list[int], int]:
         stride, padding, dilation, output_padding = self.placement.values()
         return stride, padding, dilation, self.transposed, output_padding, self.groups
 
@@ -56,22 +57,17 @@ class Convolution(Family):
                 return image.movedim(-1, 1)
             return image.movedim(1, -1).contiguous().movedim(-1, 1) if relaid else image
 
-        torch.backends.mkldnn.enabled = onednn
-        backward = (
-            partial(torch.ops.aten.convolution_backward, logical(first))
-            if "backward" in self.operator
-            else None
-        )
-        if backward is None:
-            result = self.convolve(logical(first), second)
-        elif self.operator.endswith("data"):
-            result = backward(first.new_empty(self.x), second, None, *self.arguments(), [True, False, False])[
-                0
-            ]
+        torch.backends.mkldnn.enabled = onednn  # type: ignore[assignment]
+        backward: Callable[..., list[Tensor]] = torch.ops.aten.convolution_backward
+        arguments = (None, *self.arguments())
+        if self.operator.endswith("weights"):
+            weights = first.new_empty(self.weights)
+            return backward(logical(first), logical(second), weights, *arguments, [False, True, False])[1]
+        if self.operator.endswith("data"):
+            x = first.new_empty(self.x)
+            result = backward(logical(first), x, second, *arguments, [True, False, False])[0]
         else:
-            return backward(
-                logical(second), first.new_empty(self.weights), None, *self.arguments(), [False, True, False]
-            )[1]
+            result = self.convolve(logical(first), second)
         return result.movedim(1, -1) if self.channels_last else result.contiguous()
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:

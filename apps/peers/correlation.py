@@ -126,7 +126,8 @@ class Correlation(Family):
 
         def pad(image: Tensor, *, of_b: bool) -> Tensor:
             margins = (*self.x.margins(of_b=of_b), *self.y.margins(of_b=of_b))
-            return (functional.pad(image, margins) if any(margins) else image).unflatten(1, (self.groups, -1))
+            padded = functional.pad(image, margins) if any(margins) else image
+            return torch.unflatten(padded, 1, (self.groups, -1))
 
         a = pad(a, of_b=False)[..., :: self.y.pitch, :: self.x.pitch]
         return a.contiguous(), pad(b, of_b=True)

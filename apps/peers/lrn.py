@@ -47,20 +47,16 @@ class Lrn(Family):
             or self.keys.keys() & {"layout", "region"}
         ):
             return {}
-        size = int(self.keys["size"])
+        size, (alpha, beta, k) = int(self.keys["size"]), self.constants().values()
         return {
-            "PyTorch": {
-                "eager": partial(torch.nn.functional.local_response_norm, size=size, **self.constants())
-            }
+            "PyTorch": {"eager": lambda x: torch.nn.functional.local_response_norm(x, size, alpha, beta, k)}
         }
 
     def yardsticks(self, device: str) -> dict[str, Callable[[], Tensor]]:
         target, *sources = (torch.ones(self.x, device=device) for _ in range(len(self.input_shapes) + 1))
-        return {
-            "copy": partial(target.copy_, *sources)
-            if len(sources) == 1
-            else partial(torch.add, *sources, out=target)
-        }
+        if len(sources) == 1:
+            return {"copy": partial(target.copy_, sources[0])}
+        return {"copy": partial(torch.add, *sources, out=target)}
 
     def onednn_arguments(self) -> list[str]:
         named = {

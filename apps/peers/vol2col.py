@@ -31,10 +31,9 @@ class Vol2Col(Family):
 
     def fold(self, col: Tensor) -> Tensor:
         defaults = {"kernel": 1, "dilation": 1, "padding": 0, "stride": 1}
-        placement = (self.numbers(key, default, 2) for key, default in defaults.items())
-        return torch.nn.functional.fold(
-            col.flatten(1, 3).flatten(2), self.numbers("shape", 0, 1)[2:], *placement
-        )
+        placement = (tuple(self.numbers(key, default, 2)) for key, default in defaults.items())
+        size = tuple(self.numbers("shape", 0, 1)[2:])
+        return torch.nn.functional.fold(col.flatten(1, 3).flatten(2), size, *placement)
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         if self.operator == "vol2col":

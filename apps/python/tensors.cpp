@@ -40,7 +40,7 @@ View view_of(const nb::ndarray<nb::ro>& array) {
 }  // namespace
 
 Tensors::Tensors(const nb::tuple& objects, bool writable) {
-    if (objects.size() == 0) {
+    if (objects.empty()) {
         detail::refuse("no ", writable ? "outputs" : "inputs", " were given");
     }
     arrays_.reserve(objects.size());

@@ -7,8 +7,7 @@ from functools import cache
 from typing import TypeVar
 
 import torch
-from torch import Tensor
-from torch.utils.dlpack import to_dlpack
+from torch import Tensor, to_dlpack  # type: ignore[attr-defined]
 
 from saltern import _core
 from saltern._plans import Settings, Workers, plan_for
