@@ -64,10 +64,19 @@ void arrange(Copy& copy) {
     }
     // A CPU's rows that are shorter than a vector cost far more than long ones with a stride.
     constexpr int64_t vector = 8;
-    if (const int last = copy.rank() - 1; last > 0 && copy.target.backend == Backend::cpu &&
-                                          copy.target.shape[last] < vector &&
-                                          copy.target.shape[last - 1] >= vector) {
-        copy.move(last, last - 1);
+    if (const int last = copy.rank() - 1;
+        last > 0 && copy.target.backend == Backend::cpu && copy.target.shape[last] < vector) {
+        int longer = last;
+        while (longer >= 0 && copy.target.shape[longer] < vector) {
+            --longer;
+        }
+        copy.move(longer < 0 ? last : longer, last);
+    }
+    // Each step along an axis that the kernel lacks is another call, so those should be the shortest.
+    for (int axis = 0; axis < copy.rank() - repack::rank; ++axis) {
+        const Dims& shape = copy.target.shape;
+        copy.move(static_cast<int>(std::min_element(shape.begin() + axis, shape.end() - 2) - shape.begin()),
+                  axis);
     }
     while (copy.rank() < repack::rank) {
         copy.apply([](const auto& view) { return with_axis(view, 0, 1, 0); });

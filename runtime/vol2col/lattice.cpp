@@ -8,15 +8,18 @@ namespace saltern::vol2col {
 using namespace detail;
 
 Lattice::Lattice(Run& run, const Implementation& row, const Spec& spec, const View& volume, bool must_copy)
-    : run_(run), repack_(*row.repack), spec_(spec), volume_(volume), view_(volume) {
-    if (must_copy || needs_copy(spec, volume)) {
-        Dims shape = spec.lattice_shape();
-        std::copy_n(volume.shape.begin(), 2, shape.begin());
-        view_ = run.scratch(spec.type, shape);
+    : run_(run), repack_(*row.repack), stride_(spec.axes[2].stride), volume_(volume), view_(volume) {
+    if (!must_copy && !needs_copy(spec, volume)) {
+        view_ = with_axis(with_axis(with_axis(volume, 2, 1, 0), 2, 1, 0), 2, 1, 0);
+        return;
     }
-    while (view_.shape.rank() < Dims::max_rank) {
-        view_ = with_axis(view_, 2, 1, 0);
-    }
+    // Only x is taken apart in memory. The phases of z and y are a matter of strides.
+    const Dims lattice = spec.lattice_shape();
+    rows_ = run.scratch(spec.type, {lattice[4], volume.shape[0], volume.shape[1], lattice[2] * lattice[5],
+                                    lattice[3] * lattice[6], lattice[7]});
+    view_ = move_axis(split_axis(rows_, 4, lattice[6]), 5, 3);
+    view_ = move_axis(split_axis(view_, 4, lattice[5]), 5, 3);
+    view_ = move_axis(view_, 0, 4);
 }
 
 Lattice::~Lattice() {
@@ -34,29 +37,19 @@ void Lattice::transfer(bool inwards) const {
     if (view_.data == volume_.data) {
         return;
     }
-    // Along each axis, either the whole cells or what is left for the last one.
-    for (unsigned lasts = 0; lasts < 8; ++lasts) {
-        View volume = volume_;
-        View lattice = view_;
-        for (int index = 0; index < 3; ++index) {
-            const Axis& axis = spec_.axes.at(index);
-            const bool last = (lasts >> index & 1U) != 0;
-            const Range cells =
-                last ? Range{axis.extent / axis.stride, 1, 1} : Range{0, axis.extent / axis.stride};
-            const int64_t phases = last ? axis.extent % axis.stride : axis.phases();
-            lattice = slice(slice(lattice, 5 + index, cells), 2 + index, {0, phases});
-            const int own = 2 + 2 * index;
-            const int64_t step = volume.strides[own];
-            volume =
-                with_axis(slice(volume, own,
-                                {cells.begin * axis.stride, cells.count, cells.count > 1 ? axis.stride : 1}),
-                          2 + index, phases, step);
+    const auto copy = [&](const Range& cells, int64_t phases) {
+        if (cells.count == 0 || phases == 0) {
+            return;
         }
-        if (lattice.shape.elements() > 0) {
-            inwards ? copy_tensor(run_, repack_, volume, lattice)
-                    : copy_tensor(run_, repack_, lattice, volume);
-        }
-    }
+        View rows = slice(slice(rows_, 5, cells), 0, {0, phases});
+        rows = slice(slice(rows, 3, {0, volume_.shape[2]}), 4, {0, volume_.shape[3]});
+        const Range firsts = {cells.begin * stride_, cells.count, cells.count > 1 ? stride_ : 1};
+        const View volume = with_axis(slice(volume_, 4, firsts), 0, phases, volume_.strides[4]);
+        inwards ? copy_tensor(run_, repack_, volume, rows) : copy_tensor(run_, repack_, rows, volume);
+    };
+    const int64_t whole_cells = volume_.shape[4] / stride_;
+    copy({0, whole_cells}, stride_);
+    copy({whole_cells, 1}, volume_.shape[4] % stride_);
 }
 
 }  // namespace saltern::vol2col

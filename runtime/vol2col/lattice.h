@@ -28,8 +28,9 @@ private:
 
     detail::Run& run_;
     const Implementation& repack_;
-    const Spec& spec_;
+    int64_t stride_;  // Along x.
     View volume_;
+    View rows_;  // The copy as it lies in memory: [x's phases, N, C, z, y, x's cells].
     View view_;
 };
 

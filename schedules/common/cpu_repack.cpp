@@ -34,7 +34,8 @@ generators::Prefetches schedule(Stages& stages, const OutputImageParam& source,
     const Expr transposing = dense && source.dim(1).stride() == 1 && width >= side && height >= side;
     in_tasks(output.specialize(straight), target.lanes, 1, 4096, 4, TailStrategy::ShiftInwards);
     in_tasks(output.specialize(transposing), side, side, 128, 128, TailStrategy::ShiftInwards);
-    in_tasks(output, side, 1, 1024, 16, TailStrategy::GuardWithIf);
+    // Filling a vector from strided elements takes longer than moving them one by one.
+    in_tasks(output, 1, 1, 256, 16, TailStrategy::GuardWithIf);
 
     // A square is loaded along y and leaves along x. The shuffles between are the interleaved store.
     loaded.compute_at(output, x);
