@@ -172,6 +172,31 @@ def test_errors_name_the_cause(error, message, b, keys):
         package.correlation(X, b, **keys)
 
 
+@pytest.mark.parametrize(
+    "function", [package.deconvolution, package.convolution, package.winograd_convolution]
+)
+def test_slopes_and_a_bias_are_not_taken_for_each_other(function):
+    x, weights, vector = random((1, 2, 5, 5), (2, 2, 3, 3), (2,))
+    for keys in ({"slopes": vector}, {"bias": vector, "activation": "prelu"}):
+        with pytest.raises(ValueError, match="given together"):
+            function(x, weights, **keys)
+
+
+def test_autograd_learns_of_a_write_through_out():
+    leaf, saved = torch.ones(1, 3, 4, requires_grad=True), torch.ones(1, 3, 4)
+    total = (leaf * saved).sum()
+    package.lrn(saved * 5, size=3, out=saved)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        total.backward()
+    with pytest.raises(ValueError, match="must not require a gradient"):
+        package.lrn(saved, size=3, out=leaf)
+
+
+def test_a_negation_that_torch_has_put_off():
+    x = torch.rand(1, 3, 4)
+    assert_array_equal(package.lrn(torch.complex(x, x).conj().imag, size=3), package.lrn(-x, size=3))
+
+
 def test_plans_are_cached_within_a_bound():
     package.clear_cache()
     for k in [*range(1, _plans.MOST_PLANS + 9), _plans.MOST_PLANS]:

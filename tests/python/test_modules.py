@@ -8,6 +8,8 @@ from torch import nn
 
 import saltern.torch as ours
 
+X = torch.zeros(1, 4, 5, 6)
+
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_outputs_and_gradients_match_the_originals(name):
@@ -35,6 +37,42 @@ def test_channels_last_stays_so(name):
     pair = PAIRS[name]()
     result = pair.ours(pair.inputs()[0].contiguous(memory_format=torch.channels_last))
     assert result.is_contiguous(memory_format=torch.channels_last)
+
+
+@pytest.mark.parametrize("name", ["sampler", "deconvolution-2d", "lrn", "unfold3d"])
+def test_a_result_can_be_changed_in_place(name):
+    pair = PAIRS[name]()
+    inputs = [x.movedim(1, -1).contiguous().movedim(-1, 1) for x in pair.inputs()]
+    mine, original = (
+        torch.autograd.grad(module(*inputs).mul_(2).square().sum(), inputs)
+        for module in (pair.ours, pair.original)
+    )
+    assert_match(mine, original)
+
+
+@pytest.mark.parametrize(
+    "x", [torch.ones(2, 5, 4).mT, torch.ones(2, 8, 1, 1)[:, :4], torch.ones(2, 4, 1, 1).expand(2, 4, 5, 6)]
+)
+def test_other_strides_give_a_contiguous_result(x):
+    kind = ours.ConvTranspose1d if x.dim() == 3 else ours.ConvTranspose2d
+    assert kind(4, 2, 3)(x).is_contiguous()
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_forward_mode_is_refused(name):
+    pair = PAIRS[name]()
+    inputs = tuple(x.detach() for x in pair.inputs())
+    with pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.func.jvp(pair.ours, inputs, inputs)
+
+
+def test_the_meta_device_gives_shapes():
+    x = torch.empty(2, 4, 3, 3, device="meta")
+    assert ours.ConvTranspose2d(4, 2, 3, device="meta")(x).shape == (2, 2, 5, 5)
+
+
+def test_a_pair_may_be_an_array():
+    assert ours.spatial_correlation_sample(X, X, patch_size=torch.tensor([3, 5])).shape == (1, 3, 5, 5, 6)
 
 
 @pytest.mark.parametrize("name", ["sampler", "deconvolution-2d", "lrn", "unfold3d"])
@@ -78,9 +116,6 @@ def test_inference_mode_and_an_empty_batch(name):
     pair = PAIRS[name]()
     with torch.inference_mode():
         assert pair.ours(*[x[:0] for x in pair.inputs()]).shape == (0, *pair.ours(*pair.inputs()).shape[1:])
-
-
-X = torch.zeros(1, 4, 5, 6)
 
 
 @pytest.mark.parametrize(

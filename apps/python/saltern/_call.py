@@ -1,5 +1,7 @@
 """One call of any operator, from tensors and keywords to results."""
 
+import sys
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ def set_num_threads(threads: int) -> None:
     `saltern.torch` follows `torch.set_num_threads` instead.
     """
     global _workers  # noqa: PLW0603
-    _core.Place(None, 0, threads, 0)  # Refuses a bad count now, rather than at each call.
+    _core.Place(None, 0, index(threads), 0)  # Refuses a bad count now, rather than at each call.
     _workers = Workers(threads)
 
 
@@ -28,7 +30,19 @@ def _readable(tensor: Any) -> object:  # noqa: ANN401
         return tensor if tensor.flags.aligned else tensor.copy()
     if getattr(tensor, "requires_grad", False):
         raise ValueError("an input requires a gradient: use saltern.torch, or detach it")
-    return tensor
+    # DLPack cannot say that PyTorch has put off a negation.
+    return tensor.resolve_neg() if hasattr(tensor, "resolve_neg") else tensor
+
+
+def _claim(output: Any) -> None:  # noqa: ANN401
+    """Does what the tensor's own library would before a write in place."""
+    if isinstance(output, np.ndarray):
+        if not (output.flags.writeable and output.flags.aligned):
+            raise TypeError("out must be writable and aligned")
+    elif (torch := sys.modules.get("torch")) and isinstance(output, torch.Tensor):
+        if output.requires_grad or output.is_neg():
+            raise ValueError("out must not require a gradient, or be a negated view")
+        torch.autograd.graph.increment_version(output)
 
 
 def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> object:  # noqa: ANN401
@@ -48,6 +62,9 @@ def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any])
     plan, shapes = plan_for(operator, settings_of(keys), description, len(outputs), _workers)
     if out is None:
         outputs = tuple([_blank(inputs[0], shape, dtype, cuda_device) for shape in shapes])
+    else:
+        for output in outputs:
+            _claim(output)
     plan.run(tensors, outputs)
     return outputs[0] if len(outputs) == 1 else outputs
 

@@ -18,9 +18,19 @@ from saltern.keys import (
 )
 
 
-def _with_addend(addend: Tensor | None, keys: dict[str, Any]) -> dict[str, Any]:
-    """Without `sum`, the library would take the addend for a bias."""
-    return keys if addend is None else {"sum": 1} | keys
+def _finished(
+    operator: str,
+    inputs: tuple[Tensor | None, ...],
+    addend: Tensor | None,
+    slopes: Tensor | None,
+    keys: dict[str, Any],
+) -> Result:
+    """The library tells a bias, an addend and slopes apart by the keys, which must agree with the names."""
+    if (slopes is not None) != (str(keys.get("activation")).lower() == "prelu"):
+        raise ValueError(f'{operator}: slopes and activation="prelu" must be given together')
+    if addend is not None and keys.get("sum") is None:
+        keys["sum"] = 1
+    return call(operator, (*inputs, addend if keys.get("sum") != 0 else None, slopes), keys)
 
 
 def correlation(
@@ -56,7 +66,7 @@ def deconvolution(
     The result is activation(scale * (convolved + bias) + sum * addend).
     Weights are [in, out / groups, kernel...].
     """
-    return call("deconvolution", (x, weights, bias, addend, slopes), _with_addend(addend, dict(keys)))
+    return _finished("deconvolution", (x, weights, bias), addend, slopes, dict(keys))
 
 
 def deconvolution_backward_data(grad: Tensor, weights: Tensor, **keys: Unpack[ConvolutionBackward]) -> Result:
@@ -82,7 +92,7 @@ def convolution(
     The result is activation(scale * (convolved + bias) + sum * addend).
     Weights are [out, in / groups, kernel...].
     """
-    return call("convolution", (x, weights, bias, addend, slopes), _with_addend(addend, dict(keys)))
+    return _finished("convolution", (x, weights, bias), addend, slopes, dict(keys))
 
 
 def convolution_backward_data(grad: Tensor, weights: Tensor, **keys: Unpack[ConvolutionBackward]) -> Result:
@@ -103,7 +113,7 @@ def winograd_convolution(
     **keys: Unpack[Winograd],
 ) -> Result:
     """A 3x3 convolution with stride 1 in fewer multiplications. Weights are [out, in, 3, 3]."""
-    return call("winograd_convolution", (x, weights, bias, slopes), dict(keys))
+    return _finished("winograd_convolution", (x, weights, bias), None, slopes, dict(keys))
 
 
 def winograd_input(x: Tensor, **keys: Unpack[Winograd]) -> Result:
@@ -125,7 +135,7 @@ def winograd_output(
     m: Tensor, bias: Tensor | None = None, slopes: Tensor | None = None, **keys: Unpack[Winograd]
 ) -> Result:
     """The convolution's result from M. It needs the result's `height` and `width`, and any `batch`."""
-    return call("winograd_output", (m, bias, slopes), dict(keys))
+    return _finished("winograd_output", (m, bias), None, slopes, dict(keys))
 
 
 def lrn(x: Tensor, **keys: Unpack[LrnForward]) -> Result:

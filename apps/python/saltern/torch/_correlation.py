@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from saltern._plans import Settings
-from saltern.torch._launch import launch, windows_in
+from saltern.torch._launch import autocast_type, launch, refuse_tangents, windows_in
 
 
 def _settings(keys: str) -> Settings:
@@ -65,7 +65,8 @@ def correlate(
     """
     if a.dim() != 4:
         raise ValueError(f"correlation: the first input has shape {list(a.shape)}, and must be [N, C, H, W]")
-    if a.dtype != b.dtype and torch.is_autocast_enabled(a.device.type):
+    refuse_tangents(a, b)
+    if a.dtype != b.dtype and autocast_type(a) is not None:
         widest = torch.promote_types(a.dtype, b.dtype)
         a, b = a.to(widest), b.to(widest)
     words = [f"{key}={','.join([f'{index(number)}' for number in value])}" for key, value in keys.items()]

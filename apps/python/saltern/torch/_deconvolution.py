@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from saltern._plans import Settings, settings_of
-from saltern.torch._launch import launch, windows_in
+from saltern.torch._launch import autocast_type, launch, refuse_tangents, windows_in
 from saltern.torch._layout import Layout
 
 Axes = Sequence[int]
@@ -165,8 +165,8 @@ class _Forward:
         )
         batched = input.dim() == axes + 2
         tensors = [input if batched else input[None], self.weight, self.bias]
-        if torch.is_autocast_enabled(input.device.type):
-            dtype = torch.get_autocast_dtype(input.device.type)
+        refuse_tangents(*tensors)
+        if (dtype := autocast_type(input)) is not None:
             tensors = [None if tensor is None else tensor.to(dtype) for tensor in tensors]
         result: Tensor = _deconvolution(*tensors, stride, padding, output_padding, dilation, self.groups)
         return result if batched else result[0]

@@ -4,10 +4,11 @@ import ctypes
 import os
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, to_dlpack  # type: ignore[attr-defined]
+from torch.autograd import forward_ad
 
 from saltern import _core
 from saltern._plans import Settings, Workers, plan_for
@@ -39,8 +40,23 @@ def launch(operator: str, settings: Settings, *inputs: Tensor) -> Tensor:
     return result
 
 
+def refuse_tangents(*tensors: Tensor | None) -> None:
+    """PyTorch would take the derivative of an operator that has no forward-mode formula to be zero."""
+    for tensor in tensors:
+        if tensor is not None and forward_ad.unpack_dual(tensor).tangent is not None:  # type: ignore[no-untyped-call]
+            raise NotImplementedError("saltern.torch has no forward-mode derivatives, as jvp and jacfwd need")
+
+
+def autocast_type(tensor: Tensor) -> torch.dtype | None:
+    """None where autocast is off, or would leave the tensor alone."""
+    device = tensor.device.type
+    applies = device != "meta" and tensor.dtype != torch.float64 and torch.is_autocast_enabled(device)
+    return torch.get_autocast_dtype(device) if applies else None
+
+
 def per_axis(value: _Item | Sequence[_Item], axes: int, name: str) -> list[_Item]:
-    values = list(value) if isinstance(value, Sequence) else [value]
+    plain: Any = value.tolist() if hasattr(value, "tolist") else value
+    values = list(plain) if isinstance(plain, Sequence) else [plain]
     if len(values) not in (1, axes):
         raise ValueError(f"{name}={value} must be one number or {axes}")
     return values * (axes // len(values))

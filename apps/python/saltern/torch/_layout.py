@@ -12,7 +12,7 @@ class Layout:
 
     @staticmethod
     def of(image: Tensor) -> "Layout":
-        return Layout(image.stride(1) == 1 and not image.is_contiguous())
+        return Layout(image.dim() > 3 and not image.is_contiguous() and image.movedim(1, -1).is_contiguous())
 
     @property
     def key(self) -> str:
@@ -22,7 +22,8 @@ class Layout:
         return image.movedim(1, -1) if self.channels_last else image
 
     def logical(self, image: Tensor) -> Tensor:
-        return image.movedim(-1, 1) if self.channels_last else image
+        """Detached, since autograd lets nobody change a view that an operator has returned."""
+        return image.movedim(-1, 1).detach() if self.channels_last else image
 
     def blank(self, like: Tensor, shape: Sequence[int]) -> Tensor:
         """With the strides that a run's result has."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from saltern._plans import settings_of
-from saltern.torch._launch import launch
+from saltern.torch._launch import launch, refuse_tangents
 from saltern.torch._layout import Layout
 
 
@@ -54,6 +54,7 @@ def local_response_norm(
     """`torch.nn.functional.local_response_norm`, with the same arguments."""
     if input.dim() < 3:
         raise ValueError(f"lrn: the input has shape {list(input.shape)}, and must have at least 3 axes")
+    refuse_tangents(input)
     result: Tensor = _lrn(input.flatten(4) if input.dim() > 5 else input, size, alpha, beta, k)
     return result.view(input.shape) if input.dim() > 5 else result
 

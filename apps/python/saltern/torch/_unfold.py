@@ -9,7 +9,7 @@ from torch import Tensor
 
 from saltern._plans import settings_of
 from saltern.keys import PerAxis
-from saltern.torch._launch import launch, per_axis, windows_in
+from saltern.torch._launch import launch, per_axis, refuse_tangents, windows_in
 from saltern.torch._layout import Layout
 
 Axes = Sequence[int]
@@ -72,6 +72,7 @@ def unfold3d(
         return unfold3d(input[None], kernel_size, dilation, padding, stride)[0]
     if input.dim() != 5:
         raise ValueError(f"unfold3d: the input has shape {list(input.shape)}, and must have 4 or 5 axes")
+    refuse_tangents(input)
     col: Tensor = _vol2col(input, *_windows(kernel_size, stride, padding, dilation))
     return col.flatten(5).flatten(1, 4)
 
@@ -101,6 +102,7 @@ def fold3d(
             f"fold3d: the input has shape {list(input.shape)}, and must be [N, a multiple of {taps},"
             f" {math.prod(patches)}] for output_size={extents}, which has {patches} patches of {kernel}"
         )
+    refuse_tangents(input)
     shape = [input.shape[0], input.shape[1] // taps]
     vol: Tensor = _col2vol(input.reshape(*shape, *kernel, *patches), [*shape, *extents], *windows)
     return vol
