@@ -32,6 +32,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wpedantic)
 
+if(SKBUILD)
+    # The CMake files that Halide's wheel puts on the search path look outside pip's isolated environment.
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import halide; print(halide.install_dir(), end='')"
+                    OUTPUT_VARIABLE halide_wheel COMMAND_ERROR_IS_FATAL ANY)
+    file(GLOB Halide_ROOT ${halide_wheel}/lib*/cmake)
+endif()
 set(CMAKE_DISABLE_FIND_PACKAGE_Halide_Python ON)  # It would look for Python's headers, and warn.
 find_package(Halide 21 REQUIRED)
 find_package(CLI11 REQUIRED)

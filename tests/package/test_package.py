@@ -136,7 +136,7 @@ def test_pip_builds_a_wheel_from_a_git_url(git_url, tmp_path):
     python = tmp_path / "venv/bin/python"
     sh(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    wheel = ["wheel", "--no-deps", "--no-cache-dir", "--no-build-isolation", *quick, f"git+{git_url}"]
+    wheel = ["wheel", "--no-deps", "--no-cache-dir", *quick, f"git+{git_url}"]
     subprocess.run([*pip, *wheel], cwd=tmp_path, check=True)
     subprocess.run([*pip, "--python", python, "install", "--no-compile", *tmp_path.glob("*.whl")], check=True)
 
