@@ -77,6 +77,7 @@ endfunction()
 # qemu cannot start a thread after a fork.
 add_library_test(cpu-forward *-*opencl*:Opencl.*:*cuda*:*backward*$<$<BOOL:${CMAKE_CROSSCOMPILING}>::*Fork*>)
 add_library_test(cpu-backward *backward*-*opencl*:*cuda*)
+set_tests_properties(cpu-backward PROPERTIES COST 10)  # The longest under AddressSanitizer.
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()

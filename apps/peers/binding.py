@@ -5,6 +5,7 @@ import copy
 import json
 import math
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -74,9 +75,13 @@ def layers(rounds: int) -> None:
 def ported(network: nn.Module) -> nn.Module:
     """What changing the import gives."""
     network = copy.deepcopy(network)
-    for module in network.modules():
-        if isinstance(module, sampler.SpatialCorrelationSampler):
-            module.__class__ = saltern.torch.SpatialCorrelationSampler
+    modules = [
+        module for module in network.modules() if isinstance(module, sampler.SpatialCorrelationSampler)
+    ]
+    if not modules:
+        sys.exit(f"{type(network).__name__} has no SpatialCorrelationSampler module to replace")
+    for module in modules:
+        module.__class__ = saltern.torch.SpatialCorrelationSampler
     return network
 
 
@@ -139,9 +144,7 @@ def whole_network(name: str, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench-python", description=__doc__)
-    parser.add_argument(
-        "networks", nargs="*", default=["pwcnet", "flownetc", "liteflownet"], help="ptlflow's names"
-    )
+    parser.add_argument("networks", nargs="*", default=["pwcnet", "liteflownet"], help="ptlflow's names")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each side; the best time counts")
     options = parser.parse_args()
     if options.rounds < 1:
