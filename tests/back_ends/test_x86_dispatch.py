@@ -4,11 +4,11 @@ import pytest
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
 
-# Emulation makes the float64 reference slow, so the sweeps are left to the native run.
+# Emulation makes the float64 reference slow, so the sweeps and large problems are left to the native run.
 # qemu cannot start a thread after a fork.
 LEFT_OUT = (
     "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*EveryType*auto*:*Adjoint*"
-    ":*Accurate*:*Fork*"
+    ":*Accurate*:*Fork*:Concurrency.*:CApi.RunsEvery*:EachOperatorsScratch.*"
 )
 
 

@@ -11,13 +11,15 @@ namespace saltern::test {
 std::shared_ptr<char> guarded_memory(size_t bytes, Edge edge) {
     const auto page = static_cast<size_t>(getpagesize());
     const size_t open = (bytes + page - 1) / page * page;
-    // qemu's x86 reads the lanes that a load has masked off, which no processor does.
-    static const int guard = std::getenv("SALTERN_READABLE_GUARDS") != nullptr ? PROT_READ : PROT_NONE;
-    void* mapping = mmap(nullptr, open + 2 * page, guard, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    char* storage = static_cast<char*>(mapping) + page;
+    // qemu's x86 reads the lanes that a load has masked off, however far away. No processor does.
+    static const bool readable = std::getenv("SALTERN_READABLE_GUARDS") != nullptr;
+    const size_t guard = readable ? 256 * page : page;
+    const size_t whole = open + 2 * guard;
+    void* mapping =
+        mmap(nullptr, whole, readable ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char* storage = static_cast<char*>(mapping) + guard;
     mprotect(storage, open, PROT_READ | PROT_WRITE);
-    return {storage + (edge == Edge::last ? open - bytes : 0),
-            [=](char*) { munmap(mapping, open + 2 * page); }};
+    return {storage + (edge == Edge::last ? open - bytes : 0), [=](char*) { munmap(mapping, whole); }};
 }
 
 Allocator GuardedScratch::allocator() {
