@@ -14,7 +14,8 @@ add_library(saltern_generators STATIC
     common/schedule_reader.cpp
     common/schedule_writer.cpp
     common/storage.cpp
-    common/unit.cpp)
+    common/unit.cpp
+    common/whole_vectors.cpp)
 _saltern_compile_by_folder(saltern_generators)
 target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems CLI11::CLI11 ${CMAKE_DL_LIBS})

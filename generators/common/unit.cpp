@@ -7,6 +7,7 @@
 
 #include "generators/common/gpu_lowering.h"
 #include "generators/common/saved_schedule.h"
+#include "generators/common/whole_vectors.h"
 #include "runtime/problem/schedule_file.h"
 
 namespace saltern::generators {
@@ -58,6 +59,8 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
     }
     if (target.has_gpu_feature()) {
         add_gpu_lowering(pipeline, target, schedule.empty());
+    } else {
+        prefer_whole_vectors(pipeline, target);
     }
     if (unit.listings) {
         write_file(unit.file(".loops"), loop_nest(pipeline));

@@ -36,6 +36,12 @@ struct Launcher::Tensors {
         return {slice(x, axis, range), slice(grad, axis, range), slice(result, axis, range)};
     }
 
+    [[nodiscard]] Tensors staged(Staging& staging, bool backward) const {
+        Tensors taken = {staging.read(x), grad, staging.write(result)};
+        taken.grad = backward ? staging.read(grad) : taken.x;
+        return taken;
+    }
+
     void move(int from, int to) {
         apply([&](const auto& view) { return move_axis(view, from, to); });
     }
@@ -150,8 +156,7 @@ void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<con
         }
         // An autoscheduler's tiles are known to fit the axes of dense tensors, once those are joined.
         Staging staging(run, *row_.repack, spec_.type, Staging::Joined::all);
-        Tensors taken = {staging.read(given.x), given.grad, staging.write(given.result)};
-        taken.grad = spec_.backward ? staging.read(given.grad) : taken.x;
+        const Tensors taken = given.staged(staging, spec_.backward);
         by_blocks(run, taken, output > 0);
         staging.write_back(taken.result, given.result);
     }
@@ -226,8 +231,7 @@ void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool 
 void Launcher::call(Run& run, const Tensors& tensors, int64_t width, bool omega) const {
     const bool flat = recipe_.flattens(spec_);
     Staging staging(run, *row_.repack, recipe_.type, joined_axes(flat));
-    Tensors taken = {staging.read(tensors.x), tensors.grad, staging.write(tensors.result)};
-    taken.grad = spec_.backward ? staging.read(tensors.grad) : taken.x;
+    Tensors taken = tensors.staged(staging, spec_.backward);
     const View written = taken.result;
     if (flat) {
         taken.apply([](const auto& view) { return with_axis(joined(view, kernel_rank - 1), 0, 1, 0); });

@@ -42,8 +42,9 @@ generators::Prefetches schedule(Stages& stages, const OutputImageParam& source,
     loaded.specialize(straight).vectorize(x);
     loaded.specialize(transposing).reorder(y, x).vectorize(y).unroll(x);
 
-    // A patch has more rows than the processor follows, so each square fetches for one further down.
-    return {{output.name(), select(transposing, 2 * side * copy.dim(1).stride(), 256)}};
+    // A patch has more rows than the processor follows, on both sides, so each square fetches for one further
+    // down.
+    return {{output.name(), select(transposing, 2 * side * copy.dim(1).stride(), 256)}, {"source", 4 * side}};
 }
 
 }  // namespace saltern::repack
