@@ -130,10 +130,10 @@ if(SALTERN_PYTHON)
     add_python_test(python COST 6 ENVIRONMENT_MODIFICATION PYTHONPATH=set:${PROJECT_BINARY_DIR}/python)
 endif()
 if(NOT SALTERN_HOST_BUILD)
-    add_python_test(back_ends COST 3)
-    # These run this build's own `cmake --build`.
-    add_python_test(lab RESOURCE_LOCK build COST 4)
+    add_python_test(back_ends COST 7 DEPENDS opencl)  # The bundle has a time limit, and needs PoCL's cache warm.
+    # These run this build's own `cmake --build`, so they take turns, and start early.
+    add_python_test(lab RESOURCE_LOCK build COST 11)
 endif()
 if(SALTERN_INSTALL AND NOT SALTERN_HOST_BUILD)
-    add_python_test(package RESOURCE_LOCK build COST 5)
+    add_python_test(package RESOURCE_LOCK build COST 12)
 endif()

@@ -8,7 +8,9 @@ endif()
 foreach(library saltern_problems saltern_core saltern_lab saltern_commands)
     target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
-target_compile_options(saltern_lab PRIVATE -O0)  # With instrumentation, JSON takes a minute to optimise.
+# With instrumentation, JSON and CLI11 take a minute each to optimise.
+target_compile_options(saltern_lab PRIVATE -O0)
+target_compile_options(saltern_commands PRIVATE -O0)
 foreach(name npy plan problem record)
     add_executable(saltern_fuzz_${name} ${name}.cpp)
     target_link_options(saltern_fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "tests/reference/reference.h"
 
@@ -14,6 +13,9 @@ struct Link {
     int64_t x;
     int64_t y;
     int64_t tap;
+
+    Link operator+(const Link& other) const { return {x + other.x, y + other.y, tap + other.tap}; }
+    Link operator*(const Link& other) const { return {x * other.x, y * other.y, tap * other.tap}; }
 };
 
 struct Line {
@@ -77,13 +79,13 @@ public:
     [[nodiscard]] Expected forward(int64_t index) const {
         const auto [n, out, pixel] = y_.locate(index);
         Sum sum;
-        for (const Link& link : links(&Link::y, pixel)) {
+        for_each_link(&Link::y, pixel, [&](const Link& link) {
             for (int64_t i = 0; i < ins(); ++i) {
                 const int64_t in = out / outs() * ins() + i;
                 sum.add(scale_ * inputs_[0].get(x_.index(n, in, link.x)) *
                         inputs_[1].get(weight(in, out, link.tap)));
             }
-        }
+        });
         sum.add(bias_ ? scale_ * inputs_[2].get(out) : 0);
         sum.add(sum_ != 0 ? sum_ * inputs_[bias_ ? 3 : 2].get(index) : 0);
         return activation_(sum.scaled(1), prelu_ ? inputs_.back().get(out) : 0);
@@ -92,12 +94,12 @@ public:
     [[nodiscard]] Expected data_gradient(int64_t index) const {
         const auto [n, in, pixel] = x_.locate(index);
         Sum sum;
-        for (const Link& link : links(&Link::x, pixel)) {
+        for_each_link(&Link::x, pixel, [&](const Link& link) {
             for (int64_t i = 0; i < outs(); ++i) {
                 const int64_t out = in / ins() * outs() + i;
                 sum.add(inputs_[0].get(y_.index(n, out, link.y)) * inputs_[1].get(weight(in, out, link.tap)));
             }
-        }
+        });
         return sum.scaled(scale_);
     }
 
@@ -108,11 +110,11 @@ public:
         const int64_t in = group * ins() + (inputs_first_ ? pair / outs() : pair % ins());
         const int64_t out = group * outs() + (inputs_first_ ? pair % outs() : pair / ins());
         Sum sum;
-        for (const Link& link : links(&Link::tap, index % taps)) {
+        for_each_link(&Link::tap, index % taps, [&](const Link& link) {
             for (int64_t n = 0; n < batch_; ++n) {
                 sum.add(inputs_[0].get(y_.index(n, out, link.y)) * inputs_[1].get(x_.index(n, in, link.x)));
             }
-        }
+        });
         return sum.scaled(scale_);
     }
 
@@ -154,44 +156,28 @@ private:
                tap;
     }
 
-    /// Along one axis, the links whose `known` end is there.
-    [[nodiscard]] std::vector<Link> links_along(const Line& line, int64_t Link::* known,
-                                                int64_t there) const {
+    /// Visits the links whose `known` end is there, with pixels and taps numbered in row-major order.
+    template <typename Visit>
+    void for_each_link(int64_t Link::* known, int64_t there, const Visit& visit, int axis = 2,
+                       const Link& steps = {1, 1, 1}, const Link& inner = {0, 0, 0}) const {
+        if (axis < 0) {
+            visit(inner);
+            return;
+        }
         int64_t Link::* const dense = transposed_ ? &Link::x : &Link::y;
         int64_t Link::* const spread = transposed_ ? &Link::y : &Link::x;
+        const Line& line = lines_.at(axis);
         const Link limits = {line.input, line.output, line.kernel};
-        std::vector<Link> found;
+        const int64_t here = there / steps.*known % limits.*known;
         for (int64_t i = 0; i < (known == &Link::tap ? limits.*dense : line.kernel); ++i) {
-            Link link = {0, 0, known == &Link::tap ? there : i};
-            const int64_t offset = link.tap * line.dilation - line.before;
-            link.*dense = known == &Link::tap ? i : known == dense ? there : (there - offset) / line.stride;
-            link.*spread = link.*dense * line.stride + offset;
-            if (link.*known == there && link.x >= 0 && link.x < limits.x && link.y >= 0 &&
-                link.y < limits.y) {
-                found.push_back(link);
+            Link own = {0, 0, known == &Link::tap ? here : i};
+            const int64_t offset = own.tap * line.dilation - line.before;
+            own.*dense = known == &Link::tap ? i : known == dense ? here : (here - offset) / line.stride;
+            own.*spread = own.*dense * line.stride + offset;
+            if (own.*known == here && own.x >= 0 && own.x < limits.x && own.y >= 0 && own.y < limits.y) {
+                for_each_link(known, there, visit, axis - 1, steps * limits, own * steps + inner);
             }
         }
-        return found;
-    }
-
-    /// The same over all axes, with pixels and taps numbered in row-major order.
-    [[nodiscard]] std::vector<Link> links(int64_t Link::* known, int64_t there) const {
-        std::vector<Link> found = {{0, 0, 0}};
-        Link steps = {1, 1, 1};
-        for (int axis = 2; axis >= 0; --axis) {
-            const Line& line = lines_.at(axis);
-            const Link limits = {line.input, line.output, line.kernel};
-            std::vector<Link> longer;
-            for (const Link& own : links_along(line, known, there / steps.*known % limits.*known)) {
-                for (const Link& rest : found) {
-                    longer.push_back(
-                        {own.x * steps.x + rest.x, own.y * steps.y + rest.y, own.tap * steps.tap + rest.tap});
-                }
-            }
-            found = std::move(longer);
-            steps = {steps.x * limits.x, steps.y * limits.y, steps.tap * limits.tap};
-        }
-        return found;
     }
 
     std::span<const HostTensor> inputs_;
