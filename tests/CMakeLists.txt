@@ -74,9 +74,18 @@ function(add_library_test name filter)
     add_test(NAME ${name} COMMAND saltern_tests --gtest_brief=1 --gtest_filter=${filter})
 endfunction()
 
-# qemu cannot start a thread after a fork.
-add_library_test(cpu-forward *-*opencl*:Opencl.*:*cuda*:*backward*$<$<BOOL:${CMAKE_CROSSCOMPILING}>::*Fork*>)
-add_library_test(cpu-backward *backward*-*opencl*:*cuda*)
+set(elsewhere *opencl*:Opencl.*:*cuda*)
+if(CMAKE_CROSSCOMPILING)
+    string(APPEND elsewhere :*Fork*)  # qemu cannot start a thread after a fork.
+elseif(x86-avx2 IN_LIST SALTERN_TARGETS)
+    # These have AVX2's host code, and only guard pages see what differs. So they get those in every build.
+    set(other_x86 */x86_avx512*:*/x86_baseline*)
+    add_library_test(other-x86 ${other_x86})
+    set_tests_properties(other-x86 PROPERTIES ENVIRONMENT SALTERN_GUARD_SCRATCH=1 COST 5)
+    string(APPEND elsewhere :${other_x86})
+endif()
+add_library_test(cpu-forward *-${elsewhere}:*backward*)
+add_library_test(cpu-backward *backward*-${elsewhere})
 set_tests_properties(cpu-backward PROPERTIES COST 10)  # The longest under AddressSanitizer.
 if(CMAKE_CROSSCOMPILING)
     return()
@@ -91,7 +100,9 @@ if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
     target_sources(saltern_tests PRIVATE device/device_test.cpp device/opencl_test.cpp)
     add_library_test(opencl *opencl*:Opencl.*-*cuda*)
     add_library_test(cuda-on-opencl *cuda_on_opencl*)
-    set_tests_properties(opencl cuda-on-opencl PROPERTIES COST 9)  # The longest start first.
+    # The longest start first. These share many kernels, which PoCL compiles once if they take turns.
+    set_tests_properties(opencl PROPERTIES COST 14 RESOURCE_LOCK pocl)
+    set_tests_properties(cuda-on-opencl PROPERTIES COST 13 RESOURCE_LOCK pocl)
     add_library_test(cuda *cuda*-*opencl*)
     set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n[^F]*$")
 
