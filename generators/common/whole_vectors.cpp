@@ -29,7 +29,8 @@ protected:
 }  // namespace
 
 void prefer_whole_vectors(Pipeline pipeline, const Target& target) {
-    if (!target.has_feature(Target::AVX512)) {
+    // On ARM the second store costs correlation's hot loops their registers.
+    if (target.arch == Target::X86 && !target.has_feature(Target::AVX512)) {
         pipeline.add_custom_lowering_pass(new WholeVectors);  // The pipeline owns it.
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 // Without AVX-512 a masked store is slow, even with every lane on: AMD's AVX2 takes many cycles for one, and
-// SSE and NEON move the lanes one by one. Most masks are full, so it pays to test for that first.
+// SSE moves the lanes one by one. Most masks are full, so it pays to test for that first.
 
 #include <Halide.h>
 
