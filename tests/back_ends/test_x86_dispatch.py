@@ -11,8 +11,8 @@ LEFT_OUT = (
     ":*Accurate*:*CarriesNan*:*Fork*:Concurrency.*:CApi.RunsEvery*:EachOperatorsScratch.*"
 )
 
-# qemu reads the lanes that a load has masked off, so no buffer may end near a page that faults. With these, the
-# guards are readable, and everything else comes from one heap with a gigabyte to spare.
+# qemu reads the lanes that a load has masked off, so no buffer may end near a page that faults. With these,
+# the guards are readable, and everything else comes from one heap with a gigabyte to spare.
 ROOM_TO_READ = (
     "SALTERN_READABLE_GUARDS=1,MALLOC_ARENA_MAX=1,MALLOC_MMAP_MAX_=0"
     f",MALLOC_TOP_PAD_={1 << 30},MALLOC_TRIM_THRESHOLD_={1 << 32}"
