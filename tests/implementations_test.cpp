@@ -93,6 +93,27 @@ TEST_P(Sweeping, RepeatsBitForBitWithinItsScratchBound) {
     }
 }
 
+// Halide takes a stage's storage from the heap, however small, unless it can prove a constant size.
+TEST_P(Sweeping, AsksForNoScratchInAnInnerLoop) {
+    if (backend() != Backend::cpu) {
+        GTEST_SKIP() << "only the CPU takes an allocator";
+    }
+    double requests = 0;
+    const auto allocate = [](void* user, size_t bytes, size_t alignment) {
+        ++*static_cast<double*>(user);
+        return std::aligned_alloc(alignment, bytes);
+    };
+    const auto release = [](void*, void* memory) { std::free(memory); };
+    const Context context({.threads = 1, .allocator = {allocate, release, &requests}});
+    for (const std::string& keys : or_sizes_of_class(problems().large)) {
+        if (const std::optional<Plan> plan = try_plan(adapted(keys), context)) {
+            requests = 0;
+            evaluate(*plan, trial_for(plan->signature(), 1000).inputs());
+            EXPECT_LE(requests, 64 + plan->signature().bytes / 512) << keys;
+        }
+    }
+}
+
 // docs/library.md states these rules.
 TEST_P(Sweeping, CarriesNanAndInfinityToWhatDependsOnThemAndNoOtherImage) {
     for (const Plan& plan : plans(problems().typical)) {

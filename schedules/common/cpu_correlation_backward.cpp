@@ -99,6 +99,7 @@ private:
     [[nodiscard]] Expr unit_strides() const { return shape_.x.stride == 1 && shape_.y.stride == 1; }
 
     void cover_tile(Func& stage) const {
+        one_at_a_time(stage, {y});  // A constant size keeps it off the heap.
         unroll_tile(stage.bound_extent(x, width_), x, lanes_, {});
         unroll_tile(stage.update().never_partition_all(), x, lanes_, {});
     }
