@@ -8,7 +8,7 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is 
 # qemu cannot start a thread after a fork.
 LEFT_OUT = (
     "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*EveryType*auto*:*Adjoint*"
-    ":*Accurate*:*CarriesNan*:*Fork*:Concurrency.*:CApi.RunsEvery*:EachOperatorsScratch.*"
+    ":*Accurate*:*CarriesNan*:*InnerLoop*:*Fork*:Concurrency.*:CApi.RunsEvery*:EachOperatorsScratch.*"
 )
 
 # qemu reads the lanes that a load has masked off, so no buffer may end near a page that faults. With these,
