@@ -19,7 +19,9 @@ add_library(saltern_core STATIC
     core/context.cpp
     core/event.cpp
     core/kernel_call.cpp
+    core/overlap.cpp
     core/plan.cpp
+    core/process.cpp
     core/rehearsal.cpp
     core/run.cpp
     core/table.cpp

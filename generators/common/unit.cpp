@@ -1,6 +1,8 @@
 #include "generators/common/unit.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -43,9 +45,10 @@ std::string loop_nest(Halide::Pipeline& pipeline) {
     return text.str();
 }
 
-/// As `AbstractGenerator::build_module` does, but with a saved schedule and our own lowering passes.
+/// As `AbstractGenerator::build_module` does, but with a saved schedule and our own lowering passes. Adds the
+/// loop nest to `loops`, if listings are asked for.
 Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::string& schedule,
-                     const std::string& name) {
+                     const std::string& name, std::string& loops) {
     Halide::Target target = unit.halide_target();
     const GeneratorPtr generator = make(Halide::GeneratorContext(target));
     Halide::Pipeline pipeline = generator->build_pipeline();
@@ -63,7 +66,7 @@ Halide::Module lower(const Unit& unit, const MakeGenerator& make, const std::str
         prefer_whole_vectors(pipeline, target);
     }
     if (unit.listings) {
-        write_file(unit.file(".loops"), loop_nest(pipeline));
+        loops += loop_nest(pipeline);
     }
     // A plan asks an autoscheduled CPU kernel whether its tiles fit.
     target.set_feature(Halide::Target::NoBoundsQuery, schedule.empty() || target.has_gpu_feature());
@@ -97,20 +100,24 @@ void write_listings(const Unit& unit, const std::vector<Halide::Module>& modules
 
 void write_object(const Unit& unit, const std::vector<Blueprint>& rows) {
     std::vector<Halide::Module> modules;
+    std::string loops;
     for (size_t row = 0; row < rows.size(); ++row) {
         for (size_t kernel = 0; kernel < rows[row].kernels.size(); ++kernel) {
             const std::string schedule = kernel == 0 ? rows[row].schedule : "";
-            modules.push_back(lower(unit, rows[row].kernels[kernel], schedule, symbol(unit, row, kernel)));
+            modules.push_back(
+                lower(unit, rows[row].kernels[kernel], schedule, symbol(unit, row, kernel), loops));
         }
     }
     const Blueprint& first = rows.front();
+    std::string helpers_loops;  // No knob changes these, so they are not shown.
     for (size_t helper = 0; helper < first.helpers.size(); ++helper) {
-        modules.push_back(
-            lower(unit, first.helpers[helper], "", symbol(unit, 0, first.kernels.size() + helper)));
+        modules.push_back(lower(unit, first.helpers[helper], "",
+                                symbol(unit, 0, first.kernels.size() + helper), helpers_loops));
     }
     std::map<OutputFileType, std::string> files = {{OutputFileType::object, unit.file(".o")}};
     if (unit.listings) {
         files[OutputFileType::assembly] = unit.file(".s");
+        write_file(unit.file(".loops"), loops);
         write_listings(unit, modules);
     }
     if (unit.html) {
@@ -162,7 +169,7 @@ void write_header(const Unit& unit, const std::vector<Blueprint>& rows) {
 
 void write_file(const std::string& path, std::string_view text) {
     if (!(std::ofstream(path) << text << std::flush)) {
-        detail::refuse("cannot write ", path);
+        detail::refuse("cannot write ", path, ": ", std::strerror(errno));
     }
 }
 

@@ -67,6 +67,10 @@ void narrow_to_problem(Shape& shape, const Request& request) {
             axis->first = arguments.first;
             axis->count = arguments.count;
         }
+        if (!pieces.all_outputs()) {
+            axis->origin = arguments.origin;
+            axis->output = arguments.output;
+        }
         if (!extents_too) {
             axis->input = arguments.input;
             axis->output = arguments.output;

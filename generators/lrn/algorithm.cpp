@@ -1,4 +1,5 @@
 #include "generators/common/storage.h"
+#include "generators/lrn/power.h"
 #include "generators/lrn/stages.h"
 
 namespace saltern::lrn {
@@ -7,23 +8,6 @@ namespace {
 using namespace Halide;
 using namespace generators;
 using Place = std::vector<Expr>;
-
-/// To within 1e-6, in 12 operations that are all pipelined, unlike square roots and divisions.
-Expr to_minus_three_quarters(const Expr& omega) {
-    // A float's bits are nearly its logarithm, so this is omega^(-1/4) to within 3%.
-    const Expr root = reinterpret<float>(0x4f581000 - (reinterpret<int32_t>(omega) >> 2));
-    const Expr square = root * root;
-    const Expr error = 1.0F - (omega * square) * square;
-    // Chebyshev's fit of (1 - error)^(-3/4).
-    return square * root *
-           (1.0F +
-            error * (0.74996048F + error * (0.65619040F + error * (0.61190498F + error * 0.57578188F))));
-}
-
-Expr to_minus(const Expr& beta, const Expr& omega) {
-    // Halide's log takes NaN for a large number.
-    return select(is_nan_bits(omega), omega, exp(-beta * log(omega)));
-}
 
 /// 1 or 0, in a way that no compiler turns back into a choice.
 Expr weight_of(const Expr& condition) {

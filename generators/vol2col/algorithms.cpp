@@ -28,21 +28,24 @@ Element element_at(const Inputs& inputs, const Recipe& recipe, std::vector<Expr>
                                                   : load_if(likely(inside[0]), element)};
 }
 
-/// The taps that meet a phase: `first + t * step`. If there are none, `first` is past every kernel.
+/// The taps that meet a phase: `first + t * step`, if `any` do. Even if none does, `first` is a real tap, and
+/// Halide's bounds can see that: a later one times the dilation may not fit 32 bits.
 struct Taps {
+    Expr any;
     Expr first;
     Expr step;
 };
 
-Taps taps_at(const BasicGeometry<Expr>& axis, const Expr& distance) {
+Taps taps_at(const BasicGeometry<Expr>& axis, const Expr& distance, const Expr& count) {
     const Expr step = axis.stride / axis.common;
     const Expr first = cast<int>(cast<int64_t>(distance / axis.common % step) * axis.inverse % step);
-    return {select(distance % axis.common == 0, first, axis.kernel), step};
+    const Expr any = distance % axis.common == 0 && first < count;
+    return {any, min(first, count - 1), step};
 }
 
-/// How many of the whole problem's patches cover that position of the axis, or 1.
+/// How many of the whole problem's patches cover that position of the axis. Where none does, at least 1.
 Expr overlaps(const BasicGeometry<Expr>& axis, const Expr& cell, const Expr& phase) {
-    const auto [first, step] = taps_at(axis, phase + axis.pad);
+    const auto [any, first, step] = taps_at(axis, phase + axis.pad, axis.kernel);
     // Each further tap comes from an output this much earlier.
     const Expr back = axis.dilation / axis.common;
     const Expr output = cell + (phase + axis.pad - first * axis.dilation) / axis.stride;
@@ -60,7 +63,8 @@ Stages vol2col_algorithm(const Inputs& inputs, const Recipe& recipe) {
     for (int index = 0; index < 3; ++index) {
         const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
         const Expr first = axis.origin + place[3 + index] * axis.dilation;
-        place[index] += first / axis.stride * axis.pitch;
+        // Any longer shift misses the volume just the same.
+        place[index] += clamp(first / axis.stride * axis.pitch, -max_col_extent, max_cells);
         place[3 + index] = first % axis.stride;
         cells.at(index) = ((axis.extent - 1 - place[3 + index]) / axis.stride + 1) * axis.pitch;
     }
@@ -86,12 +90,15 @@ Stages col2vol_algorithm(const Inputs& inputs, const Recipe& recipe) {
     for (int index = 0; index < 3; ++index) {
         const BasicGeometry<Expr>& axis = inputs.geometry.at(index);
         const Expr distance = vars[3 + index] - axis.origin;
-        const auto [first, step] = taps_at(axis, distance);
-        place[3 + index] = first + taps[index] * step;
-        place[index] +=
-            ((distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common)) *
-            axis.pitch;
-        limits.at(index) = select(place[3 + index] < inputs.outer.at(index), inputs.inner.at(index), 0);
+        const auto [any, first, step] = taps_at(axis, distance, inputs.outer.at(index));
+        const Expr skipped = taps[index] * step;
+        const Expr meets = any && skipped < inputs.outer.at(index) - first;
+        place[3 + index] = first + skipped;
+        const Expr shift =
+            (distance - first * axis.dilation) / axis.stride - taps[index] * (axis.dilation / axis.common);
+        // Any longer shift misses col just the same.
+        place[index] += clamp(shift * axis.pitch, -max_cells, max_col_extent);
+        limits.at(index) = select(meets, inputs.inner.at(index), 0);
         covering *= cast(arithmetic, overlaps(axis, vars[index], vars[3 + index]));
     }
     sums(vars) = cast(arithmetic, 0);

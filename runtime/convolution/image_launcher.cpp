@@ -48,8 +48,8 @@ std::string ImageLauncher::objection() const {
         packed *= static_cast<double>(extent);
     }
     return std::max(packed, pieces_.elements() + static_cast<double>(vector_length())) > max_extent
-               ? concat("its packed weights, or the inputs of one pixel, are more than the ", max_extent,
-                        " elements that it can index")
+               ? concat("the packed weights, or the inputs of one pixel, are more than the ", max_extent,
+                        " elements that a kernel can index")
                : "";
 }
 

@@ -139,7 +139,8 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
     if (recipe.method == Method::depthwise && !spec.depthwise()) {
         if (target.backend != Backend::cpu || spec.groups == 1 || route.groups > most_results_by_lanes) {
             return concat(
-                "it needs one input and one output channel in each group, or on a CPU, groups of up to ",
+                "the kernel needs one input and one output channel in each group, or on a CPU, groups of up "
+                "to ",
                 most_results_by_lanes, " results");
         }
         // Each term loads a vector of its own, and both images are copied to put their groups innermost.
@@ -153,7 +154,8 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
     }
     const int64_t used = 100 * round_up(route.columns, target.lanes) / (route.panels() * route.width);
     if (used < recipe.min_fill) {
-        return concat("the problem fills ", used, "% of its tiles, and it asks for ", recipe.min_fill, "%");
+        return concat("the problem fills ", used, "% of the kernel's tiles, which asks for ", recipe.min_fill,
+                      "%");
     }
     return {};
 }

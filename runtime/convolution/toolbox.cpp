@@ -81,7 +81,8 @@ View as_tensor(View target, const Sweep& sweep) {
 /// Lets a kernel divide a number below 2^31 with a multiplication and a shift.
 void pass_reciprocal(KernelCall& call, int64_t divisor) {
     const int shift = 31 + static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
-    call.integer(ceil_div(int64_t{1} << shift, divisor)).integer(shift);
+    const auto multiplier = static_cast<uint32_t>(ceil_div(int64_t{1} << shift, divisor));
+    call.integer(std::bit_cast<int32_t>(multiplier)).integer(shift);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ std::string WeightsLauncher::objection() const {
     return std::max(pieces_.elements(), static_cast<double>(setting_.spec.weights_shape().elements())) >
                    static_cast<double>(max_extent - setting_.route.width)
                ? concat("the weights, or the inputs of one pixel, are more than the ", max_extent,
-                        " elements that it can index")
+                        " elements that a kernel can index")
                : "";
 }
 

@@ -1,9 +1,14 @@
 #include "saltern/context.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdlib>
+#include <tuple>
 
 #include "runtime/core/engine.h"
+#include "runtime/core/process.h"
+#include "runtime/problem/names.h"
 #include "runtime/problem/text.h"
 
 namespace saltern {
@@ -31,7 +36,7 @@ ContextOptions resolved(ContextOptions options) {
              name_of(options.backend));
     }
     if (options.threads == 0) {
-        options.threads = std::min(available_cpus(), Context::max_threads);
+        options.threads = std::min(default_threads(), Context::max_threads);
     }
     return options;
 }
@@ -58,6 +63,22 @@ Isa processor_isa() {
 #endif
 }
 
+/// A driver's threads do not survive a fork, and in the child its calls would wait for them for ever.
+bool driver_inherited(Backend backend) {
+    static std::array<std::atomic<uint32_t>, backend_names.size()> first_used_in{};
+    uint32_t generation = 0;
+    return !first_used_in.at(static_cast<size_t>(backend))
+                .compare_exchange_strong(generation, process_generation()) &&
+           generation != process_generation();
+}
+
+void check_driver(Backend backend) {
+    if (driver_inherited(backend)) {
+        fail(ErrorKind::device, "backend=", name_of(backend),
+             " was in use before a fork, and cannot be used in the child");
+    }
+}
+
 }  // namespace
 
 Engine::Engine(const ContextOptions& options)
@@ -65,11 +86,27 @@ Engine::Engine(const ContextOptions& options)
       verbosity_(verbosity_from_environment()),
       pool_(options_.threads, options_.parallel_for),
       workspaces_(options_.threads, options_.allocator) {
+    prepare_thread();
     if (options_.backend != Backend::cpu) {
+        check_driver(options_.backend);
         link_gpu_hooks();
         device_ = options_.backend == Backend::cuda ? open_cuda(options_) : open_opencl(options_);
         device_workspace_ = std::make_unique<DeviceWorkspace>(*device_);
     }
+}
+
+Engine::~Engine() {
+    if (device_ && driver_inherited(options_.backend)) {
+        std::ignore = device_workspace_.release();
+        std::ignore = device_.release();
+    }
+}
+
+Device* Engine::device() const {
+    if (device_) {
+        check_driver(options_.backend);
+    }
+    return device_.get();
 }
 
 std::string Engine::obstacle_to(const TargetInfo& target) const {

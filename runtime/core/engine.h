@@ -16,6 +16,9 @@ namespace saltern::detail {
 class Engine {
 public:
     explicit Engine(const ContextOptions& options);
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+    ~Engine();
 
     /// With the thread count resolved.
     [[nodiscard]] const ContextOptions& options() const { return options_; }
@@ -29,8 +32,8 @@ public:
     ThreadPool& pool() { return pool_; }
     WorkspacePool& workspaces() { return workspaces_; }
 
-    /// Both null on the CPU.
-    [[nodiscard]] Device* device() const { return device_.get(); }
+    /// Both null on the CPU. The device cannot be had in the child of a fork.
+    [[nodiscard]] Device* device() const;
     [[nodiscard]] DeviceWorkspace* device_workspace() const { return device_workspace_.get(); }
 
     /// Held while a run is queued, since runs share the device's scratch.

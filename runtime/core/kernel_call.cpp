@@ -1,5 +1,7 @@
 #include "runtime/core/kernel_call.h"
 
+#include <utility>
+
 #include "runtime/problem/text.h"
 
 namespace saltern::detail {
@@ -11,6 +13,15 @@ halide_type_t element_type(DataType type) {
     return {bits == 16 ? halide_type_uint : halide_type_float, bits};
 }
 
+/// Launchers cut problems into pieces that 32 bits can index. If one fails to, nothing must wrap unseen.
+int32_t as_index(int64_t value) {
+    if (!std::in_range<int32_t>(value)) {
+        fail(ErrorKind::unsupported, "the kernel would be given ", value,
+             ", which is past its 32-bit indices");
+    }
+    return static_cast<int32_t>(value);
+}
+
 }  // namespace
 
 KernelCall& KernelCall::tensor(const ConstView& view) {
@@ -19,8 +30,7 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     for (int axis = 0; axis < rank; ++axis) {
         // The stride of a single element means nothing, and may be too large for Halide.
         const int64_t stride = view.shape[axis] == 1 ? 1 : view.strides[axis];
-        dimensions[rank - 1 - axis] = {0, static_cast<int32_t>(view.shape[axis]),
-                                       static_cast<int32_t>(stride)};
+        dimensions[rank - 1 - axis] = {0, as_index(view.shape[axis]), as_index(stride)};
     }
     buffer.type = element_type(view.type);
     buffer.dimensions = rank;
@@ -50,7 +60,7 @@ void KernelCall::operator()(Kernel kernel) {
             const halide_dimension_t& needed = tensors_[tensor].dimensions[axis];
             const int extent = given[tensor].dimensions[axis].extent;
             if (needed.min < 0 || needed.min + needed.extent > extent) {
-                fail(ErrorKind::unsupported, "it needs ", needed.extent, " elements along an axis of ",
+                fail(ErrorKind::unsupported, "they need ", needed.extent, " elements along an axis of ",
                      extent);
             }
         }
@@ -58,7 +68,7 @@ void KernelCall::operator()(Kernel kernel) {
 }
 
 KernelCall& KernelCall::integer(int64_t value) {
-    scalars_.at(count_).u.i32 = static_cast<int32_t>(value);
+    scalars_.at(count_).u.i32 = as_index(value);
     arguments_[count_] = &scalars_[count_];
     ++count_;
     return *this;

@@ -35,7 +35,7 @@ public:
     /// A bound for the CPU. On a device a rehearsal measures it.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;
 
-    /// The views match the signature, and only in a rehearsal may all outputs be empty.
+    /// The views match the signature, and not all outputs are empty.
     virtual void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const = 0;
 };
 
@@ -63,7 +63,7 @@ std::unique_ptr<const Operation> resolve_as(const Problem& problem) {
 template <typename Spec>
 std::string class_objection(const Implementation& row, const Spec& wanted, Spec (*read)(const Problem&)) {
     const bool takes = row.like.empty() || same_class(read(Problem::parse(row.like)), wanted);
-    return takes ? "" : "it takes only other sizes of '" + std::string(row.like) + "'";
+    return takes ? "" : "the kernel takes only other sizes of '" + std::string(row.like) + "'";
 }
 
 /// The signature, with the bytes of all its tensors.

@@ -35,25 +35,47 @@ std::unique_ptr<const Operation> resolve(const Operator& op, const Problem& prob
     return op.resolve(problem);
 }
 
-std::string objection(const Implementation& row, const Operation& operation, const Engine& engine) {
-    if (!row.problem.empty() && row.problem != operation.signature().problem.text()) {
-        return concat("it was compiled for '", row.problem, "'");
-    }
-    const std::string obstacle = engine.obstacle_to(find_target(row.target));
-    return obstacle.empty() ? operation.objection(row, engine) : obstacle;
+bool gives_nothing(const Signature& signature) {
+    return std::ranges::all_of(signature.outputs,
+                               [](const TensorSpec& output) { return output.shape.elements() == 0; });
 }
 
-[[noreturn]] void fail_unserved(const Problem& problem, Backend backend,
-                                const std::vector<Declined>& declined) {
-    std::vector<std::string> reasons;
-    reasons.reserve(declined.size());
-    for (const auto& [name, reason] : declined) {
-        reasons.push_back(concat(name, ": ", reason));
+/// Why a row does not take a problem.
+struct Objection {
+    /// How near the row came to taking it.
+    enum class Stage { machine, problem, sizes };
+
+    Stage stage;
+    std::string reason;
+};
+
+/// Of the rows that declined, the one that names a refusal's cause: hand-written if any is, then the one that
+/// came nearest, and then the last, since tables end with their most general rows.
+class NearestMiss {
+public:
+    void consider(const Implementation& row, const Objection& objection) {
+        const std::pair nearness(row.origin == "manual", objection.stage);
+        if (name_.empty() || nearness >= nearness_) {
+            nearness_ = nearness;
+            name_ = row.name;
+            reason_ = objection.reason;
+        }
     }
-    fail(ErrorKind::unsupported, "no implementation takes '", problem.text(), "': ",
-         reasons.empty() ? concat("the table has none for it on backend=", name_of(backend))
-                         : join(reasons, "; "));
-}
+
+    [[noreturn]] void fail_for(const Problem& problem, Backend backend) const {
+        if (name_.empty()) {
+            fail(ErrorKind::unsupported, problem.name(),
+                 ": the table has no implementation of it on backend=", name_of(backend));
+        }
+        fail(ErrorKind::unsupported, problem.name(), ": ", reason_, " (", name_, ", given '", problem.text(),
+             "')");
+    }
+
+private:
+    std::pair<bool, Objection::Stage> nearness_;
+    std::string_view name_;
+    std::string reason_;
+};
 
 }  // namespace
 
@@ -76,21 +98,39 @@ struct Plan::State {
     Packing packing = {};
     Signature without_weights = operation->signature();
 
+    /// The one test for empty tensors. Such a plan is never rehearsed or launched.
+    bool idle = gives_nothing(operation->signature());
+
     /// Takes the row, or says why not.
-    std::string adopt(const Implementation& row) {
+    std::optional<Objection> adopt(const Implementation& row) {
         Engine& engine = context.engine();
-        if (std::string reason = objection(row, *operation, engine); !reason.empty()) {
-            return reason;
+        const Signature& signature = operation->signature();
+        if (std::string reason = engine.obstacle_to(find_target(row.target)); !reason.empty()) {
+            return Objection{Objection::Stage::machine, std::move(reason)};
         }
-        std::unique_ptr<const Launcher> candidate = operation->launcher(row, engine);
-        const Rehearsal rehearsal = rehearse(engine, row, *candidate, operation->signature());
-        if (rehearsal.objection.empty()) {
-            implementation = row;
+        if (!row.problem.empty() && row.problem != signature.problem.text()) {
+            return Objection{Objection::Stage::problem,
+                             concat("the kernel was compiled for '", row.problem, "'")};
+        }
+        if (std::string reason = operation->objection(row, engine); !reason.empty()) {
+            return Objection{Objection::Stage::problem, std::move(reason)};
+        }
+        // An idle plan still packs weights, which plans for other batch sizes can share.
+        if (!idle || signature.packable()) {
+            std::unique_ptr<const Launcher> candidate = operation->launcher(row, engine);
+            Rehearsal rehearsal = {candidate->objection()};
+            if (rehearsal.objection.empty() && !idle) {
+                rehearsal = rehearse(engine, row, *candidate, signature);
+            }
+            if (!rehearsal.objection.empty()) {
+                return Objection{Objection::Stage::sizes, std::move(rehearsal.objection)};
+            }
             launcher = std::move(candidate);
             scratch_bytes = rehearsal.scratch_bytes;
             packing = launcher->packing();
         }
-        return rehearsal.objection;
+        implementation = row;
+        return std::nullopt;
     }
 
     [[nodiscard]] size_t weights_index() const {
@@ -104,6 +144,7 @@ struct Plan::State {
     /// Calls `work` with a run.
     template <typename Work>
     [[nodiscard]] Event perform(Work work) const {
+        prepare_thread();
         Engine& engine = context.engine();
         if (Device* device = engine.device()) {
             const std::scoped_lock lock(engine.queueing());
@@ -118,14 +159,12 @@ struct Plan::State {
         return Event(milliseconds_since(start));
     }
 
-    /// The same, unless the outputs are empty, and with a line in the log.
+    /// The same, unless the plan is idle, and with a line in the log.
     template <typename Work>
-    [[nodiscard]] Event compute(std::span<const View> outputs, Work work) const {
+    [[nodiscard]] Event compute(Work work) const {
         const bool logged = context.engine().verbosity() >= 1;
         const Clock::time_point start = logged ? Clock::now() : Clock::time_point();
-        const bool empty =
-            std::ranges::all_of(outputs, [](const View& output) { return output.shape.elements() == 0; });
-        Event event = empty ? Event() : perform(work);
+        Event event = idle ? Event() : perform(work);
         if (logged) {
             event.wait();
             log_line("run | ", operation->signature().problem.text(), " | ", implementation.name, " | ",
@@ -148,23 +187,28 @@ struct Plan::State {
 Plan::Plan(const Context& context, const Operator& op, const Problem& problem, const Table& table) {
     State state{context, resolve(op, problem)};
     const Engine& engine = context.engine();
-    for (const Implementation& row : table) {
-        if (row.pass == op.pass && row.backend == context.backend() && !state.launcher) {
-            if (std::string reason = state.adopt(row); !reason.empty()) {
-                state.declined.push_back({std::string(row.name), std::move(reason)});
-            }
+    NearestMiss nearest;
+    const bool served = std::ranges::any_of(table, [&](const Implementation& row) {
+        if (row.pass != op.pass || row.backend != context.backend()) {
+            return false;
         }
-    }
+        const std::optional<Objection> objection = state.adopt(row);
+        if (objection) {
+            nearest.consider(row, *objection);
+            state.declined.push_back({std::string(row.name), objection->reason});
+        }
+        return !objection;
+    });
 
     const Problem& canonical = state.operation->signature().problem;
     if (engine.verbosity() >= 2) {
-        log_line("plan | ", canonical.text(), " | ", state.launcher ? state.implementation.name : "none");
+        log_line("plan | ", canonical.text(), " | ", served ? state.implementation.name : "none");
         for (const auto& [name, reason] : state.declined) {
             log_line("  declined | ", name, " | ", reason);
         }
     }
-    if (!state.launcher) {
-        fail_unserved(canonical, context.backend(), state.declined);
+    if (!served) {
+        nearest.fail_for(canonical, context.backend());
     }
     if (const std::optional<size_t> weights = state.operation->signature().packable()) {
         std::vector<TensorSpec>& inputs = state.without_weights.inputs;
@@ -195,7 +239,7 @@ size_t Plan::scratch_bytes() const {
 
 Event Plan::run(std::span<const ConstView> inputs, std::span<const View> outputs) const {
     check_views(context().engine(), signature(), inputs, outputs);
-    return state_->compute(outputs, [&](Run& run) {
+    return state_->compute([&](Run& run) {
         if (const std::optional<size_t> weights = signature().packable()) {
             const Scratch packed(run, state_->packing.shape);
             state_->launcher->pack(run, inputs[*weights], packed.view());
@@ -227,9 +271,8 @@ Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
                ": the weights were packed in another context, whose memory this one cannot reach");
     }
     check_views(context().engine(), state_->without_weights, inputs, outputs);
-    return state_->compute(outputs, [&](Run& run) {
-        state_->launch(run, inputs.first(index), packed, inputs.subspan(index), outputs);
-    });
+    return state_->compute(
+        [&](Run& run) { state_->launch(run, inputs.first(index), packed, inputs.subspan(index), outputs); });
 }
 
 }  // namespace saltern

@@ -19,10 +19,11 @@ public:
         const auto& [x, y, z] = launch.threads;
         const auto& [most_x, most_y, most_z] = limits_.threads_by_axis;
         if (x * y * z > limits_.threads || x > most_x || y > most_y || z > most_z) {
-            objection_ = concat("it needs work-groups of ", Dims{x, y, z}, " threads, and the device allows ",
-                                limits_.threads, " within ", Dims{most_x, most_y, most_z});
+            objection_ =
+                concat("the kernel needs work-groups of ", Dims{x, y, z}, " threads, and the device allows ",
+                       limits_.threads, " within ", Dims{most_x, most_y, most_z});
         } else if (launch.local_bytes > limits_.local_bytes) {
-            objection_ = concat("it needs ", launch.local_bytes,
+            objection_ = concat("the kernel needs ", launch.local_bytes,
                                 " bytes of local memory, and the device has ", limits_.local_bytes);
         }
     }
@@ -46,9 +47,6 @@ std::vector<BasicView<Pointer>> props(std::span<const TensorSpec> specs, DataTyp
 
 Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& launcher,
                    const Signature& signature) {
-    if (std::string objection = launcher.objection(); !objection.empty()) {
-        return {std::move(objection)};
-    }
     const Device* device = engine.device();
     if (device == nullptr && row.origin == "manual") {
         return {"", launcher.scratch_bytes()};
@@ -71,7 +69,7 @@ Rehearsal rehearse(Engine& engine, const Implementation& row, const Launcher& la
         }
         launcher.launch(run, inputs, props<void*>(signature.outputs, signature.type));
     } catch (const Error& error) {
-        return {concat("its tiles do not fit the problem (", error.what(), ")")};
+        return {concat("the kernel's tiles do not fit the problem (", error.what(), ")")};
     }
     return {queue.objection(), device != nullptr ? workspace.high_water() : launcher.scratch_bytes()};
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "runtime/problem/text.h"
 #include "saltern/implementation.h"
@@ -9,15 +10,11 @@ Table::Table(std::span<const Implementation> rows) : rows_(rows.begin(), rows.en
 
 Table Table::only(std::string_view name) const {
     Table chosen;
-    std::vector<std::string_view> names;
-    for (const Implementation& row : rows_) {
-        names.push_back(row.name);
-        if (row.name == name) {
-            chosen.rows_.push_back(row);
-        }
-    }
+    std::ranges::copy_if(rows_, std::back_inserter(chosen.rows_),
+                         [&](const Implementation& row) { return row.name == name; });
     if (chosen.rows_.empty()) {
-        detail::refuse("no implementation is named '", name, "'; the names are ", detail::join(names));
+        detail::refuse("no implementation is named '", name, "'; `saltern list` gives the names",
+                       rows_.empty() ? "" : detail::concat(", such as ", rows_.front().name));
     }
     return chosen;
 }

@@ -4,10 +4,15 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
+#include <cstdlib>
+#include <exception>
 #include <thread>
 #include <tuple>
 #include <vector>
+
+#include "runtime/core/process.h"
 
 namespace saltern::detail {
 namespace {
@@ -37,33 +42,55 @@ bool spin_until(Condition done) {
     return true;
 }
 
-/// Starts at 1, and is higher in the child of each fork.
-uint32_t process_generation() {
-    static std::atomic<uint32_t> generation = 1;
-    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++generation; });
-    return generation;
+/// Rounding, and whether subnormal numbers are flushed to zero. Each thread has its own.
+std::fenv_t float_mode() {
+    std::fenv_t mode;
+    std::fegetenv(&mode);
+    return mode;
+}
+
+/// A new thread inherits its maker's CPUs, where a pinned caller would have all its helpers on its own core.
+cpu_set_t cpus_for(int threads) {
+    cpu_set_t own;
+    return sched_getaffinity(0, sizeof(own), &own) == 0 && CPU_COUNT(&own) >= threads ? own : process_cpus();
 }
 
 }  // namespace
 
-int available_cpus() {
-    cpu_set_t mask;
-    const bool known = sched_getaffinity(0, sizeof(mask), &mask) == 0;
-    return std::max(1, known ? CPU_COUNT(&mask) : static_cast<int>(std::thread::hardware_concurrency()));
+bool prepare_thread() noexcept {
+    // A key's value is the one thing that a thread can look up without allocating.
+    static pthread_key_t prepared;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] { pthread_key_create(&prepared, nullptr); });
+    if (pthread_getspecific(prepared) != nullptr) {
+        return true;
+    }
+    constexpr size_t ample_bytes = 64 << 10;
+    void* volatile room = std::malloc(ample_bytes);
+    if (room == nullptr) {
+        return false;
+    }
+    std::free(room);
+    // Using one variable allocates all those of its library: here ours, and the C++ runtime's.
+    thread_local volatile int exceptions = 0;
+    exceptions = std::uncaught_exceptions();
+    return pthread_setspecific(prepared, const_cast<int*>(&exceptions)) == 0;
 }
 
 /// The helper threads and the loop that they share. The caller is worker 0, and never waits for a helper
 /// that has not turned up: it takes that helper's tasks.
 class ThreadPool::Crew {
 public:
-    explicit Crew(int threads) : shares_(threads) {
+    explicit Crew(int threads) : shares_(threads), cpus_(cpus_for(threads)) {
         helpers_.reserve(threads - 1);
         try {
             for (int worker = 1; worker < threads; ++worker) {
                 helpers_.emplace_back([this, worker] { serve(worker); });
+                // One at a time, so that none takes the last memory while another prepares.
+                started_.wait(worker - 1);
             }
-        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-            // The system has no more threads to give. Those we have take the others' shares.
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+            // The system has no more threads or memory to give. Those we have take the others' shares.
         }
     }
     Crew(const Crew&) = delete;
@@ -83,6 +110,7 @@ public:
     void run(int count, Task task, void* closure) {
         task_ = task;
         closure_ = closure;
+        float_mode_ = float_mode();
         const auto workers = std::ssize(shares_);
         for (int64_t worker = 0; worker < workers; ++worker) {
             shares_[worker].next = count * worker / workers;
@@ -119,13 +147,18 @@ private:
     }
 
     void serve(int worker) {
-        for (int answered = 0; !dismissed_;) {
+        sched_setaffinity(0, sizeof(cpus_), &cpus_);
+        const bool prepared = prepare_thread();
+        ++started_;
+        started_.notify_one();
+        for (int answered = 0; prepared && !dismissed_;) {
             if (!spin_until([&] { return calls_ != answered; })) {
                 calls_.wait(answered);
             }
             answered = calls_;
             ++at_work_;
             if (open_) {
+                std::fesetenv(&float_mode_);
                 work(worker);
             }
             --at_work_;
@@ -134,9 +167,12 @@ private:
 
     const uint32_t generation_ = process_generation();
     std::vector<Share> shares_;
+    const cpu_set_t cpus_;
     std::vector<std::thread> helpers_;
     Task task_ = nullptr;
     void* closure_ = nullptr;
+    std::fenv_t float_mode_{};
+    std::atomic<int> started_ = 0;
     std::atomic<int> calls_ = 0;
     std::atomic<int> at_work_ = 0;
     std::atomic<bool> open_ = false;
@@ -163,9 +199,19 @@ void ThreadPool::run_on_lent(int count, Task task, void* closure) const {
             }
         }
     };
-    using Work = decltype(work);
+    auto work_as_caller = [&, mode = float_mode()](int worker) {
+        if (prepare_thread()) {
+            const std::fenv_t own = float_mode();
+            std::fesetenv(&mode);
+            work(worker);
+            std::fesetenv(&own);
+        }
+    };
+    using Work = decltype(work_as_caller);
     lent_.run(
-        lent_.user, workers, [](void* self, int worker) { (*static_cast<Work*>(self))(worker); }, &work);
+        lent_.user, workers, [](void* self, int worker) { (*static_cast<Work*>(self))(worker); },
+        &work_as_caller);
+    work(0);  // Tasks are left only if no thread could be prepared.
 }
 
 void ThreadPool::run(int count, Task task, void* closure) {

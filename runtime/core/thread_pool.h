@@ -8,8 +8,10 @@
 
 namespace saltern::detail {
 
-/// The CPUs in this process's affinity mask.
-int available_cpus();
+/// Makes sure that this thread can throw, and use its thread-local variables, once memory has run out. In a
+/// library that was loaded with dlopen, the first use of either allocates, and glibc aborts if that fails.
+/// False if memory has run out already.
+bool prepare_thread() noexcept;
 
 /// Runs loops of independent tasks. Halide's own pool is process-wide, takes a lock for each task and
 /// goes to sleep between two layers of a network; this one belongs to a context and does none of that.
@@ -24,7 +26,8 @@ public:
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
 
-    /// Returns when tasks 0 to `count - 1` are done. A caller that finds the pool busy works alone.
+    /// Returns when tasks 0 to `count - 1` are done, each in the caller's floating-point mode. A caller that
+    /// finds the pool busy works alone.
     void run(int count, Task task, void* closure);
 
 private:

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "runtime/core/overlap.h"
 #include "runtime/core/view_algebra.h"
 #include "runtime/problem/text.h"
 
@@ -37,32 +38,38 @@ void check_count(const Signature& signature, const char* role, std::span<const T
     }
 }
 
-/// Only what is certain. Strided views may interleave, as two channel ranges of one tensor do.
-bool overlap(const ConstView& one, const ConstView& other) {
-    const auto end = [](const ConstView& view) {
-        return address(view) + (dense(view) ? view.shape.elements() : 1) * size_of(view.type);
-    };
-    return (one.backend != Backend::opencl || one.data == other.data) && address(one) < end(other) &&
-           address(other) < end(one);
+bool share_memory(const Engine& engine, const ConstView& one, const ConstView& other) {
+    if (one.shape.elements() == 0 || other.shape.elements() == 0) {
+        return false;
+    }
+    const Device* device = engine.device();
+    const Address first = device != nullptr ? device->address_of(one.data) : Address::flat(one.data);
+    const Address second = device != nullptr ? device->address_of(other.data) : Address::flat(other.data);
+    const int64_t bytes = (second.offset + other.byte_offset) - (first.offset + one.byte_offset);
+    return first.space == second.space &&
+           may_overlap(one, other, bytes / static_cast<int64_t>(size_of(one.type)));
 }
 
-void check_output(const Signature& signature, const TensorSpec& spec, const View& output,
-                  std::span<const ConstView> inputs) {
-    if (output.shape.elements() == 0) {
-        return;
-    }
-    for (int axis = 0; axis < output.shape.rank(); ++axis) {
-        if (output.shape[axis] > 1 && output.strides[axis] == 0) {
-            refuse(signature.problem.name(), ": output ", spec.name, " has stride 0 on axis ", axis,
-                   ", so its elements overlap");
-        }
+/// Against itself, the inputs and the outputs before it.
+void check_overlap(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
+                   std::span<const View> outputs, size_t index) {
+    const ConstView output = outputs[index];
+    const auto reject = [&](const auto&... rule) {
+        refuse(signature.problem.name(), ": output ", signature.outputs[index].name, " overlaps ", rule...);
+    };
+    if (output.shape.elements() > 0 && may_overlap_itself(output)) {
+        reject("itself, with shape ", output.shape, " and strides ", join(output.strides, ","));
     }
     for (size_t i = 0; i < inputs.size(); ++i) {
         const bool in_place =
             signature.inputs[i].use == TensorSpec::Use::in_place && same_elements(output, inputs[i]);
-        if (!in_place && overlap(output, inputs[i])) {
-            refuse(signature.problem.name(), ": output ", spec.name, " overlaps input ",
-                   signature.inputs[i].name);
+        if (!in_place && share_memory(engine, output, inputs[i])) {
+            reject("input ", signature.inputs[i].name);
+        }
+    }
+    for (size_t i = 0; i < index; ++i) {
+        if (share_memory(engine, output, outputs[i])) {
+            reject("output ", signature.outputs[i].name);
         }
     }
 }
@@ -120,7 +127,7 @@ void check_views(const Engine& engine, const Signature& signature, std::span<con
     }
     for (size_t i = 0; i < outputs.size(); ++i) {
         check_view(engine, signature, signature.outputs[i], outputs[i]);
-        check_output(signature, signature.outputs[i], outputs[i], inputs);
+        check_overlap(engine, signature, inputs, outputs, i);
     }
 }
 

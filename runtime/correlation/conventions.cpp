@@ -154,15 +154,8 @@ void check_sizes(const Spec& spec, const KeyReader& keys) {
     if (y.output < 1 || x.output < 1) {
         reject("the output is empty: not one window fits the padded image");
     }
-    for (const Axis& axis : {y, x}) {
-        // Kernels add these terms in whatever order Halide likes, so all the sums must fit.
-        const double reach = product({axis.output - 1, axis.stride}) +
-                             product({axis.window - 1, axis.dilation}) +
-                             product({axis.count - 1, std::abs(axis.step)}) +
-                             product({std::abs(axis.origin) + std::abs(axis.first) + axis.input});
-        if (reach > max_extent) {
-            reject("the pixel positions that windows and displacements reach pass the limit of ", max_extent);
-        }
+    if (std::max(reach_of(y), reach_of(x)) > max_reach) {
+        reject("the pixel positions that windows and displacements reach pass the limit of ", max_reach);
     }
     if (product({geometry.groups, y.count, x.count}) > max_extent) {
         reject("the output's channels pass the limit of ", max_extent);

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 
+#include "runtime/problem/arithmetic.h"
 #include "saltern/activation.h"
 #include "saltern/problem.h"
 #include "saltern/view.h"
@@ -53,6 +55,20 @@ constexpr auto axis_fields = std::to_array<AxisField<Int>>({
     {"step", &BasicAxis<Int>::step},
     {"pitch", &BasicAxis<Int>::pitch},
 });
+
+/// A bound on every position along the axis. Kernels add its terms in whatever order Halide likes.
+inline double reach_of(const Axis& axis) {
+    const auto times = [](int64_t count, int64_t gap) {
+        return static_cast<double>(count) * static_cast<double>(std::abs(gap));
+    };
+    return times(axis.output - 1, axis.stride) + times(axis.window - 1, axis.dilation) +
+           times(axis.count - 1, axis.step) + times(1, axis.origin) + times(1, axis.first) +
+           times(1, axis.input);
+}
+
+/// A tile may overhang the outputs and the displacements by this many, and 32 bits must leave room for that.
+inline constexpr int64_t max_overhang = 512;
+inline constexpr int64_t max_reach = detail::max_extent - 2 * max_overhang;
 
 enum class Metric { product, difference };
 

@@ -4,7 +4,6 @@
 
 #include "runtime/core/kernel_call.h"
 #include "runtime/core/view_algebra.h"
-#include "runtime/repack/staging.h"
 
 namespace saltern::correlation {
 namespace {
@@ -52,6 +51,13 @@ BasicView<Pointer> cut(const BasicView<Pointer>& view, int axis, const Range& fi
     return slice(slice(view, axis, first), axis + 1, second);
 }
 
+template <typename Pointer>
+BasicView<Pointer> part_of_costs(const BasicView<Pointer>& costs, const Part& vertical,
+                                 const Part& horizontal) {
+    return cut(cut(costs, 2, vertical.displacements, horizontal.displacements), 4, vertical.outputs,
+               horizontal.outputs);
+}
+
 /// Replaces the row axis with (phase, index, sub). Rows that the tensor lacks are never touched.
 template <typename Pointer>
 BasicView<Pointer> with_rows_split(const BasicView<Pointer>& view, const RowSplit& split) {
@@ -60,6 +66,20 @@ BasicView<Pointer> with_rows_split(const BasicView<Pointer>& view, const RowSpli
     BasicView<Pointer> result = with_axis(without_axis(view, axis), axis, split.subs, row);
     result = with_axis(result, axis, split.indices, split.period * split.subs * row);
     return with_axis(result, axis, split.phases, split.subs * row);
+}
+
+/// A result as the kernel indexes it. That overhangs the rows, so it may pass 32 bits where the result does
+/// not.
+View as_written(Pass pass, const Geometry& piece, const Recipe& recipe, const View& result) {
+    const View split = with_rows_split(result, split_rows(pass, piece, recipe));
+    if (pass != Pass::forward) {
+        return split;
+    }
+    View rows = without_axis(split, 6);
+    if (recipe.method == Method::banded) {
+        rows.strides[2] -= piece.y.step * result.strides[4];  // Index i of displacement u is row i - u.
+    }
+    return rows;
 }
 
 ConstView first_row_repeated(const ConstView& view) {
@@ -119,6 +139,13 @@ void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<con
     }
 }
 
+View Launcher::within_reach(Staging& staging, const Geometry& piece, const View& result) const {
+    // Pieces are cut so that a dense result is within reach.
+    return dense(result) || indexable(as_written(spec_.pass, piece, recipe_, result))
+               ? staging.write(result)
+               : staging.stand_in(result.shape);
+}
+
 void Launcher::forward(Run& run, std::span<const ConstView> inputs, const View& output) const {
     const bool per_channel = spec_.activation.kind == Activation::Kind::prelu;
     pieces_.for_each_images([&](const Range& batch, const Range& groups) {
@@ -126,28 +153,24 @@ void Launcher::forward(Run& run, std::span<const ConstView> inputs, const View& 
         const ConstView a = images.read(cut(as_images(spec_, inputs[0]), 0, batch, groups));
         const ConstView b = images.read(cut(as_images(spec_, inputs[1]), 0, batch, groups));
 
-        pieces_.for_each_displacements([&](const Range& vertical, const Range& horizontal) {
+        pieces_.for_each_part([&](const Part& vertical, const Part& horizontal) {
             const Geometry piece = pieces_.piece(batch.count, groups.count, vertical, horizontal);
             Staging staging(run, *row_.repack);
             const ConstView slopes =
-                per_channel ? staging.read(
-                                  cut(slice(as_slopes(spec_, inputs[2]), 1, groups), 2, vertical, horizontal))
-                            : broadcast(a, {1, groups.count, vertical.count, horizontal.count});  // Not used.
-            const View target = cut(cut(as_costs(spec_, output), 0, batch, groups), 2, vertical, horizontal);
-            const View costs = staging.write(target);
+                per_channel ? staging.read(cut(slice(as_slopes(spec_, inputs[2]), 1, groups), 2,
+                                               vertical.displacements, horizontal.displacements))
+                            : broadcast(a, {1, groups.count, piece.y.count, piece.x.count});  // Not used.
+            const View target =
+                part_of_costs(cut(as_costs(spec_, output), 0, batch, groups), vertical, horizontal);
+            const View costs = within_reach(staging, piece, target);
 
-            View rows = without_axis(with_rows_split(costs, split_rows(spec_.pass, piece, recipe_)), 6);
-            if (recipe_.method == Method::banded) {
-                rows.strides[2] -=
-                    piece.y.step * costs.strides[4];  // Index i of displacement u is row i - u.
-            }
             KernelCall call(run);
             pass_geometry(call, piece, blocking_);
             call.activation(spec_.activation)
                 .tensor(without_axis(slopes, 0))
                 .tensor(a)
                 .tensor(b)
-                .tensor(rows);
+                .tensor(as_written(spec_.pass, piece, recipe_, costs));
             call(row_.kernels[0]);
             staging.write_back(costs, target);
         });
@@ -165,21 +188,21 @@ void Launcher::backward(Run& run, std::span<const ConstView> inputs, const View&
                 ? other
                 : images.read(cut(as_images(spec_, inputs[of_b ? 2 : 1]), 0, batch, groups));
         const View target = cut(as_images(spec_, output), 0, batch, groups);
-        const View result = images.write(target);
+        const View result = within_reach(images, pieces_.largest(), target);
 
         bool accumulate = false;
-        pieces_.for_each_displacements([&](const Range& vertical, const Range& horizontal) {
+        pieces_.for_each_part([&](const Part& vertical, const Part& horizontal) {
             const Geometry piece = pieces_.piece(batch.count, groups.count, vertical, horizontal);
             Staging staging(run, *row_.repack);
-            const ConstView grad =
-                staging.read(cut(cut(as_costs(spec_, inputs[0]), 0, batch, groups), 2, vertical, horizontal));
+            const ConstView grad = staging.read(
+                part_of_costs(cut(as_costs(spec_, inputs[0]), 0, batch, groups), vertical, horizontal));
 
             KernelCall call(run);
             pass_geometry(call, piece, blocking_);
             call.integer(of_b ? 1 : 0).integer(accumulate ? 1 : 0).tensor(grad).tensor(own).tensor(other);
             // A load that is masked off still fetches its cache line, so point it at one that is there.
             call.tensor(std::exchange(accumulate, true) ? result : first_row_repeated(other));
-            call.tensor(with_rows_split(result, split_rows(spec_.pass, piece, recipe_)));
+            call.tensor(as_written(spec_.pass, piece, recipe_, result));
             call(row_.kernels[0]);
         });
         images.write_back(result, target);

@@ -4,6 +4,7 @@
 #include "runtime/core/run.h"
 #include "runtime/correlation/blocking.h"
 #include "runtime/correlation/pieces.h"
+#include "runtime/repack/staging.h"
 
 namespace saltern::correlation {
 
@@ -18,6 +19,9 @@ public:
                 std::span<const View> outputs) const override;
 
 private:
+    /// The result itself if the kernel can write it, or else room for what it will hold.
+    View within_reach(detail::Staging& staging, const Geometry& piece, const View& result) const;
+
     void forward(detail::Run& run, std::span<const ConstView> inputs, const View& output) const;
     void backward(detail::Run& run, std::span<const ConstView> inputs, const View& output) const;
 

@@ -9,16 +9,21 @@ namespace correlation {
 namespace {
 
 /// Overlapping windows share their pixels' costs, so those count once, and window sums as separable.
+/// Taps past a window that covers the images do not count.
 double count_flops(const Geometry& geometry) {
-    const auto pixels = [](const Axis& axis) {
+    const auto window = [&](const Axis& axis) {
+        return std::min(axis.window, live_positions(axis, geometry.metric).count);
+    };
+    const auto pixels = [&](const Axis& axis) {
         const Axis lattice = on_lattice(axis);
-        const int64_t spanned = (axis.output - 1) * lattice.stride + (axis.window - 1) * lattice.dilation + 1;
-        return static_cast<double>(std::min(spanned, axis.output * axis.window));
+        const int64_t spanned =
+            (axis.output - 1) * lattice.stride + (window(axis) - 1) * lattice.dilation + 1;
+        return static_cast<double>(std::min(spanned, axis.output * window(axis)));
     };
     const auto& [batch, groups, channels, y, x, scale, metric] = geometry;
     const double costs = 2 * static_cast<double>(channels) * pixels(y) * pixels(x);
     const double sums =
-        static_cast<double>(y.output * x.output) * static_cast<double>(y.window + x.window - 2);
+        static_cast<double>(y.output * x.output) * static_cast<double>(window(y) + window(x) - 2);
     return static_cast<double>(batch * groups * y.count * x.count) * (costs + sums);
 }
 

@@ -26,7 +26,35 @@ int64_t interleave(const Axis& axis) {
     return axis.count == 1 ? 1 : lattice_pitch(axis) / std::gcd(lattice_pitch(axis), axis.step);
 }
 
+/// How many adjacent taps it takes for that many adjacent outputs to meet all the live positions.
+int64_t live_taps(const Axis& axis, Metric metric, int64_t outputs) {
+    const int64_t span = live_positions(axis, metric).count + (outputs - 1) * axis.stride;
+    return std::min(ceil_div(span, axis.dilation), axis.window);
+}
+
+/// As much as one call can take of an axis.
+Part first_part(const Axis& axis, Metric metric) {
+    // A tile's overhang would wrap. A single output has no stride, and a single displacement no step.
+    if (reach_of(axis) + static_cast<double>(max_overhang * (axis.stride + axis.step)) > max_extent) {
+        return {{.count = axis.step > 1 ? 1 : axis.count}, {.count = axis.stride > 1 ? 1 : axis.output}};
+    }
+    // A window far larger than the image takes a few outputs at a time, since those need only a few of its
+    // taps.
+    constexpr int64_t least_span = 32;  // A shorter one would cost more in calls than it saves.
+    const int64_t span = std::max(live_positions(axis, metric).count, least_span);
+    const int64_t few = std::min(ceil_div(span, axis.stride), axis.output);
+    return {{.count = axis.count}, {.count = live_taps(axis, metric, few) < axis.window ? few : axis.output}};
+}
+
 }  // namespace
+
+Range live_positions(const Axis& axis, Metric metric) {
+    if (metric == Metric::product) {
+        return {0, axis.input};
+    }
+    const int64_t begin = std::min<int64_t>(-(axis.first + (axis.count - 1) * axis.step), 0);
+    return {begin, axis.input + std::max<int64_t>(-axis.first, 0) - begin};
+}
 
 Axis on_lattice(const Axis& axis) {
     Axis lattice = axis;
@@ -60,37 +88,51 @@ Pieces::Pieces(const Spec& spec, const Recipe& recipe, const TargetInfo& target)
       whole_(spec.geometry),
       batch_(std::max<int64_t>(whole_.batch, 1)),
       groups_(whole_.groups),
-      y_{.count = whole_.y.count},
-      x_{.count = whole_.x.count} {
+      y_(first_part(whole_.y, whole_.metric)),
+      x_(first_part(whole_.x, whole_.metric)) {
+    Range& down = y_.displacements;
+    Range& across = x_.displacements;
     if (recipe.method != Method::direct) {
-        y_.step = interleave(whole_.y);
-        x_.step = interleave(whole_.x);
-        y_.count = even_part(ceil_div(y_.count, y_.step), max_rows);
-        x_.count = even_part(ceil_div(x_.count, x_.step),
-                             std::min(max_displacements / y_.count, max_span / on_lattice(whole_.x).step));
+        down.step = interleave(whole_.y);
+        across.step = interleave(whole_.x);
+        down.count = even_part(ceil_div(down.count, down.step), max_rows);
+        across.count =
+            even_part(ceil_div(across.count, across.step),
+                      std::min(max_displacements / down.count, max_span / on_lattice(whole_.x).step));
     }
     // The batch and the groups go first: cutting displacements packs the images again for each piece.
     for (const auto& [size, tile] :
-         {std::pair(&batch_, 1), std::pair(&groups_, 1), std::pair(&y_.count, recipe.tile_u),
-          std::pair(&x_.count, recipe.tile_v)}) {
+         {std::pair(&batch_, 1), std::pair(&groups_, 1), std::pair(&down.count, recipe.tile_u),
+          std::pair(&across.count, recipe.tile_v)}) {
         while (*size > 1 && !fits()) {
             *size = *size > tile ? round_up(ceil_div(*size, 2), tile) : ceil_div(*size, 2);
         }
     }
 }
 
-Geometry Pieces::piece(int64_t batch, int64_t groups, const Range& vertical, const Range& horizontal) const {
-    const auto cut = [&](const Axis& whole, const Range& range) {
+Geometry Pieces::piece(int64_t batch, int64_t groups, const Part& vertical, const Part& horizontal) const {
+    const auto cut = [&](const Axis& whole, const Part& first, const Part& part) {
+        const auto& [displacements, outputs] = part;
         Axis axis = recipe_.method == Method::direct ? whole : on_lattice(whole);
-        axis.first += range.begin * whole.step;
-        axis.count = range.count;
+        axis.first += displacements.begin * whole.step;
+        axis.count = displacements.count;
+        axis.origin += outputs.begin * whole.stride;
+        axis.output = outputs.count;
+        axis.stride = first.outputs.count == 1 ? 1 : axis.stride;
+        axis.step = first.displacements.count == 1 && recipe_.method == Method::direct ? 1 : axis.step;
+        // The window is as long in every piece. It skips the taps that are still dead for the last output.
+        axis.window = live_taps(whole, whole_.metric, first.outputs.count);
+        const int64_t last_start = axis.origin + (outputs.count - 1) * whole.stride;
+        const int64_t dead =
+            -floor_div(last_start - live_positions(whole, whole_.metric).begin, whole.dilation);
+        axis.origin += std::clamp<int64_t>(dead, 0, whole.window - axis.window) * whole.dilation;
         return axis;
     };
     Geometry piece = whole_;
     piece.batch = batch;
     piece.groups = groups;
-    piece.y = cut(whole_.y, vertical);
-    piece.x = cut(whole_.x, horizontal);
+    piece.y = cut(whole_.y, y_, vertical);
+    piece.x = cut(whole_.x, x_, horizontal);
     return piece;
 }
 
@@ -99,8 +141,12 @@ Geometry Pieces::largest() const {
 }
 
 bool Pieces::single() const {
-    return batch_ == whole_.batch && groups_ == whole_.groups && y_.count == whole_.y.count &&
-           x_.count == whole_.x.count;
+    return batch_ == whole_.batch && groups_ == whole_.groups && y_.displacements.count == whole_.y.count &&
+           x_.displacements.count == whole_.x.count && all_outputs();
+}
+
+bool Pieces::all_outputs() const {
+    return y_.outputs.count == whole_.y.output && x_.outputs.count == whole_.x.output;
 }
 
 bool Pieces::indexable() const {
@@ -108,7 +154,7 @@ bool Pieces::indexable() const {
     const RowSplit split = split_rows(pass_, piece, recipe_);
     const int64_t rows = split.period * split.indices * split.subs;
     const bool forward = pass_ == Pass::forward;
-    const double costs = static_cast<double>(y_.count * x_.count) *
+    const double costs = static_cast<double>(piece.y.count * piece.x.count) *
                          static_cast<double>(piece.x.output * (forward ? rows : piece.y.output));
     const double images = static_cast<double>(piece.channels) *
                           static_cast<double>(piece.x.input * (forward ? piece.y.input : rows));
@@ -120,7 +166,8 @@ bool Pieces::fits() const {
         return false;
     }
     const int64_t image = whole_.channels * whole_.y.input * whole_.x.input;
-    const int64_t costs = y_.count * x_.count * whole_.y.output * whole_.x.output;
+    const int64_t costs =
+        y_.displacements.count * x_.displacements.count * y_.outputs.count * x_.outputs.count;
     const int64_t planes = batch_ * groups_;
     return !staged_ || (planes == 1 ? costs <= std::max(2 * image, staging_elements_)
                                     : planes * std::max(costs, image) <= staging_elements_);

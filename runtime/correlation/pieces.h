@@ -1,8 +1,9 @@
 #pragma once
 
-// A problem is run as one or more pieces, each a kernel call on a range of the batch, the groups and the
-// displacements. That one device bounds scratch, keeps indices within 32 bits, and puts the displacements
-// of a strided problem on a common lattice.
+// A problem is run as one or more pieces, each a kernel call on a range of the batch, the groups, the
+// displacements and the outputs. That one device bounds scratch, keeps indices within 32 bits, puts the
+// displacements of a strided problem on a common lattice, and spares a huge window the taps that miss the
+// images.
 
 #include <algorithm>
 
@@ -30,6 +31,16 @@ RowSplit split_rows(Pass pass, const Geometry& piece, const Recipe& recipe);
 /// Whether tensors of the problem's type and layout must be converted for the kernels.
 bool needs_staging(const Spec& spec);
 
+/// The positions of a at which a pair can add anything. A product needs a's own pixel, and a difference
+/// either's.
+detail::Range live_positions(const Axis& axis, Metric metric);
+
+/// A piece's share of one axis.
+struct Part {
+    detail::Range displacements;
+    detail::Range outputs;
+};
+
 class Pieces {
 public:
     Pieces(const Spec& spec, const Recipe& recipe, const detail::TargetInfo& target);
@@ -42,6 +53,9 @@ public:
 
     [[nodiscard]] bool single() const;
 
+    /// Whether each piece has all the outputs, and so the same origin.
+    [[nodiscard]] bool all_outputs() const;
+
     /// Calls `visit(batch, groups)`.
     template <typename Visit>
     void for_each_images(Visit visit) const {
@@ -53,16 +67,22 @@ public:
 
     /// Calls `visit(vertical, horizontal)`.
     template <typename Visit>
-    void for_each_displacements(Visit visit) const {
-        detail::for_each_range(whole_.y.count, y_.count, y_.step, [&](const detail::Range& vertical) {
-            detail::for_each_range(whole_.x.count, x_.count, x_.step,
-                                   [&](const detail::Range& horizontal) { visit(vertical, horizontal); });
+    void for_each_part(Visit visit) const {
+        const auto along = [](const Axis& whole, const Part& first, auto inner) {
+            const auto& [displacements, outputs] = first;
+            detail::for_each_range(whole.output, outputs.count, 1, [&](const detail::Range& some_outputs) {
+                detail::for_each_range(whole.count, displacements.count, displacements.step,
+                                       [&](const detail::Range& some) { inner(Part{some, some_outputs}); });
+            });
+        };
+        along(whole_.y, y_, [&](const Part& vertical) {
+            along(whole_.x, x_, [&](const Part& horizontal) { visit(vertical, horizontal); });
         });
     }
 
     /// What the kernel is told.
-    [[nodiscard]] Geometry piece(int64_t batch, int64_t groups, const detail::Range& vertical,
-                                 const detail::Range& horizontal) const;
+    [[nodiscard]] Geometry piece(int64_t batch, int64_t groups, const Part& vertical,
+                                 const Part& horizontal) const;
 
 private:
     [[nodiscard]] bool fits() const;
@@ -74,8 +94,8 @@ private:
     Geometry whole_;
     int64_t batch_;
     int64_t groups_;
-    detail::Range y_;  // The first piece's displacements.
-    detail::Range x_;
+    Part y_;  // The first piece's.
+    Part x_;
 };
 
 }  // namespace saltern::correlation

@@ -42,11 +42,11 @@ std::string_view lattice_objection(const Axis& axis) {
     const Axis lattice = on_lattice(axis);
     if (lattice.pitch > max_spacing || lattice.step > max_spacing || lattice.dilation > max_spacing ||
         lattice.stride > max_stride_in_windows * axis.window) {
-        return "its strides or steps are too sparse to pack";
+        return "the strides or steps are too sparse to pack";
     }
     const int64_t reach =
         std::abs(axis.origin) + std::abs(axis.first) + axis.input + axis.output * axis.stride;
-    return reach > max_position ? "it reaches past pixel 2^29" : "";
+    return reach > max_position ? "the problem reaches past pixel 2^29" : "";
 }
 
 /// The percentage of the tiles' arithmetic that the problem needs.
@@ -123,10 +123,11 @@ std::string describe(const Recipe& recipe) {
 std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
     const Geometry& geometry = spec.geometry;
     if (recipe.metric && recipe.metric != geometry.metric) {
-        return concat("it computes the ", name_of(*recipe.metric), ", not the ", name_of(geometry.metric));
+        return concat("the kernel computes the ", name_of(*recipe.metric), ", not the ",
+                      name_of(geometry.metric));
     }
     if (recipe.method == Method::banded && !geometry.pointwise()) {
-        return "it needs a window of one pixel";
+        return "the kernel needs a window of one pixel";
     }
     if (recipe.method != Method::direct) {
         for (const Axis& axis : {geometry.y, geometry.x}) {
@@ -134,20 +135,22 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
                 return std::string(reason);
             }
             if (recipe.pitch != 0 && recipe.pitch != on_lattice(axis).pitch) {
-                return concat("it needs a stride of ", recipe.pitch);
+                return concat("the kernel needs a stride of ", recipe.pitch);
             }
         }
     }
     const Pieces pieces(spec, recipe, target);
     if (!pieces.indexable()) {
-        return concat("one group of one image has more than the ", max_extent, " elements that it can index");
+        return concat("one group of one image has more than the ", max_extent,
+                      " elements that a kernel can index");
     }
     if (const int64_t used = fill(recipe, spec.pass, pieces.largest()); used < recipe.min_fill) {
-        return concat("the problem fills ", used, "% of its tiles, and it asks for ", recipe.min_fill, "%");
+        return concat("the problem fills ", used, "% of the kernel's tiles, which asks for ", recipe.min_fill,
+                      "%");
     }
     if (target.backend == Backend::cpu &&
         !Blocking(spec.pass, pieces.largest(), recipe, target.lanes, 1).within_budget()) {
-        return "its smallest block would need too much scratch";
+        return "the kernel's smallest block would need too much scratch";
     }
     return {};
 }
@@ -155,17 +158,18 @@ std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& 
 std::string class_objection(const Spec& example, const Spec& wanted, const Recipe& recipe,
                             const TargetInfo& target) {
     const auto constants = [&](const Spec& of) {
-        const Geometry piece = Pieces(of, recipe, target).largest();
+        const Pieces pieces(of, recipe, target);
+        const Geometry piece = pieces.largest();
         const auto along = [](const Axis& axis) {
             return std::array{axis.window, axis.dilation, axis.stride, axis.origin,
                               axis.first,  axis.count,    axis.step};
         };
         return std::tuple(along(piece.y), along(piece.x), of.geometry.y.count, of.geometry.x.count,
-                          piece.metric, of.activation.kind);
+                          pieces.all_outputs(), piece.metric, of.activation.kind);
     };
     return constants(wanted) == constants(example)
                ? ""
-               : concat("it takes only other sizes of '", example.problem.text(), "'");
+               : concat("the kernel takes only other sizes of '", example.problem.text(), "'");
 }
 
 }  // namespace saltern::correlation

@@ -29,6 +29,14 @@ struct DevicePlace {
     }
 };
 
+/// Where memory starts. Only offsets within one space can be compared.
+struct Address {
+    const void* space;
+    int64_t offset;
+
+    static Address flat(const void* pointer) { return {nullptr, reinterpret_cast<intptr_t>(pointer)}; }
+};
+
 /// One kernel launch, as Halide's host code asks for it.
 struct Launch {
     const char* source;  ///< PTX or OpenCL C, which stays at this address for good.
@@ -76,6 +84,8 @@ public:
 
     /// Why bytes `begin` up to `end` of `memory` are not this device's, or nothing if they are.
     [[nodiscard]] virtual std::string fault_in(const void* memory, int64_t begin, int64_t end) const = 0;
+
+    [[nodiscard]] virtual Address address_of(const void* memory) const { return Address::flat(memory); }
 
     virtual void upload(void* memory, const void* host, size_t bytes) const = 0;
     virtual void download(void* host, void* memory, size_t bytes) const = 0;

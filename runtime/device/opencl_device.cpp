@@ -139,6 +139,13 @@ public:
                    : concat("spans bytes ", begin, " to ", end, " of a cl_mem of ", bytes);
     }
 
+    /// A sub-buffer is a range of its parent.
+    [[nodiscard]] Address address_of(const void* memory) const override {
+        auto* parent = info<cl_mem>(api().clGetMemObjectInfo, as_mem(memory), CL_MEM_ASSOCIATED_MEMOBJECT);
+        return {parent != nullptr ? parent : memory,
+                info<int64_t>(api().clGetMemObjectInfo, as_mem(memory), CL_MEM_OFFSET)};
+    }
+
     [[nodiscard]] int64_t checked_bytes(const void* memory) const override {
         return check_bounds_ ? bytes_of(memory) : 0;
     }

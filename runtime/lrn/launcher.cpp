@@ -99,8 +99,8 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
 
 std::string Launcher::objection() const {
     return least_piece_ > max_extent / 2 || largest_stage_ > max_extent
-               ? concat("the axes that its window lies along hold more than the ", max_extent / 2,
-                        " elements that it can index")
+               ? concat("the axes that the window lies along hold more than the ", max_extent / 2,
+                        " elements that a kernel can index")
                : "";
 }
 

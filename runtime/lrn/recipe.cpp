@@ -64,7 +64,7 @@ std::string objection(const Recipe& recipe, const Spec& spec) {
                                                          : !recipe.has_window(axis) || recipe.size == 0;
         }
     }
-    return takes ? "" : "it takes only " + describe(recipe);
+    return takes ? "" : "the kernel takes only " + describe(recipe);
 }
 
 std::array<Reach, window_rank> window_of(const Recipe& recipe, const Spec& spec) {

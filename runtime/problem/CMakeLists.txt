@@ -7,6 +7,7 @@ add_library(saltern_problems STATIC
     key_reader.cpp
     problem.cpp
     targets.cpp
+    text.cpp
     view.cpp
     ${problem_sources})
 _saltern_compile_by_folder(saltern_problems)

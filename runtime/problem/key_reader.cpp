@@ -18,11 +18,6 @@ std::errc parse_whole(std::string_view text, Number& value) {
 
 }  // namespace
 
-std::string exact_text(float value) {
-    std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.begin(), text.end(), value).ptr};
-}
-
 const std::string* KeyReader::take(std::string_view key, bool required) {
     known_.push_back(key);
     const std::string* text = problem_.find(key);

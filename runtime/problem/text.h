@@ -27,9 +27,12 @@ std::string join(const Range& items, std::string_view separator = ", ") {
     return text;
 }
 
+/// Messages quote what users gave, which may hold line breaks or be very long. Then the middle is left out.
+std::string short_line(std::string message);
+
 template <typename... Parts>
 [[noreturn]] void fail(ErrorKind kind, const Parts&... parts) {
-    throw Error(kind, concat(parts...));
+    throw Error(kind, short_line(concat(parts...)));
 }
 
 template <typename... Parts>

@@ -34,12 +34,13 @@ public:
     /// The view itself if a kernel can take it, or else room for what it will hold.
     View write(const View& view);
 
+    /// Such room, whatever the view.
+    View stand_in(const Dims& shape);
+
     /// Completes a `write`.
     void write_back(const View& written, const View& view);
 
 private:
-    View stand_in(const Dims& shape);
-
     Run& run_;
     const Implementation& repack_;
     DataType type_;

@@ -24,6 +24,10 @@ void for_each_half(int64_t extent, Visit visit) {
     for_each_range(extent, ceil_div(extent, 2), 1, visit);
 }
 
+bool within_reach(const ConstView& col) {
+    return indexable(col) && std::ranges::max(col.shape) <= max_col_extent;
+}
+
 /// Short rows waste most of a vector, and of a cache line. With the taps along x taken apart first, a plane
 /// of col is one long run of such a strip. That pays if each strip serves several taps along y and z.
 int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
@@ -42,6 +46,8 @@ int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
         // Each phase then has taps, a stride apart.
         possible &= axis.dilation == 1 ? axis.stride <= std::min(axis.kernel, axis.extent)
                                        : axis.stride == 1 && !spec.average;
+        // A position along y then counts a row's elements.
+        possible &= axis.outputs * axis.stride + axis.kernel * axis.dilation < max_extent / long_row;
     }
     const bool pays = backend == Backend::cpu && !recipe.direct && x.range.count < long_row &&
                       2 * strips * phases <= columns;
@@ -64,14 +70,13 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
 }
 
 std::string Launcher::objection() const {
-    constexpr int64_t most = max_extent / 2;
-    if (channel_lattice_ > most) {
-        return concat("one channel of the volume, rounded up to whole strides, is more than the ", most,
-                      " elements that it can index");
+    if (channel_lattice_ >= max_cells) {
+        return "one channel of the volume, rounded up to whole strides, is past the limit of 2^30 - 1 "
+               "elements";
     }
     // Its tiles may compute an element twice, so it cannot add in place.
-    return recipe_.direct && spec_.col_shape().elements() > max_extent / 2
-               ? "it cannot take a channel's columns in pieces"
+    return recipe_.direct && spec_.col_shape().elements() > max_col_extent
+               ? "the kernel cannot take a channel's columns in pieces"
                : "";
 }
 
@@ -122,7 +127,8 @@ void Launcher::by_channels(Run& run, const Piece& piece) const {
     const bool copies = Lattice::needs_copy(spec_, piece.volume) || Lattice::needs_copy(spec_, piece.start);
     const bool too_large = (copies && static_cast<double>(shape[0] * shape[1]) * channel_lattice_ >
                                           static_cast<double>(budget_)) ||
-                           (!kernel_can_take(piece.col, spec_.type) && piece.col.shape.elements() > budget_);
+                           (!(kernel_can_take(piece.col, spec_.type) && within_reach(piece.col)) &&
+                            piece.col.shape.elements() > budget_);
     if (too_large && shape[0] * shape[1] > 1) {
         const int axis = shape[0] > 1 ? 0 : 1;
         for_each_half(shape[axis], [&](const Range& half) {
@@ -147,11 +153,12 @@ void Launcher::by_channels(Run& run, const Piece& piece) const {
 
 void Launcher::by_columns(Run& run, const Piece& piece) const {
     const Dims& shape = piece.col.shape;
-    if (indexable(piece.col) || shape.elements() <= budget_) {
+    if (within_reach(piece.col) || shape.elements() <= budget_) {
         const bool whole = shape[2] * shape[3] * shape[6] ==
                            spec_.axes[0].kernel * spec_.axes[1].kernel * spec_.axes[1].range.count;
         const bool planes = kernel_can_take(piece.col, spec_.type) && runs_on(piece.col, 7) && shape[7] > 1;
-        channel_strips_ != 0 && whole&& planes ? by_long_rows(run, piece) : call(run, piece);
+        const bool in_strips = channel_strips_ != 0 && whole && planes;
+        in_strips ? by_long_rows(run, piece) : call(run, piece);
         return;
     }
     const auto axis = static_cast<int>(

@@ -34,7 +34,7 @@ std::string describe(const Recipe& recipe) {
 }
 
 std::string objection(const Recipe& recipe, const Spec& spec) {
-    return recipe.type == spec.type ? "" : "it takes only " + describe(recipe);
+    return recipe.type == spec.type ? "" : "the kernel takes only " + describe(recipe);
 }
 
 bool same_class(const Spec& example, const Spec& wanted) {

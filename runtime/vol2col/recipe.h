@@ -31,6 +31,11 @@ std::string objection(const Recipe& recipe, const Spec& spec);
 /// Whether a kernel with the one's kernel, strides and dilations as constants takes the other.
 bool same_class(const Spec& example, const Spec& wanted);
 
+/// The longest axes that a kernel is given: of a lattice, and of a piece of col. An index along either, moved
+/// by as much as the other's length, still fits 32 bits with room for a vector.
+inline constexpr int max_cells = 1 << 30;
+inline constexpr int max_col_extent = 1 << 29;
+
 /// What a kernel is told of an axis. The host has numbers, and a generator has expressions.
 template <typename Number>
 struct BasicGeometry {

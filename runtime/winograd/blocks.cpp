@@ -28,7 +28,7 @@ Blocks::Blocks(const Transforms& transforms, const Implementation& row, int64_t 
     }
     if (per_tile > max_extent) {
         objection_ = concat("one tile of all its channels is more than the ", max_extent,
-                            " elements that it can index");
+                            " elements that a kernel can index");
     }
     // An autoscheduler may store any stage whole, rounded up to its tiles.
     const int64_t elements = (autoscheduled ? 8 : 2) * size_ * per_tile * (shared_ ? 1 : threads) +

@@ -20,8 +20,8 @@ public:
                                             setting_.route.width)) {}
 
     [[nodiscard]] std::string objection() const override {
-        return panels_.elements() > max_extent ? concat("its packed weights are more than the ", max_extent,
-                                                        " elements that it can index")
+        return panels_.elements() > max_extent ? concat("the packed weights are more than the ", max_extent,
+                                                        " elements that a kernel can index")
                                                : blocks_.objection();
     }
 

@@ -90,11 +90,11 @@ convolution::Spec swept(const Spec& spec, int tile) {
 std::string objection(const Recipe& recipe, const Spec& spec, const TargetInfo& target) {
     const int tile = tile_for(recipe, spec, target);
     if (spec.stage != Stage::product && recipe.tile != any_tile && recipe.tile != tile) {
-        return concat("it has no transform for tile=", tile);
+        return concat("the kernel has no transform for tile=", tile);
     }
     const bool sweeps = spec.stage == Stage::product || spec.stage == Stage::whole;
     if (recipe.sweep.method == (sweeps ? convolution::Method::depthwise : convolution::Method::product)) {
-        return sweeps ? "its method must be product" : "a transform's method must be depthwise";
+        return sweeps ? "the kernel's method must be product" : "a transform's method must be depthwise";
     }
     return sweeps ? convolution::objection(recipe.sweep, swept(spec, tile), target) : "";
 }

@@ -94,7 +94,7 @@ public:
 
     [[nodiscard]] std::string objection() const override {
         return tiles_ > max_extent / per_tile_ ? concat("a panel of its tiles is more than the ", max_extent,
-                                                        " elements that it can index")
+                                                        " elements that a kernel can index")
                                                : "";
     }
 

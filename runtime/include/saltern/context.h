@@ -34,7 +34,7 @@ struct Allocator {
 
 struct ContextOptions {
     Backend backend = Backend::cpu;
-    /// Threads per run, the caller's included. Zero takes every CPU in the process's affinity mask.
+    /// Threads per run, the caller's included. Zero takes each of the process's CPUs, within its quota.
     int threads = 0;
     Isa max_isa = Isa::avx512;
     /// For tests: fills scratch with NaN before each use, so that reading it unwritten shows.

@@ -50,7 +50,8 @@ public:
     /// copy of its tensor, and weights that are not packed up to two.
     [[nodiscard]] size_t scratch_bytes() const;
 
-    /// Takes the tensors in the signature's order. Outputs must not overlap inputs or themselves.
+    /// Takes the tensors in the signature's order. An output that shares memory with any tensor, or
+    /// with itself, is refused.
     /// On a device this only queues the work, and the tensors must last until it is done.
     Event run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
 
