@@ -20,6 +20,8 @@ add_library(saltern_commands STATIC
     cli/try.cpp
     cli/tune.cpp)
 _saltern_compile_by_folder(saltern_commands)
+# Only reading large files gains from optimising, which a cross build is not for.
+target_compile_options(saltern_commands PRIVATE $<$<BOOL:${CMAKE_CROSSCOMPILING}>:-O0>)
 target_link_libraries(saltern_commands PUBLIC saltern_lab saltern_reference saltern_fmt)
 
 add_executable(saltern_cli cli/main.cpp)
@@ -36,9 +38,8 @@ find_package(PNG REQUIRED)
 add_executable(saltern_stereo stereo/main.cpp stereo/picture.cpp stereo/scene.cpp)
 set_target_properties(saltern_stereo PROPERTIES OUTPUT_NAME saltern-stereo)
 _saltern_compile_by_folder(saltern_stereo)
-target_compile_options(saltern_stereo PRIVATE $<$<BOOL:${SALTERN_HOST_BUILD}>:-O0>)  # Under a sanitizer.
 target_include_directories(saltern_stereo PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(saltern_stereo PRIVATE saltern::saltern CLI11::CLI11 saltern_fmt PNG::PNG)
+target_link_libraries(saltern_stereo PRIVATE saltern::saltern saltern_output_files CLI11::CLI11 saltern_fmt PNG::PNG)
 
 # The examples are projects of their own, which tests/package builds. These targets tell the linter how they compile.
 if(SALTERN_TESTS)

@@ -1,11 +1,18 @@
 find_package(nlohmann_json REQUIRED)
 
+# Apart from the rest, since the stereo example writes its picture this way too.
+add_library(saltern_output_files STATIC drafts.cpp output_files.cpp)
+_saltern_compile_by_folder(saltern_output_files)
+target_include_directories(saltern_output_files PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(saltern_output_files PUBLIC saltern_problems Threads::Threads)
+
 add_library(saltern_lab STATIC
-    bench.cpp emit.cpp home.cpp plugin.cpp process.cpp proposer.cpp record.cpp report.cpp search.cpp target.cpp
-    workshop.cpp)
+    bench.cpp emit.cpp emitted_folder.cpp home.cpp plugin.cpp process.cpp proposer.cpp record.cpp report.cpp
+    search.cpp target.cpp workshop.cpp)
 _saltern_compile_by_folder(saltern_lab)
+target_compile_options(saltern_lab PRIVATE -O0)  # It waits for other programs, and JSON takes long to optimise.
 target_include_directories(saltern_lab PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(saltern_lab PUBLIC saltern::saltern nlohmann_json::nlohmann_json)
+target_link_libraries(saltern_lab PUBLIC saltern::saltern saltern_output_files nlohmann_json::nlohmann_json)
 target_compile_definitions(saltern_lab PRIVATE
     SALTERN_CMAKE="${CMAKE_COMMAND}"
     SALTERN_HALIDE_HEADERS="$<TARGET_PROPERTY:Halide::Runtime,INTERFACE_INCLUDE_DIRECTORIES>"

@@ -1,8 +1,10 @@
 #include "autoscheduler/emit.h"
 
 #include <algorithm>
+#include <cctype>
 #include <regex>
 
+#include "autoscheduler/emitted_folder.h"
 #include "autoscheduler/home.h"
 #include "saltern/operators.h"
 
@@ -22,8 +24,8 @@ std::string flattened(std::string source) {
     return replaced(source, "#include <HalideRuntime.h>", "#include \"HalideRuntime.h\"");
 }
 
-void write_library(const Workshop& workshop, const std::string& name, const DraftFolder& work,
-                   const Path& library) {
+std::string build_library(const Workshop& workshop, const std::string& name, const Draft& work) {
+    const Path library = work / "library.a";
     const Target& target = workshop.target();
     const Path runtime = work / (name + "_runtime.o");
     output_of({generator_program("runtime"), runtime,
@@ -44,6 +46,7 @@ void write_library(const Workshop& workshop, const std::string& name, const Draf
     rename(work / (name + "_kernel.o"), target.info->backend);
     rename(work / (name + "_repack.o"), target.info->backend);
     rename(runtime, Backend::cpu);
+    return read_file(library);
 }
 
 /// Of the runtime's folders.
@@ -54,8 +57,8 @@ bool needed(const std::string& folder, std::string_view pass) {
 }
 
 /// Saltern's runtime, under names of its own.
-void write_runtime(const Target& target, std::string_view pass, const std::string& name,
-                   const Path& launcher) {
+Contents runtime_sources(const Target& target, std::string_view pass, const std::string& name) {
+    Contents sources;
     const Path runtime = source_folder() / "runtime";
     std::string names = concat("// Generated.\n#pragma once\n#define saltern ", name, "_saltern\n");
     for (const auto& entry : std::filesystem::recursive_directory_iterator(runtime)) {
@@ -67,16 +70,17 @@ void write_runtime(const Target& target, std::string_view pass, const std::strin
             continue;
         }
         const std::string source = read_file(path);
-        write_file(launcher / concat(path.parent_path().filename().string(), "_", path.filename().string()),
-                   (path.extension() == ".cpp" ? "#include \"names.h\"\n\n" : "") + flattened(source));
+        sources[concat("launcher/", path.parent_path().filename().string(), "_", path.filename().string())] =
+            (path.extension() == ".cpp" ? "#include \"names.h\"\n\n" : "") + flattened(source);
         static const std::regex hook(R"(\b(saltern_(halide|opencl)_\w+)\()");
         for (auto found = std::sregex_iterator(source.begin(), source.end(), hook);
              found != std::sregex_iterator(); ++found) {
             names += concat("#define ", found->str(1), " ", name, "_", found->str(1), "\n");
         }
     }
-    write_file(launcher / "names.h", names);
-    write_file(launcher / "HalideRuntime.h", read_file(halide_runtime_header()));
+    sources["launcher/names.h"] = names;
+    sources["launcher/HalideRuntime.h"] = read_file(halide_runtime_header());
+    return sources;
 }
 
 /// Fills in one of the templates beside this file.
@@ -115,29 +119,41 @@ std::string instantiate(const char* file, const Workshop& workshop, const std::s
     return text;
 }
 
+/// With these, the library's functions or its CMake target would take a name that is in use.
+bool is_reserved(std::string_view name) {
+    return std::ranges::count(std::to_array<std::string_view>({"aio", "all", "clean", "cnd", "epoll",
+                                                               "halide", "help", "install", "memfd",
+                                                               "pthread", "sem", "thrd", "timer", "tss"}),
+                              name) > 0;
+}
+
 }  // namespace
+
+std::string library_name(const Path& folder) {
+    constexpr size_t longest = 200;  // Files are named after it too.
+    const std::string name = replaced(folder.filename().string().substr(0, longest), "[^A-Za-z0-9_]+", "_");
+    return std::isalpha(name[0]) != 0 && !is_reserved(name) ? name : "kernel_" + name;
+}
 
 std::string emit(const Workshop& workshop, Schedule schedule, const Command& flags, const std::string& name,
                  const Path& folder) {
     if (!std::regex_match(name, std::regex("[A-Za-z][A-Za-z0-9_]*"))) {
         detail::refuse("--name '", name, "' starts the library's symbols, so it must be a C identifier");
     }
-    const DraftFolder draft(folder);
-    const DraftFolder work(folder);
+    const Draft work = work_folder();
     std::string warning = workshop.generate(schedule, work / (name + "_kernel"),
                                             flags + Command{"--repack", name + "_repack"}, Limits().seconds);
-    write_library(workshop, name, work, draft / concat("lib", name, ".a"));
-
-    const Path launcher = draft / "launcher";
-    std::filesystem::create_directory(launcher);
-    write_runtime(workshop.target(), find_operator(workshop.problem().name()).op->pass, name, launcher);
-    for (const std::string& rows : {name + "_kernel.h", name + "_repack.h"}) {
-        write_file(launcher / rows, flattened(read_file(work / rows)));
-    }
-    write_file(launcher / "interface.cpp", instantiate("interface.cpp.in", workshop, name));
-    write_file(draft / (name + ".h"), instantiate("interface.h.in", workshop, name));
-    write_file(draft / "CMakeLists.txt", instantiate("CMakeLists.txt.in", workshop, name));
-    draft.commit();
+    Contents contents =
+        runtime_sources(workshop.target(), find_operator(workshop.problem().name()).op->pass, name);
+    contents[concat("lib", name, ".a")] = build_library(workshop, name, work);
+    // Under its own name, the repack kernels' header could replace the runtime's repack_repack.h.
+    contents["launcher/repack.h"] = flattened(read_file(work / (name + "_repack.h")));
+    contents[concat("launcher/", name, "_kernel.h")] =
+        replaced(flattened(read_file(work / (name + "_kernel.h"))), name + "_repack\\.h", "repack.h");
+    contents["launcher/interface.cpp"] = instantiate("interface.cpp.in", workshop, name);
+    contents[name + ".h"] = instantiate("interface.h.in", workshop, name);
+    contents["CMakeLists.txt"] = instantiate("CMakeLists.txt.in", workshop, name);
+    write_emitted(folder, contents);
     return warning;
 }
 

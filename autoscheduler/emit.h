@@ -4,6 +4,9 @@
 
 namespace saltern::lab {
 
+/// The folder's own name, made into a C identifier.
+std::string library_name(const Path& folder);
+
 /// Writes lib<name>.a, <name>.h and launcher/ into the folder. Every symbol starts with the name, so any
 /// number of such libraries link into one program. Returns any warning about the schedule.
 std::string emit(const Workshop& workshop, Schedule schedule, const Command& flags, const std::string& name,

@@ -12,6 +12,8 @@
 #include <cstring>
 #include <thread>
 
+#include "autoscheduler/descriptor.h"
+#include "autoscheduler/output_files.h"
 #include "runtime/problem/text.h"
 
 namespace saltern::lab {
@@ -24,21 +26,16 @@ constexpr int status_not_started = 127;
 /// A nameless file. Unlike a pipe, it never makes the child wait.
 class Capture {
 public:
-    Capture() = default;
-    Capture(const Capture&) = delete;
-    Capture& operator=(const Capture&) = delete;
-    ~Capture() { close(file_); }
-
-    void stand_for(int stream) const { dup2(file_, stream); }
+    void stand_for(int stream) const { dup2(file_.number(), stream); }
 
     [[nodiscard]] std::string text() const {
-        std::string text(std::max<off_t>(lseek(file_, 0, SEEK_END), 0), 0);
-        text.resize(std::max<ssize_t>(pread(file_, text.data(), text.size(), 0), 0));
+        std::string text(std::max<off_t>(lseek(file_.number(), 0, SEEK_END), 0), 0);
+        text.resize(std::max<ssize_t>(pread(file_.number(), text.data(), text.size(), 0), 0));
         return text;
     }
 
 private:
-    int file_ = memfd_create("saltern", MFD_CLOEXEC);
+    Descriptor file_{memfd_create("saltern", MFD_CLOEXEC)};
 };
 
 /// A compiler's first error, or else all that was said.
@@ -100,6 +97,9 @@ Outcome run_program(const Command& command, const Limits& limits) {
         outcome.fault = gist(outcome.errors + outcome.output);
         outcome.fault =
             outcome.fault.empty() ? concat(command[0], " ended with status ", outcome.status) : outcome.fault;
+    }
+    if (!outcome.fault.empty() && mentions_full_disk(outcome.errors)) {
+        detail::fail(ErrorKind::device, "the disk is full: ", gist(outcome.errors));
     }
     return outcome;
 }

@@ -20,7 +20,8 @@ struct Outcome {
     int status = 0;
 };
 
-/// Runs a program, with no shell. It is killed at its limit, or if this process dies.
+/// Runs a program, with no shell. It is killed at its limit, or if this process dies. A full disk is no fault
+/// of the program's, so that is thrown.
 Outcome run_program(const Command& command, const Limits& limits = {});
 
 /// Throws if the program fails: an invalid request if its status is 2, as Saltern's own programs' is.

@@ -1,7 +1,10 @@
 #include "autoscheduler/record.h"
 
+#include <sys/file.h>
+
 #include <algorithm>
 
+#include "autoscheduler/descriptor.h"
 #include "autoscheduler/json.h"
 
 namespace saltern::lab {
@@ -18,6 +21,11 @@ std::vector<Candidate> Entry::ranking() const {
     return timed;
 }
 
+bool Entry::has_tried(const Schedule& wanted) const {
+    return std::ranges::any_of(
+        candidates, [&](const Candidate& tried) { return tried.schedule.label() == wanted.label(); });
+}
+
 Record Record::read(const Path& path) {
     try {
         const auto json = nlohmann::json::parse(read_file(path));
@@ -30,8 +38,20 @@ Record Record::read(const Path& path) {
     }
 }
 
-void Record::write(const Path& path) const {
-    const nlohmann::json json = {{"saltern_tuning", format_version}, {"entries", entries}};
+Record Record::read_if_there(const Path& path) {
+    return std::filesystem::exists(path) ? read(path) : Record();
+}
+
+void Record::update(const Path& path, const std::function<void(Record&)>& change) {
+    // The lock is on the folder, since the file itself is replaced, and a lock file would be left behind.
+    Descriptor folder;
+    folder.open(OutputFiles::file_named(path).parent_path(), O_RDONLY | O_DIRECTORY);
+    if (!folder || flock(folder.number(), LOCK_EX) != 0) {
+        fail_to_write(path);
+    }
+    Record record = read_if_there(path);
+    change(record);
+    const nlohmann::json json = {{"saltern_tuning", format_version}, {"entries", record.entries}};
     write_file(path, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 

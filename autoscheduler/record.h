@@ -30,13 +30,18 @@ struct Entry {
 
     /// Those that have a time, the fastest first.
     [[nodiscard]] std::vector<Candidate> ranking() const;
+
+    [[nodiscard]] bool has_tried(const Schedule& wanted) const;
 };
 
 struct Record {
     std::vector<Entry> entries;
 
     static Record read(const Path& path);
-    void write(const Path& path) const;
+    static Record read_if_there(const Path& path);
+
+    /// Reads the file, changes it and writes it back, while any other command that would waits.
+    static void update(const Path& path, const std::function<void(Record&)>& change);
 
     /// Null if there is none.
     Entry* find(const std::string& problem, const std::string& target);

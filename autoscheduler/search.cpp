@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include "autoscheduler/proposer.h"
 #include "saltern/context.h"
@@ -31,33 +32,62 @@ std::string for_threads(const std::string& autoscheduler, const Target& target, 
                    : concat(autoscheduler, " parallelism=", Context({.threads = threads}).threads());
 }
 
-Search::Search(Entry& entry, double budget, std::function<void(const Candidate*)> changed)
-    : entry_(entry), budget_(budget), earlier_seconds_(entry.seconds), changed_(std::move(changed)) {}
+Search::Search(Path record, Entry entry, double budget, Progress progress)
+    : record_(std::move(record)), entry_(std::move(entry)), budget_(budget), progress_(std::move(progress)) {
+    Record stored = Record::read_if_there(record_);
+    if (const Entry* earlier = stored.find(entry_.problem, entry_.target)) {
+        entry_ = *earlier;
+        earlier_seconds_ = entry_.seconds;
+    }
+}
 
 double Search::elapsed() const {
     return earlier_seconds_ +
            std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-void Search::report(const Candidate* candidate) {
+void Search::save(Verdict verdict) {
     entry_.versions = "Saltern " SALTERN_VERSION ", Halide " SALTERN_HALIDE_VERSION;
     entry_.seconds = elapsed();
-    changed_(candidate);
+    Record::update(record_, [&](Record& record) {
+        Entry* stored = record.find(entry_.problem, entry_.target);
+        if (stored == nullptr) {
+            record.entries.push_back(entry_);
+            return;
+        }
+        if (!stored->machine.empty() && stored->machine != entry_.machine) {
+            detail::refuse("the record's times are from '", stored->machine, "', not '", entry_.machine,
+                           "'; tune into another file");
+        }
+        // Another command may be searching the same entry. Neither loses the other's candidates or its
+        // winner.
+        Entry merged = verdict == Verdict::reached || stored->machine.empty() ? entry_ : *stored;
+        merged.seconds = std::max(entry_.seconds, stored->seconds);
+        merged.candidates = stored->candidates;
+        for (const Candidate& candidate : entry_.candidates) {
+            if (!merged.has_tried(candidate.schedule)) {
+                merged.candidates.push_back(candidate);
+            }
+        }
+        entry_ = *stored = std::move(merged);
+    });
+}
+
+void Search::add(Candidate candidate) {
+    candidate.seconds = elapsed();
+    entry_.candidates.push_back(candidate);
+    save(Verdict::pending);
+    progress_(entry_, candidate);
 }
 
 void Search::begin(const Bench& bench) {
     const Measurement alone =
         bench.measure(Problem::parse(entry_.problem), parse_target(entry_.target), {}, seconds_per_candidate);
-    if (!entry_.machine.empty() && entry_.machine != alone.machine) {
-        detail::refuse("the record's times are from '", entry_.machine, "', not '", alone.machine,
-                       "'; tune into another file");
-    }
-    if (entry_.machine.empty()) {
-        entry_.machine = alone.machine;
+    if (std::exchange(entry_.machine, alone.machine).empty()) {
         entry_.schedule = shipped_;
         entry_.ms = entry_.shipped_ms = alone.shipped_ms;
     }
-    report(nullptr);
+    save(Verdict::pending);
 }
 
 void Search::explore(const Workshop& workshop, int threads, double until, const Compiled& compiled) {
@@ -77,7 +107,7 @@ void Search::explore(const Workshop& workshop, int threads, double until, const 
                 Path plugin;
                 try {
                     plugin = workshop.compile(candidate.schedule, limit);
-                } catch (const Error& error) {
+                } catch (const ScheduleError& error) {
                     candidate.score.fault = error.what();
                 }
                 return std::pair(candidate, plugin);
@@ -92,8 +122,7 @@ void Search::explore(const Workshop& workshop, int threads, double until, const 
             if (!plugin.empty()) {
                 compiled(candidate, plugin);
             }
-            candidate.seconds = elapsed();
-            report(&entry_.candidates.emplace_back(candidate));
+            add(candidate);
         }
     }
 }
@@ -108,13 +137,9 @@ void Search::final_round(const Bench& bench, const std::function<Path(Candidate&
     std::vector<Candidate> leaders;
     std::vector<Path> plugins;
     for (Candidate candidate : entry_.ranking()) {
-        try {
-            if (leaders.size() < finalists) {
-                plugins.push_back(plugin_of(candidate));
-                leaders.push_back(candidate);
-            }
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an earlier version's candidate may no
-                                  // longer compile.
+        if (Path plugin = leaders.size() < finalists ? plugin_of(candidate) : ""; !plugin.empty()) {
+            plugins.push_back(std::move(plugin));
+            leaders.push_back(candidate);
         }
     }
     const double seconds = std::clamp(final_share * budget_, 1.0, 60.0);
@@ -131,7 +156,7 @@ void Search::final_round(const Bench& bench, const std::function<Path(Candidate&
             entry_.speedup = score.speedup;
         }
     }
-    report(nullptr);
+    save(Verdict::reached);
 }
 
 void Search::tune(const Workshop& workshop, const Bench& bench) {
@@ -139,18 +164,25 @@ void Search::tune(const Workshop& workshop, const Bench& bench) {
     begin(bench);
     explore(workshop, bench.threads, (1 - final_share) * budget_ - 2,
             [&](Candidate& candidate, const Path& plugin) { candidate.score = score(bench, plugin); });
-    final_round(bench,
-                [&](Candidate& candidate) { return workshop.compile(candidate.schedule, Limits().seconds); });
+    final_round(bench, [&](Candidate& candidate) {
+        try {
+            return workshop.compile(candidate.schedule, Limits().seconds);
+        } catch (const ScheduleError&) {
+            return Path();  // An earlier version's candidate may no longer compile.
+        }
+    });
 }
 
 void Search::export_to(const Workshop& workshop, int threads, const Path& folder) {
     entry_.schedule = {.constants = "none", .recipe = workshop.starts().front().recipe};
     explore(workshop, threads, budget_, [&](Candidate& candidate, const Path& plugin) {
         candidate.plugin = plugin.parent_path().filename().string() + ".so";
+        OutputFiles files;
         for (const char* extension : {".so", ".row"}) {
-            write_file((folder / candidate.plugin).replace_extension(extension),
-                       read_file(Path(plugin).replace_extension(extension)));
+            files.copy((folder / candidate.plugin).replace_extension(extension),
+                       Path(plugin).replace_extension(extension));
         }
+        files.commit();
     });
 }
 
@@ -158,21 +190,13 @@ void Search::import_from(const Entry& exported, const Path& folder, const Bench&
     shipped_ = exported.schedule;
     begin(bench);
     for (Candidate candidate : exported.candidates) {
-        const auto same = [&](const Candidate& other) {
-            return other.schedule.label() == candidate.schedule.label();
-        };
-        if (!candidate.plugin.empty() && std::ranges::none_of(entry_.candidates, same) &&
-            elapsed() < budget_) {
+        if (!candidate.plugin.empty() && !entry_.has_tried(candidate.schedule) && elapsed() < budget_) {
             candidate.score = score(bench, folder / candidate.plugin);
-            candidate.seconds = elapsed();
-            report(&entry_.candidates.emplace_back(candidate));
+            add(candidate);
         }
     }
     final_round(bench, [&](const Candidate& candidate) {
-        if (candidate.plugin.empty()) {
-            detail::refuse("it is not in the folder");
-        }
-        return folder / candidate.plugin;
+        return candidate.plugin.empty() ? Path() : folder / candidate.plugin;
     });
 }
 

@@ -7,11 +7,16 @@
 
 namespace saltern::lab {
 
-/// Adds to one entry of a record. The budget counts the seconds that the entry has had already.
+/// Adds to one entry of a record, which is saved after every step, so that a kill loses nothing.
 class Search {
 public:
-    /// `changed` is called after each step: with the new candidate, or else null.
-    Search(Entry& entry, double budget, std::function<void(const Candidate*)> changed);
+    using Progress = std::function<void(const Entry&, const Candidate& latest)>;
+
+    /// Resumes the record's entry for the same problem and target, if there is one. The budget counts the
+    /// seconds that this has had already.
+    Search(Path record, Entry entry, double budget, Progress progress);
+
+    [[nodiscard]] const Entry& entry() const { return entry_; }
 
     /// Compiles and measures here.
     void tune(const Workshop& workshop, const Bench& bench);
@@ -24,19 +29,23 @@ public:
 
 private:
     using Compiled = std::function<void(Candidate&, const Path&)>;
+    enum class Verdict { pending, reached };
 
     [[nodiscard]] double elapsed() const;
-    void report(const Candidate* candidate);
+    void save(Verdict verdict);
+    void add(Candidate candidate);
     void begin(const Bench& bench);
     void explore(const Workshop& workshop, int threads, double until, const Compiled& compiled);
     [[nodiscard]] Score score(const Bench& bench, const Path& plugin) const;
+    /// `plugin_of` gives an empty path for a candidate that cannot take part.
     void final_round(const Bench& bench, const std::function<Path(Candidate&)>& plugin_of);
 
-    Entry& entry_;
+    const Path record_;
+    Entry entry_;
     const double budget_;
-    const double earlier_seconds_;
+    double earlier_seconds_ = 0;
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::function<void(const Candidate*)> changed_;
+    Progress progress_;
     Schedule shipped_;
 };
 

@@ -66,7 +66,7 @@ std::string Workshop::generate(Schedule& schedule, const Path& unit, const Comma
     }
     const Outcome outcome = run_program(command, {.seconds = seconds});
     if (!outcome.fault.empty()) {
-        throw Error(outcome.status == 2 ? ErrorKind::invalid : ErrorKind::device, outcome.fault);
+        throw ScheduleError(outcome.status == 2 ? ErrorKind::invalid : ErrorKind::device, outcome.fault);
     }
     if (!schedule.autoscheduler.empty()) {
         schedule.source = read_file(saved);
@@ -89,14 +89,19 @@ Path Workshop::compile(Schedule& schedule, double seconds, const Command& flags)
         }
     }
 
-    const DraftFolder draft(folder);
-    generate(schedule, draft / "kernel", flags, seconds);
+    const Draft work = work_folder();
+    generate(schedule, work / "kernel", flags, seconds);
     const Path names = symbol_map(target_.info->backend);
-    output_of({target_.tool("objcopy"), concat("--redefine-syms=", names.string()), draft / "kernel.o"});
-    draft.commit();
+    output_of({target_.tool("objcopy"), concat("--redefine-syms=", names.string()), work / "kernel.o"});
+    OutputFiles files;
+    files.make_folder(folder);
+    for (const Path& made : std::filesystem::directory_iterator(work.path())) {
+        files.copy(folder / made.filename(), made);
+    }
     // Last, since its presence says that the rest is there.
-    output_of({target_.tool("ld"), "-shared", "-o", draft / "kernel.so", folder / "kernel.o"});
-    draft.commit();
+    output_of({target_.tool("ld"), "-shared", "-o", work / "kernel.so", work / "kernel.o"});
+    files.copy(plugin, work / "kernel.so");
+    files.commit();
     return plugin;
 }
 

@@ -34,6 +34,12 @@ struct Start {
     [[nodiscard]] int value(const Knob& knob) const;
 };
 
+/// The generator refused a schedule, crashed on it or ran out of time. Other errors are the machine's.
+class ScheduleError : public Error {
+public:
+    using Error::Error;
+};
+
 std::vector<std::string> autoschedulers_for(const Target& target);
 
 class Workshop {

@@ -12,11 +12,7 @@ int emit(const LabRequest& request, std::string name) {
     if (std::filesystem::exists(folder) && !std::filesystem::is_directory(folder)) {
         detail::refuse("cannot write ", request.output, ": it is not a folder");
     }
-    if (std::filesystem::exists(folder / "CMakeLists.txt") &&
-        !std::filesystem::exists(folder / "launcher/names.h")) {
-        detail::refuse(request.output, " has a CMakeLists.txt of its own; emit into a new folder");
-    }
-    name = name.empty() ? folder.filename().string() : name;
+    name = name.empty() ? lab::library_name(folder) : name;
     const lab::Workshop workshop = request.workshop();
     const lab::Command flags = request.record.empty() ? lab::Command{} : lab::Command{"--or-default"};
     std::cerr << lab::emit(workshop, request.schedule(workshop), flags, name, folder);

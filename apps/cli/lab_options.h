@@ -119,7 +119,8 @@ private:
                                 [&] { return emit(request_, name_); });
         add_schedule(*command);
         command->add_option("-o,--output", request_.output, "The folder")->required();
-        command->add_option("--name", name_, "Starts the library's symbols. Default: the folder's name");
+        command->add_option("--name", name_,
+                            "Starts the library's symbols. Default: the folder's name, as an identifier");
         command->footer(
             "Example:\n  saltern emit correlation shape=1x96x28x64 max_displacement=4 pad_size=4 --target "
             "x86-avx2 -o flow");

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "apps/cli/lab_options.h"
-#include "saltern/error.h"
+#include "runtime/problem/text.h"
 
 namespace saltern::cli {
 namespace {
@@ -73,7 +73,7 @@ int dispatch(int argc, char** argv) {
 }
 
 int report(const char* message, int status) {
-    std::cerr << "saltern: " << message << '\n';
+    std::cerr << "saltern: " << detail::short_line(message) << '\n';
     return status;
 }
 

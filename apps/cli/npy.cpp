@@ -5,6 +5,7 @@
 #include <bit>
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <iterator>
 #include <regex>
@@ -64,10 +65,10 @@ private:
 NpyReader::NpyReader(const std::string& path) : path_(path), file_(path, std::ios::binary) {
     try {
         parse_header(read_header());
-        const std::streamoff begin = file_.tellg();
-        const std::streamoff present = file_.seekg(0, std::ios::end).tellg() - begin;
+        data_begin_ = file_.tellg();
+        const std::streamoff present = file_.seekg(0, std::ios::end).tellg() - data_begin_;
         const int64_t needed = shape_.elements() * item_bytes_;
-        if (!file_.seekg(begin)) {
+        if (!file_.seekg(data_begin_)) {
             reject("it is a pipe, not a file");
         }
         if (present < needed) {
@@ -132,31 +133,62 @@ void NpyReader::parse_header(const std::string& header) {
     }
 }
 
-double NpyReader::decode(const char* bytes) const {
+long double NpyReader::decode(const char* bytes) const {
     const uint64_t bits = unsigned_from(bytes, item_bytes_, big_endian_);
     if (kind_ == 'f') {
         return item_bytes_ == 8   ? std::bit_cast<double>(bits)
                : item_bytes_ == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                   : reference::decode_f16(static_cast<uint16_t>(bits));
     }
+    if (kind_ == 'b') {
+        return bits != 0 ? 1 : 0;
+    }
     const int spare = 64 - 8 * item_bytes_;
-    return kind_ == 'i' ? static_cast<double>(static_cast<int64_t>(bits << spare) >> spare)
-                        : static_cast<double>(bits);
+    return kind_ == 'i' ? static_cast<long double>(static_cast<int64_t>(bits << spare) >> spare)
+                        : static_cast<long double>(bits);
 }
 
-HostTensor NpyReader::read(DataType type) {
-    HostTensor tensor(type, shape_);
-    Cursor cursor(shape_, fortran_order_);
+template <typename Visit>
+bool NpyReader::for_each_value(Visit visit) {
+    file_.seekg(data_begin_);
     std::vector<char> chunk(size_t{1} << 16);
-    for (int64_t left = tensor.size() * item_bytes_; left > 0; left -= std::ssize(chunk)) {
+    for (int64_t left = shape_.elements() * item_bytes_; left > 0; left -= std::ssize(chunk)) {
         const int64_t count = std::min(left, std::ssize(chunk));
         if (!file_.read(chunk.data(), count)) {
             reject("cannot read {}: {}", path_, std::strerror(errno));
         }
         for (int64_t offset = 0; offset < count; offset += item_bytes_) {
-            tensor.set(cursor.next(), decode(&chunk[offset]));
+            if (!visit(decode(&chunk[offset]))) {
+                return false;
+            }
         }
     }
+    return true;
+}
+
+bool NpyReader::fits(DataType type) {
+    if (kind_ == 'f' && type != DataType::bf16 && std::cmp_less_equal(item_bytes_, size_of(type))) {
+        return true;
+    }
+    HostTensor stored(type, {1});
+    return for_each_value([&](long double value) {
+        stored.set(0, static_cast<double>(value));
+        return stored.get(0) == value || std::isnan(value);
+    });
+}
+
+HostTensor NpyReader::read(DataType type) {
+    HostTensor tensor(type, shape_);
+    Cursor cursor(shape_, fortran_order_);
+    for_each_value([&](long double exact) {
+        const auto value = static_cast<double>(exact);
+        const int64_t index = cursor.next();
+        tensor.set(index, value);
+        if (std::isinf(tensor.get(index)) && !std::isinf(value)) {
+            reject("{} holds {}, which would overflow {}", path_, value, name_of(type));
+        }
+        return true;
+    });
     return tensor;
 }
 

@@ -17,15 +17,27 @@ public:
 
     [[nodiscard]] const Dims& shape() const { return shape_; }
 
+    [[nodiscard]] const std::string& path() const { return path_; }
+
+    /// Whether the type holds every one of the file's values exactly.
+    bool fits(DataType type);
+
+    /// Rounds to the type. A finite value that would overflow it is refused.
     reference::HostTensor read(DataType type);
 
 private:
     std::string read_header();
     void parse_header(const std::string& header);
-    [[nodiscard]] double decode(const char* bytes) const;
+    /// A long double holds every 64-bit integer.
+    [[nodiscard]] long double decode(const char* bytes) const;
+
+    /// In the file's order, until `visit` returns false. Returns whether it never did.
+    template <typename Visit>
+    bool for_each_value(Visit visit);
 
     std::string path_;
     std::ifstream file_;
+    std::streamoff data_begin_ = 0;
     Dims shape_;
     char kind_ = 'f';
     int item_bytes_ = 4;

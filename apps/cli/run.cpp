@@ -1,12 +1,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <deque>
+#include <iostream>
 
 #include "apps/cli/commands.h"
 #include "apps/cli/npy.h"
 #include "apps/cli/reject.h"
-#include "autoscheduler/output_file.h"
+#include "autoscheduler/output_files.h"
+#include "runtime/problem/text.h"
 #include "tests/reference/binding.h"
 
 namespace saltern::cli {
@@ -20,6 +21,29 @@ void check_count(const Problem& problem, const char* flag, std::span<const Tenso
         }
         reject("{} needs {} once for each of: {}; it was given {} times", problem.name(), flag,
                fmt::join(names, ", "), given);
+    }
+}
+
+/// The files that the type cannot hold exactly.
+std::vector<std::string> rounded_by(DataType type, std::vector<NpyReader>& readers) {
+    std::vector<std::string> paths;
+    for (NpyReader& reader : readers) {
+        if (!reader.fits(type)) {
+            paths.push_back(reader.path());
+        }
+    }
+    return paths;
+}
+
+/// Nothing if the operator, the device or the named implementation lacks that type.
+std::optional<Plan> plan_in_f64(const Request& request, const Context& context, Problem problem) {
+    try {
+        return request.plan(context, problem.set("dtype", "f64"));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::unsupported) {
+            throw;
+        }
+        return std::nullopt;
     }
 }
 
@@ -38,7 +62,10 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     op.complete(problem, shapes, outputs.size());
 
     const Context context(request.context);
-    const Plan plan = request.plan(context, problem);
+    const bool type_is_given = problem.find("dtype") != nullptr;
+    const bool wide = !type_is_given && !rounded_by(DataType::f32, readers).empty();
+    const std::optional<Plan> in_f64 = wide ? plan_in_f64(request, context, problem) : std::nullopt;
+    const Plan plan = in_f64 ? *in_f64 : request.plan(context, problem);
     const Signature& signature = plan.signature();
     check_count(problem, "-i", signature.inputs, inputs.size());
     check_count(problem, "-o", signature.outputs, outputs.size());
@@ -49,6 +76,10 @@ int run(const Request& request, const std::vector<std::string>& inputs,
         }
     }
 
+    lab::check_outputs({outputs.begin(), outputs.end()});
+    const std::vector<std::string> rounded =
+        wide ? rounded_by(signature.type, readers) : std::vector<std::string>();
+
     std::vector<reference::HostTensor> tensors;
     tensors.reserve(readers.size());
     for (NpyReader& reader : readers) {
@@ -57,13 +88,18 @@ int run(const Request& request, const std::vector<std::string>& inputs,
     reference::Binding binding(plan, tensors);
     binding.run();
 
-    std::deque<lab::OutputFile> files;
+    lab::OutputFiles files;
+    auto place = outputs.begin();
     for (const reference::HostTensor& result : binding.outputs()) {
-        lab::OutputFile& file = files.emplace_back(outputs[files.size()]);
-        write_npy(file.stream(), result);
-        file.close();
+        files.write(*place++, [&](std::ostream& file) { write_npy(file, result); });
     }
-    std::ranges::for_each(files, &lab::OutputFile::commit);
+    files.commit();
+    if (!rounded.empty()) {
+        std::cerr << detail::short_line(fmt::format(
+                         "saltern: note: rounded {0} to {1}; give dtype={1} to say that this is meant",
+                         fmt::join(rounded, ", "), name_of(signature.type)))
+                  << '\n';
+    }
     return exit_done;
 }
 

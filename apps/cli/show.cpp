@@ -55,6 +55,7 @@ void print_profile(const LabRequest& request, const lab::Workshop& workshop, lab
 }  // namespace
 
 int show(LabRequest request, Views views) {
+    lab::check_outputs({views.html}, {request.record});
     auto& wanted = views.wanted;
     if (views.html.empty() && std::ranges::none_of(wanted, [](const auto& view) { return view.second; })) {
         wanted["knobs"] = wanted["loops"] = true;

@@ -50,6 +50,7 @@ int try_schedule(const LabRequest& request) {
 }
 
 int autoschedule(const LabRequest& request) {
+    lab::check_outputs({request.output});
     const lab::Workshop workshop = request.workshop();
     const lab::Bench bench = request.bench();
     const std::vector<std::string> names = request.autoscheduler.empty()
@@ -67,7 +68,7 @@ int autoschedule(const LabRequest& request) {
             const lab::Path plugin = workshop.compile(schedule, request.seconds);
             all.scores.push_back(
                 bench.measure(workshop.problem(), workshop.target(), {plugin}, seconds_each).scores.at(0));
-        } catch (const Error& error) {
+        } catch (const lab::ScheduleError& error) {
             all.scores.push_back({error.what()});
         }
     }

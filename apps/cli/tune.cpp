@@ -38,34 +38,12 @@ void print_leaders(const lab::Entry& entry) {
                                     entry.schedule.label(), entry.speedup, entry.ms, entry.shipped_ms));
 }
 
-/// A record that is saved after every step, so that a kill loses nothing.
-class Notebook {
-public:
-    explicit Notebook(lab::Path path)
-        : path_(std::move(path)),
-          record_(std::filesystem::exists(path_) ? lab::Record::read(path_) : lab::Record()) {}
-
-    [[nodiscard]] const lab::Record& record() const { return record_; }
-
-    /// The entry lasts until the next call.
-    lab::Entry& open(const std::string& name, const std::string& problem, const std::string& target) {
-        lab::Entry* entry = record_.find(problem, target);
-        return entry != nullptr ? *entry : record_.entries.emplace_back(lab::Entry{name, problem, target});
-    }
-
-    lab::Search search(lab::Entry& entry, double budget) const {
-        return {entry, budget, [this, &entry, budget](const lab::Candidate* candidate) {
-                    record_.write(path_);
-                    if (candidate != nullptr) {
-                        print_progress(entry, *candidate, budget);
-                    }
-                }};
-    }
-
-private:
-    lab::Path path_;
-    lab::Record record_;
-};
+lab::Search start_search(const LabRequest& request, const lab::Path& record, lab::Entry entry) {
+    return {record, std::move(entry), request.seconds,
+            [&](const lab::Entry& so_far, const lab::Candidate& latest) {
+                print_progress(so_far, latest, request.seconds);
+            }};
+}
 
 int export_candidates(const LabRequest& request, const lab::Path& folder) {
     const std::vector<Workload> workloads = request.workloads();
@@ -74,13 +52,15 @@ int export_candidates(const LabRequest& request, const lab::Path& folder) {
         detail::refuse("--export for ", target.name(),
                        " needs --program: a saltern that was built for that machine");
     }
-    std::filesystem::create_directories(folder);
-    std::filesystem::copy_file(request.bench().program.back(), folder / "saltern",
-                               std::filesystem::copy_options::overwrite_existing);
-    Notebook notebook(folder / manifest);
+    lab::Record::read_if_there(folder / manifest);  // A damaged one is refused before anything is written.
+    lab::OutputFiles files;
+    files.make_folder(folder);
+    files.copy(folder / "saltern", request.bench().program.back());
+    files.commit();
     for (const auto& [name, problem] : workloads) {
-        notebook.search(notebook.open(name, problem.text(), target.name()), request.seconds)
-            .export_to({problem, target}, request.context.threads, folder);
+        const lab::Workshop workshop(problem, target);
+        start_search(request, folder / manifest, {name, problem.text(), target.name()})
+            .export_to(workshop, request.context.threads, folder);
     }
     std::cout << fmt::format("On the other machine: {0}/saltern tune --import {0} -o RECORD\n",
                              folder.filename().string());
@@ -96,28 +76,27 @@ int tune(const LabRequest& request, const Tuning& tuning) {
     if (request.output.empty()) {
         detail::refuse("tune needs -o RECORD");
     }
-    if (!tuning.report.empty()) {
-        const lab::OutputFile can_be_written(tuning.report);
-    }
-    Notebook notebook(request.output);
+    const lab::Path imported = lab::Path(tuning.import_from) / manifest;
+    lab::check_outputs({request.output, tuning.report},
+                       {request.file, tuning.import_from.empty() ? "" : imported});
     if (!tuning.import_from.empty()) {
-        for (const lab::Entry& exported :
-             lab::Record::read(lab::Path(tuning.import_from) / manifest).entries) {
-            lab::Entry& entry = notebook.open(exported.name, exported.problem, exported.target);
-            notebook.search(entry, request.seconds)
-                .import_from(exported, tuning.import_from, request.bench());
-            print_leaders(entry);
+        for (const lab::Entry& exported : lab::Record::read(imported).entries) {
+            lab::Search search =
+                start_search(request, request.output, {exported.name, exported.problem, exported.target});
+            search.import_from(exported, tuning.import_from, request.bench());
+            print_leaders(search.entry());
         }
     } else {
         for (const auto& [name, problem] : request.workloads()) {
             const lab::Workshop workshop(problem, request.target());
-            lab::Entry& entry = notebook.open(name, problem.text(), workshop.target().name());
-            notebook.search(entry, request.seconds).tune(workshop, request.bench());
-            print_leaders(entry);
+            lab::Search search =
+                start_search(request, request.output, {name, problem.text(), workshop.target().name()});
+            search.tune(workshop, request.bench());
+            print_leaders(search.entry());
         }
     }
     if (!tuning.report.empty()) {
-        lab::write_file(tuning.report, lab::html_report(notebook.record()));
+        lab::write_file(tuning.report, lab::html_report(lab::Record::read_if_there(request.output)));
     }
     return exit_done;
 }

@@ -9,6 +9,8 @@
 #include <iostream>
 
 #include "apps/stereo/scene.h"
+#include "autoscheduler/output_files.h"
+#include "runtime/problem/text.h"
 
 namespace stereo {
 namespace {
@@ -86,6 +88,7 @@ int run(int argc, char** argv) {
         return app.exit(help);
     }
 
+    saltern::lab::check_outputs({output}, {pair.begin(), pair.end()});
     const Scene scene = pair.empty() ? synthetic_scene() : read_pair(pair[0], pair[1]);
     const std::vector<int> found = match(scene, params);
     Picture drawn(scene.left.height, scene.left.width);
@@ -111,6 +114,6 @@ int run(int argc, char** argv) {
 }  // namespace stereo
 
 int main(int argc, char** argv) try { return stereo::run(argc, argv); } catch (const std::exception& error) {
-    std::cerr << "saltern-stereo: " << error.what() << '\n';
+    std::cerr << "saltern-stereo: " << saltern::detail::short_line(error.what()) << '\n';
     return 2;
 }

@@ -20,7 +20,7 @@ struct Picture {
     std::vector<float> values;
 };
 
-/// Any kind of PNG, up to 2^26 pixels. Transparency is ignored.
+/// Any kind of PNG at its full depth, up to 2^26 pixels. Transparency is ignored.
 Picture read_png(const std::string& path);
 
 void write_png(const std::string& path, const Picture& picture);
