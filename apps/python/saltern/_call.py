@@ -15,7 +15,7 @@ _workers = Workers()
 
 
 def set_num_threads(threads: int) -> None:
-    """Set the threads of each later call. Zero, the default, takes the process's CPU affinity.
+    """Set the threads of each later call. Zero, the default, takes the process's CPUs, within its quota.
 
     `saltern.torch` follows `torch.set_num_threads` instead.
     """
@@ -24,12 +24,26 @@ def set_num_threads(threads: int) -> None:
     _workers = Workers(threads)
 
 
+def _being_traced() -> bool:
+    """A tracer of PyTorch's would not see the call, and would keep its result as a constant."""
+    torch = sys.modules.get("torch")
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return bool((torch and torch.jit.is_tracing()) or (proxies and proxies.get_proxy_mode()))
+
+
+def _is_differentiated(tensor: Any) -> bool:  # noqa: ANN401
+    torch = sys.modules.get("torch")
+    if torch and isinstance(tensor, torch.Tensor):
+        return tensor.requires_grad or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+    return bool(getattr(tensor, "requires_grad", False))
+
+
 def _readable(tensor: Any) -> object:  # noqa: ANN401
     if isinstance(tensor, np.ndarray):
         # DLPack has no strides that split an element, as a field of a packed record may.
         return tensor if tensor.flags.aligned else tensor.copy()
-    if getattr(tensor, "requires_grad", False):
-        raise ValueError("an input requires a gradient: use saltern.torch, or detach it")
+    if _is_differentiated(tensor):
+        raise ValueError("an input requires a gradient, or has a tangent: use saltern.torch, or detach it")
     # DLPack cannot say that PyTorch has put off a negation.
     return tensor.resolve_neg() if hasattr(tensor, "resolve_neg") else tensor
 
@@ -40,7 +54,7 @@ def _claim(output: Any) -> None:  # noqa: ANN401
         if not (output.flags.writeable and output.flags.aligned):
             raise TypeError("out must be writable and aligned")
     elif (torch := sys.modules.get("torch")) and isinstance(output, torch.Tensor):
-        if output.requires_grad or output.is_neg():
+        if _is_differentiated(output) or output.is_neg():
             raise ValueError("out must not require a gradient, or be a negated view")
         torch.autograd.graph.increment_version(output)
 
@@ -55,6 +69,8 @@ def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> obj
 
 def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> Result:
     """Inputs that are None are left out. `keys` is used up."""
+    if _being_traced():
+        raise RuntimeError(f"saltern.{operator} cannot be traced or exported: use saltern.torch")
     out = keys.pop("out", None)
     outputs = out if isinstance(out, tuple) else (out,)
     tensors = _core.Tensors(tuple([_readable(tensor) for tensor in inputs if tensor is not None]), False)

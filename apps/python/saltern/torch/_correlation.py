@@ -8,47 +8,59 @@ import torch
 from torch import Tensor
 
 from saltern._plans import Settings
-from saltern.torch._launch import autocast_type, launch, refuse_tangents, windows_in
+from saltern.torch._arguments import autocast_type, windows_in
+from saltern.torch._launch import launch, validate
+from saltern.torch._library import define
 
 
 def _settings(keys: str) -> Settings:
     return tuple((key, value) for key, _, value in (word.partition("=") for word in keys.split(";")))
 
 
-@torch.library.custom_op("saltern::correlation", mutates_args=())
-def _correlation(a: Tensor, b: Tensor, keys: str, size: Sequence[int]) -> Tensor:
+def _has_no_pixels(image: Tensor) -> bool:
+    """The library takes an empty batch, but the originals also take an empty crop."""
+    return 0 in image.shape[1:]
+
+
+def _costs(a: Tensor, b: Tensor, keys: str, size: Sequence[int]) -> Tensor:
+    if _has_no_pixels(a) and a.shape == b.shape:
+        return a.new_zeros(size)
     return launch("correlation", _settings(keys), a, b)
 
 
-@_correlation.register_fake
-def _(a: Tensor, b: Tensor, keys: str, size: Sequence[int]) -> Tensor:
+def _fake_costs(a: Tensor, b: Tensor, keys: str, size: Sequence[int]) -> Tensor:
+    if (a.shape, a.dtype) != (b.shape, b.dtype):
+        raise ValueError(
+            f"correlation: the inputs differ: {a.dtype} {list(a.shape)} and {b.dtype} {list(b.shape)}"
+        )
+    if not _has_no_pixels(a):
+        validate("correlation", _settings(keys), a, b)
     return a.new_empty(size)
 
 
-@torch.library.custom_op("saltern::correlation_backward", mutates_args=())
-def _correlation_backward(grad: Tensor, a: Tensor, b: Tensor, keys: str, of_input: int) -> Tensor:
+def _gradient(grad: Tensor, a: Tensor, b: Tensor, keys: str, of_input: int) -> Tensor:
+    if _has_no_pixels(a):
+        return a.new_empty(a.shape)
     return launch(f"correlation_backward_data{of_input + 1}", _settings(keys), grad, a, b)
 
 
-@_correlation_backward.register_fake
-def _(grad: Tensor, a: Tensor, b: Tensor, keys: str, of_input: int) -> Tensor:
-    return a.new_empty(a.shape)
-
-
-def _keep(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    a, b, ctx.keys, _ = inputs
-    ctx.save_for_backward(a, b)
-
-
-def _differentiate(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    gradients = [
-        _correlation_backward(grad, *ctx.saved_tensors, ctx.keys, index) if needed else None
+def _of_correlation(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    a, b = ctx.saved_tensors  # Checkpointing lets them be unpacked only once.
+    keys, _ = ctx.constants
+    return tuple(
+        _correlation_backward(grad, a, b, keys, index) if needed else None
         for index, needed in enumerate(ctx.needs_input_grad[:2])
-    ]
-    return *gradients, None, None
+    )
 
 
-_correlation.register_autograd(_differentiate, setup_context=_keep)
+_correlation = define(
+    "correlation(Tensor a, Tensor b, str keys, SymInt[] size)", _costs, _fake_costs, _of_correlation, saved=2
+)
+_correlation_backward = define(
+    "correlation_backward(Tensor grad, Tensor a, Tensor b, str keys, SymInt of_input)",
+    _gradient,
+    fake=lambda _grad, a, *_: a.new_empty(a.shape),
+)
 
 
 def correlate(
@@ -65,13 +77,9 @@ def correlate(
     """
     if a.dim() != 4:
         raise ValueError(f"correlation: the first input has shape {list(a.shape)}, and must be [N, C, H, W]")
-    refuse_tangents(a, b)
     if a.dtype != b.dtype and autocast_type(a) is not None:
         widest = torch.promote_types(a.dtype, b.dtype)
         a, b = a.to(widest), b.to(widest)
     words = [f"{key}={','.join([f'{index(number)}' for number in value])}" for key, value in keys.items()]
     spatial = [windows_in(a.shape[2 + axis], *[values[axis] for values in windows]) for axis in range(2)]
-    result: Tensor = _correlation(
-        a, b, ";".join([f"convention={convention}", *words]), [a.shape[0], *costs, *spatial]
-    )
-    return result
+    return _correlation(a, b, ";".join([f"convention={convention}", *words]), [a.shape[0], *costs, *spatial])

@@ -1,55 +1,18 @@
-"""In place of torch.nn's transposed convolutions.
-
-The result is linear in x and in the weight, so the three operators are each other's gradients, to any order.
-"""
+"""In place of torch.nn's transposed convolutions."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
-from saltern._plans import Settings, settings_of
-from saltern.torch._launch import autocast_type, launch, refuse_tangents, windows_in
-from saltern.torch._layout import Layout
-
-Axes = Sequence[int]
+from saltern.torch._arguments import autocast_type, has_kernels, may_test_sizes
+from saltern.torch._deconvolution_operators import deconvolution
 
 
-def _settings(layout: Layout, *geometry: Axes | int) -> Settings:
-    names = ("stride", "padding", "output_padding", "dilation", "groups")
-    return settings_of(dict(zip(names, geometry, strict=True), layout=layout.key))
-
-
-@torch.library.custom_op("saltern::deconvolution", mutates_args=())
-def _deconvolution(
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: Axes,
-    padding: Axes,
-    output_padding: Axes,
-    dilation: Axes,
-    groups: int,
-) -> Tensor:
-    layout = Layout.of(x)
-    settings = _settings(layout, stride, padding, output_padding, dilation, groups)
-    optional = [] if bias is None else [bias]
-    return layout.logical(launch("deconvolution", settings, layout.physical(x), weight, *optional))
-
-
-@_deconvolution.register_fake
-def _(
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: Axes,
-    padding: Axes,
-    output_padding: Axes,
-    dilation: Axes,
-    groups: int,
-) -> Tensor:
-    spatial = [
+def _shapes_fit(x: Tensor, weight: Tensor, windows: Sequence[Sequence[int]]) -> bool:
+    """Whether the channels agree, and neither the weight nor the result has an empty axis."""
+    stride, padding, output_padding, dilation = windows
+    results = [
         stride[axis] * (extent - 1)
         + dilation[axis] * (weight.shape[2 + axis] - 1)
         + 1
@@ -57,119 +20,51 @@ def _(
         + output_padding[axis]
         for axis, extent in enumerate(x.shape[2:])
     ]
-    return Layout.of(x).blank(x, [x.shape[0], groups * weight.shape[1], *spatial])
-
-
-@torch.library.custom_op("saltern::deconvolution_backward_data", mutates_args=())
-def _backward_data(
-    grad: Tensor,
-    weight: Tensor,
-    stride: Axes,
-    padding: Axes,
-    output_padding: Axes,
-    dilation: Axes,
-    groups: int,
-) -> Tensor:
-    layout = Layout.of(grad)
-    settings = _settings(layout, stride, padding, output_padding, dilation, groups)
-    return layout.logical(launch("deconvolution_backward_data", settings, layout.physical(grad), weight))
-
-
-@_backward_data.register_fake
-def _(
-    grad: Tensor,
-    weight: Tensor,
-    stride: Axes,
-    padding: Axes,
-    output_padding: Axes,
-    dilation: Axes,
-    groups: int,
-) -> Tensor:
-    spatial = [
-        windows_in(
-            extent - output_padding[axis], weight.shape[2 + axis], stride[axis], padding[axis], dilation[axis]
-        )
-        for axis, extent in enumerate(grad.shape[2:])
-    ]
-    return Layout.of(grad).blank(grad, [grad.shape[0], weight.shape[0], *spatial])
-
-
-@torch.library.custom_op("saltern::deconvolution_backward_weights", mutates_args=())
-def _backward_weights(
-    grad: Tensor, x: Tensor, stride: Axes, padding: Axes, output_padding: Axes, dilation: Axes, groups: int
-) -> Tensor:
-    layout = Layout.of(grad)
-    settings = _settings(layout, stride, padding, output_padding, dilation, groups)
-    return launch("deconvolution_backward_weights", settings, layout.physical(grad), layout.physical(x))
-
-
-@_backward_weights.register_fake
-def _(
-    grad: Tensor, x: Tensor, stride: Axes, padding: Axes, output_padding: Axes, dilation: Axes, groups: int
-) -> Tensor:
-    kernel = [
-        (grad.shape[2 + axis] + 2 * padding[axis] - output_padding[axis] - stride[axis] * (extent - 1) - 1)
-        // dilation[axis]
-        + 1
-        for axis, extent in enumerate(x.shape[2:])
-    ]
-    return x.new_empty([x.shape[1], grad.shape[1] // groups, *kernel])
-
-
-def _keep(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.save_for_backward(*inputs[:2])
-    ctx.geometry = inputs[-5:]
-
-
-def _of_deconvolution(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    x, weight = ctx.saved_tensors
-    return (
-        _backward_data(grad, weight, *ctx.geometry) if ctx.needs_input_grad[0] else None,
-        _backward_weights(grad, x, *ctx.geometry) if ctx.needs_input_grad[1] else None,
-        grad.sum([0, *range(2, grad.dim())]) if ctx.needs_input_grad[2] else None,
-        *[None] * 5,
+    return x.shape[1] == weight.shape[0] and all(
+        extent > 0 for extent in (*x.shape[1:], *weight.shape, *results)
     )
 
 
-def _of_backward_data(ctx: Any, like_x: Tensor) -> tuple[Tensor | None, ...]:
-    grad, weight = ctx.saved_tensors
-    return (
-        _deconvolution(like_x, weight, None, *ctx.geometry) if ctx.needs_input_grad[0] else None,
-        _backward_weights(grad, like_x, *ctx.geometry) if ctx.needs_input_grad[1] else None,
-        *[None] * 5,
+def _deconvolve(layer: Any, input: Tensor, output_size: list[int] | None) -> Tensor | None:
+    """None for anything but an ordinary, valid layer that Saltern has kernels for."""
+    axes = len(layer.kernel_size)
+    tensors = [tensor for tensor in (input, layer.weight, layer.bias) if tensor is not None]
+    if not all(has_kernels(tensor) and tensor.device == input.device for tensor in tensors):
+        return None
+    if (
+        layer.padding_mode != "zeros"
+        or input.dim() not in (axes + 1, axes + 2)
+        or tensors[1].dim() != axes + 2
+    ):
+        return None
+    if (dtype := autocast_type(input)) is not None:
+        tensors = [tensor.to(dtype) for tensor in tensors]
+    x, weight, *bias = tensors
+
+    output_padding = layer._output_padding(
+        input, output_size, layer.stride, layer.padding, layer.kernel_size, axes, layer.dilation
     )
-
-
-def _of_backward_weights(ctx: Any, like_weight: Tensor) -> tuple[Tensor | None, ...]:
-    grad, x = ctx.saved_tensors
-    return (
-        _deconvolution(x, like_weight, None, *ctx.geometry) if ctx.needs_input_grad[0] else None,
-        _backward_data(grad, like_weight, *ctx.geometry) if ctx.needs_input_grad[1] else None,
-        *[None] * 5,
+    given = [layer.stride, layer.padding, tuple(output_padding), layer.dilation]
+    if not all(isinstance(values, tuple) and len(values) in (1, axes) for values in given):
+        return None
+    windows = [list(values) * (axes // len(values)) for values in given]
+    batched = input.dim() == axes + 2
+    x = x if batched else x.unsqueeze(0)
+    valid = all(tensor.dtype == x.dtype for tensor in tensors) and all(
+        min(stride, dilation) >= 1 and padding >= 0 and 0 <= extra < max(stride, dilation)
+        for stride, padding, extra, dilation in zip(*windows, strict=True)
     )
-
-
-_deconvolution.register_autograd(_of_deconvolution, setup_context=_keep)
-_backward_data.register_autograd(_of_backward_data, setup_context=_keep)
-_backward_weights.register_autograd(_of_backward_weights, setup_context=_keep)
+    if not valid or (may_test_sizes() and not _shapes_fit(x, weight, windows)):
+        return None
+    result = deconvolution(x, weight, bias[0] if bias else None, *windows, layer.groups)
+    return result if batched else result.squeeze(0)
 
 
 class _Forward:
-    def forward(self: Any, input: Tensor, output_size: list[int] | None = None) -> Tensor:
-        axes = len(self.kernel_size)
-        if input.dim() not in (axes + 1, axes + 2):
-            raise ValueError(f"the input has shape {list(input.shape)}, and must have {axes} spatial axes")
-        stride, padding, dilation = self.stride, self.padding, self.dilation
-        output_padding = self._output_padding(
-            input, output_size, stride, padding, self.kernel_size, axes, dilation
-        )
-        batched = input.dim() == axes + 2
-        tensors = [input if batched else input[None], self.weight, self.bias]
-        refuse_tangents(*tensors)
-        if (dtype := autocast_type(input)) is not None:
-            tensors = [None if tensor is None else tensor.to(dtype) for tensor in tensors]
-        result: Tensor = _deconvolution(*tensors, stride, padding, output_padding, dilation, self.groups)
-        return result if batched else result[0]
+    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        result = _deconvolve(self, input, output_size)
+        # PyTorch takes or refuses all the rest, so that the two never disagree on what is valid.
+        return result if result is not None else super().forward(input, output_size)  # type: ignore[misc]
 
 
 class ConvTranspose1d(_Forward, nn.ConvTranspose1d):

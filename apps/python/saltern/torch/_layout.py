@@ -12,7 +12,7 @@ class Layout:
 
     @staticmethod
     def of(image: Tensor) -> "Layout":
-        return Layout(image.dim() > 3 and not image.is_contiguous() and image.movedim(1, -1).is_contiguous())
+        return Layout(not image.is_contiguous() and image.movedim(1, -1).is_contiguous())
 
     @property
     def key(self) -> str:

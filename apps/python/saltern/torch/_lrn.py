@@ -1,61 +1,65 @@
 """In place of torch.nn's local response normalisation."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from saltern._plans import settings_of
-from saltern.torch._launch import launch, refuse_tangents
+from saltern.torch._arguments import has_kernels, may_test_sizes
+from saltern.torch._launch import launch
 from saltern.torch._layout import Layout
+from saltern.torch._library import define
+
+_CONSTANTS = "SymInt size, float alpha, float beta, float k"
+_F32 = torch.finfo(torch.float32)
+
+
+def _blank(x: Tensor, *_: Any) -> Tensor:
+    """PyTorch's last step is an elementwise division, whose result has its axes in the input's order."""
+    return x.new_empty(x.shape) if x.is_contiguous() else torch.empty_like(x)
 
 
 def _normalise(operator: str, images: list[Tensor], size: int, alpha: float, beta: float, k: float) -> Tensor:
-    layout = Layout.of(images[-1])
+    result = _blank(images[-1])
+    layout = Layout.of(result)
     keys = {"size": size, "alpha": alpha, "beta": beta, "k": k, "even_window": "torch", "layout": layout.key}
-    return layout.logical(launch(operator, settings_of(keys), *map(layout.physical, images)))
+    launch(operator, settings_of(keys), *map(layout.physical, images), out=layout.physical(result))
+    return result
 
 
-@torch.library.custom_op("saltern::lrn", mutates_args=())
-def _lrn(x: Tensor, size: int, alpha: float, beta: float, k: float) -> Tensor:
-    return _normalise("lrn", [x], size, alpha, beta, k)
+_lrn_backward = define(
+    f"lrn_backward(Tensor grad, Tensor x, {_CONSTANTS})",
+    compute=lambda grad, x, *constants: _normalise("lrn_backward", [grad, x], *constants),
+    fake=lambda _grad, x, *_: _blank(x),
+)
+_lrn = define(
+    f"lrn(Tensor x, {_CONSTANTS})",
+    compute=lambda x, *constants: _normalise("lrn", [x], *constants),
+    fake=_blank,
+    gradients=lambda ctx, grad: (_lrn_backward(grad, *ctx.saved_tensors, *ctx.constants),),
+    saved=1,
+)
 
 
-@_lrn.register_fake
-def _(x: Tensor, *_: float) -> Tensor:
-    return Layout.of(x).blank(x, x.shape)
-
-
-@torch.library.custom_op("saltern::lrn_backward", mutates_args=())
-def _lrn_backward(grad: Tensor, x: Tensor, size: int, alpha: float, beta: float, k: float) -> Tensor:
-    return _normalise("lrn_backward", [grad, x], size, alpha, beta, k)
-
-
-@_lrn_backward.register_fake
-def _(grad: Tensor, x: Tensor, *_: float) -> Tensor:
-    return Layout.of(x).blank(x, x.shape)
-
-
-def _keep(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.save_for_backward(inputs[0])
-    ctx.constants = inputs[1:]
-
-
-def _differentiate(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    return _lrn_backward(grad, *ctx.saved_tensors, *ctx.constants), None, None, None, None
-
-
-_lrn.register_autograd(_differentiate, setup_context=_keep)
+def _library_takes(size: Any, alpha: Any, beta: Any, k: Any) -> bool:
+    """Not tensors, which may need gradients of their own."""
+    if not (isinstance(size, Integral) and all(isinstance(each, Real) for each in (alpha, beta, k))):
+        return False
+    in_range = all(each == 0 or _F32.tiny <= abs(each) <= _F32.max for each in (alpha, beta, k))
+    return in_range and int(size) >= 1 and alpha >= 0 and k > 0
 
 
 def local_response_norm(
     input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
 ) -> Tensor:
-    """`torch.nn.functional.local_response_norm`, with the same arguments."""
-    if input.dim() < 3:
-        raise ValueError(f"lrn: the input has shape {list(input.shape)}, and must have at least 3 axes")
-    refuse_tangents(input)
-    result: Tensor = _lrn(input.flatten(4) if input.dim() > 5 else input, size, alpha, beta, k)
+    """`torch.nn.functional.local_response_norm`, which is left whatever Saltern cannot run."""
+    ours = has_kernels(input) and input.dim() >= 3 and _library_takes(size, alpha, beta, k)
+    if not ours or (may_test_sizes() and input.numel() == 0):
+        return functional.local_response_norm(input, size, alpha, beta, k)
+    result = _lrn(input.flatten(4) if input.dim() > 5 else input, size, alpha, beta, k)
     return result.view(input.shape) if input.dim() > 5 else result
 
 

@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 
 from saltern.keys import PerAxis
+from saltern.torch._arguments import per_axis
 from saltern.torch._correlation import correlate
-from saltern.torch._launch import per_axis
 
 
 def spatial_correlation_sample(

@@ -4,60 +4,57 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
 
-from saltern._plans import settings_of
+from saltern._plans import Settings, settings_of
 from saltern.keys import PerAxis
-from saltern.torch._launch import launch, per_axis, refuse_tangents, windows_in
+from saltern.torch._arguments import per_axis, windows_in
+from saltern.torch._launch import launch, validate
 from saltern.torch._layout import Layout
+from saltern.torch._library import define
 
 Axes = Sequence[int]
 _KEYS = ("kernel", "stride", "padding", "dilation")
+_WINDOWS = ", ".join(f"SymInt[] {key}" for key in _KEYS)
+
+
+def _settings(windows: Sequence[Axes], **keys: object) -> Settings:
+    return settings_of(dict(zip(_KEYS, windows, strict=True), **keys))
 
 
 def _patches(extents: Axes, windows: Sequence[Axes]) -> list[int]:
     return [windows_in(extent, *[values[axis] for values in windows]) for axis, extent in enumerate(extents)]
 
 
-@torch.library.custom_op("saltern::vol2col", mutates_args=())
-def _vol2col(vol: Tensor, kernel: Axes, stride: Axes, padding: Axes, dilation: Axes) -> Tensor:
+def _columns(vol: Tensor, *windows: Axes) -> Tensor:
     layout = Layout.of(vol)
-    keys = dict(zip(_KEYS, (kernel, stride, padding, dilation), strict=True), layout=layout.key)
-    return launch("vol2col", settings_of(keys), layout.physical(vol))
+    return launch("vol2col", _settings(windows, layout=layout.key), layout.physical(vol))
 
 
-@_vol2col.register_fake
-def _(vol: Tensor, *windows: Axes) -> Tensor:
+def _fake_columns(vol: Tensor, *windows: Axes) -> Tensor:
+    validate("vol2col", _settings(windows), vol)
     return vol.new_empty([*vol.shape[:2], *windows[0], *_patches(vol.shape[2:], windows)])
 
 
-@torch.library.custom_op("saltern::col2vol", mutates_args=())
-def _col2vol(col: Tensor, shape: Axes, kernel: Axes, stride: Axes, padding: Axes, dilation: Axes) -> Tensor:
-    keys = dict(zip(_KEYS, (kernel, stride, padding, dilation), strict=True), shape=shape)
-    return launch("col2vol", settings_of(keys), col)
+def _volume(col: Tensor, shape: Axes, *windows: Axes) -> Tensor:
+    return launch("col2vol", _settings(windows, shape=shape), col)
 
 
-@_col2vol.register_fake
-def _(col: Tensor, shape: Axes, *_: Axes) -> Tensor:
+def _fake_volume(col: Tensor, shape: Axes, *windows: Axes) -> Tensor:
+    validate("col2vol", _settings(windows, shape=shape), col)
     return col.new_empty(shape)
 
 
-def _keep(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.shape = inputs[0].shape
-    ctx.windows = inputs[-4:]
+def _of_vol2col(ctx: Any, grad: Tensor) -> tuple[Tensor]:
+    return (_col2vol(grad, ctx.shape, *ctx.constants),)
 
 
-def _of_vol2col(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    return _col2vol(grad, ctx.shape, *ctx.windows), *[None] * 4
+def _of_col2vol(ctx: Any, grad: Tensor) -> tuple[Tensor]:
+    return (_vol2col(grad, *ctx.constants[1:]),)
 
 
-def _of_col2vol(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    return _vol2col(grad, *ctx.windows), *[None] * 5
-
-
-_vol2col.register_autograd(_of_vol2col, setup_context=_keep)
-_col2vol.register_autograd(_of_col2vol, setup_context=_keep)
+_vol2col = define(f"vol2col(Tensor vol, {_WINDOWS})", _columns, _fake_columns, _of_vol2col)
+_col2vol = define(f"col2vol(Tensor col, SymInt[] shape, {_WINDOWS})", _volume, _fake_volume, _of_col2vol)
 
 
 def _windows(*values: PerAxis) -> list[list[int]]:
@@ -72,8 +69,7 @@ def unfold3d(
         return unfold3d(input[None], kernel_size, dilation, padding, stride)[0]
     if input.dim() != 5:
         raise ValueError(f"unfold3d: the input has shape {list(input.shape)}, and must have 4 or 5 axes")
-    refuse_tangents(input)
-    col: Tensor = _vol2col(input, *_windows(kernel_size, stride, padding, dilation))
+    col = _vol2col(input, *_windows(kernel_size, stride, padding, dilation))
     return col.flatten(5).flatten(1, 4)
 
 
@@ -102,7 +98,5 @@ def fold3d(
             f"fold3d: the input has shape {list(input.shape)}, and must be [N, a multiple of {taps},"
             f" {math.prod(patches)}] for output_size={extents}, which has {patches} patches of {kernel}"
         )
-    refuse_tangents(input)
     shape = [input.shape[0], input.shape[1] // taps]
-    vol: Tensor = _col2vol(input.reshape(*shape, *kernel, *patches), [*shape, *extents], *windows)
-    return vol
+    return _col2vol(input.reshape(*shape, *kernel, *patches), [*shape, *extents], *windows)

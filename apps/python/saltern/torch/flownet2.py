@@ -1,4 +1,7 @@
-"""In place of the `correlation_package` of NVIDIA's FlowNet2, which PWC-Net and many others copied."""
+"""In place of the `correlation_package` of NVIDIA's FlowNet2, as it has been since August 2018.
+
+PWC-Net has another package of that name, which agrees with this one only for products with `kernel_size=1`.
+"""
 
 from torch import Tensor, nn
 

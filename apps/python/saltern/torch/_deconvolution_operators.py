@@ -1,0 +1,138 @@
+"""The operators behind the transposed convolutions.
+
+The result is linear in x and in the weight, so the three are each other's gradients, to any order.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from saltern._plans import Settings, settings_of
+from saltern.torch._arguments import windows_in
+from saltern.torch._launch import launch
+from saltern.torch._layout import Layout
+from saltern.torch._library import define
+
+_GEOMETRY = "SymInt[] stride, SymInt[] padding, SymInt[] output_padding, SymInt[] dilation, SymInt groups"
+
+
+class Geometry(NamedTuple):
+    stride: Sequence[int]
+    padding: Sequence[int]
+    output_padding: Sequence[int]
+    dilation: Sequence[int]
+    groups: int
+
+    def settings(self, layout: Layout) -> Settings:
+        return settings_of({**self._asdict(), "layout": layout.key})
+
+    def for_aten(self) -> tuple[Any, ...]:
+        transposed = True
+        return self.stride, self.padding, self.dilation, transposed, self.output_padding, self.groups
+
+
+def _pytorchs_layout(x: Tensor, weight: Tensor, bias: Tensor | None, geometry: Geometry) -> Layout:
+    """PyTorch is asked, since it depends on both tensors' strides and on its choice of back end."""
+    backend = torch._C._select_conv_backend(x, weight, bias, *geometry.for_aten())
+    if x.dim() == 3:  # PyTorch makes a signal contiguous, and convolves it as an image of one row.
+        x = weight = weight.unsqueeze(2)
+    return Layout(
+        torch._C._conv_determine_backend_memory_format(x, weight, backend) != torch.contiguous_format
+    )
+
+
+def _deconvolve(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
+    geometry = Geometry(*values)
+    layout = _pytorchs_layout(x, weight, bias, geometry)
+    optional = [] if bias is None else [bias]
+    return layout.logical(
+        launch("deconvolution", geometry.settings(layout), layout.physical(x), weight, *optional)
+    )
+
+
+def _fake_result(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
+    return torch.convolution(x, weight, bias, *Geometry(*values).for_aten())
+
+
+def _data_gradient(grad: Tensor, weight: Tensor, *values: Any) -> Tensor:
+    layout = Layout.of(grad)
+    settings = Geometry(*values).settings(layout)
+    return layout.logical(launch("deconvolution_backward_data", settings, layout.physical(grad), weight))
+
+
+def _fake_data_gradient(grad: Tensor, weight: Tensor, *values: Any) -> Tensor:
+    stride, padding, output_padding, dilation, _ = values
+    spatial = [
+        windows_in(
+            extent - output_padding[axis], weight.shape[2 + axis], stride[axis], padding[axis], dilation[axis]
+        )
+        for axis, extent in enumerate(grad.shape[2:])
+    ]
+    return Layout.of(grad).blank(grad, [grad.shape[0], weight.shape[0], *spatial])
+
+
+def _weights_gradient(grad: Tensor, x: Tensor, *values: Any) -> Tensor:
+    layout = Layout.of(grad)
+    settings = Geometry(*values).settings(layout)
+    return launch("deconvolution_backward_weights", settings, layout.physical(grad), layout.physical(x))
+
+
+def _fake_weights_gradient(grad: Tensor, x: Tensor, *values: Any) -> Tensor:
+    stride, padding, output_padding, dilation, groups = values
+    kernel = [
+        (grad.shape[2 + axis] + 2 * padding[axis] - output_padding[axis] - stride[axis] * (extent - 1) - 1)
+        // dilation[axis]
+        + 1
+        for axis, extent in enumerate(x.shape[2:])
+    ]
+    return x.new_empty([x.shape[1], grad.shape[1] // groups, *kernel])
+
+
+def _of_deconvolution(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    x, weight = ctx.saved_tensors
+    return (
+        _backward_data(grad, weight, *ctx.constants) if ctx.needs_input_grad[0] else None,
+        _backward_weights(grad, x, *ctx.constants) if ctx.needs_input_grad[1] else None,
+        grad.sum([0, *range(2, grad.dim())]) if ctx.needs_input_grad[2] else None,
+    )
+
+
+def _of_backward_data(ctx: Any, like_x: Tensor) -> tuple[Tensor | None, ...]:
+    grad, weight = ctx.saved_tensors
+    return (
+        deconvolution(like_x, weight, None, *ctx.constants) if ctx.needs_input_grad[0] else None,
+        _backward_weights(grad, like_x, *ctx.constants) if ctx.needs_input_grad[1] else None,
+    )
+
+
+def _of_backward_weights(ctx: Any, like_weight: Tensor) -> tuple[Tensor | None, ...]:
+    grad, x = ctx.saved_tensors
+    return (
+        deconvolution(x, like_weight, None, *ctx.constants) if ctx.needs_input_grad[0] else None,
+        _backward_data(grad, like_weight, *ctx.constants) if ctx.needs_input_grad[1] else None,
+    )
+
+
+deconvolution = define(
+    f"deconvolution(Tensor x, Tensor weight, Tensor? bias, {_GEOMETRY})",
+    _deconvolve,
+    _fake_result,
+    _of_deconvolution,
+    saved=2,
+)
+_backward_data = define(
+    f"deconvolution_backward_data(Tensor grad, Tensor weight, {_GEOMETRY})",
+    _data_gradient,
+    _fake_data_gradient,
+    _of_backward_data,
+    saved=2,
+)
+_backward_weights = define(
+    f"deconvolution_backward_weights(Tensor grad, Tensor x, {_GEOMETRY})",
+    _weights_gradient,
+    _fake_weights_gradient,
+    _of_backward_weights,
+    saved=2,
+)
