@@ -2,6 +2,7 @@ if(CMAKE_CROSSCOMPILING)
     block()
         set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
         set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+        add_compile_options(-O0)
         add_subdirectory(${SALTERN_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
     endblock()
 else()
@@ -23,11 +24,15 @@ endif()
 add_custom_command(OUTPUT foreign.a foreign.h COMMAND ${foreign_generator} foreign ${halide_system}
                    DEPENDS ${foreign_generator})
 
-# What users would write to get kernels for their own problems.
+# What users would write to get kernels for their own problems. AVX-512's take the same path as AVX2's.
+set(fixed_targets ${SALTERN_TARGETS})
+list(REMOVE_ITEM fixed_targets x86-avx512)
 saltern_add_library(fixed_kernels
+    TARGETS ${fixed_targets}
     PROBLEMS "correlation shape=1x12x9x37 max_displacement=4 pad_size=4 activation=leaky_relu slope=0.1"
              "correlation_backward_data2 shape=2x5x11x19 kernel_size=3 max_displacement=2 pad_size=3 dtype=bf16"
              "CORRELATION convention=sampler shape=1x3x9x21 patch_size=3,5 stride=2 layout=nhwc"
+             "correlation shape=1x2x5x6 convention=sampler kernel_size=901 padding=900 stride=300"
              "deconvolution shape=1x40x9x11 out_channels=2 kernel=4 stride=2 padding=1 bias=true activation=tanh"
              "winograd_convolution shape=1x20x9x11 out_channels=18 padding=same tile=2 activation=relu"
              "lrn_backward shape=1x9x5x7 size=4 alpha=2 beta=0.6"
@@ -72,11 +77,16 @@ target_link_libraries(saltern_tests PRIVATE fixed_kernels saltern_test_support $
 
 function(add_library_test name filter)
     add_test(NAME ${name} COMMAND saltern_tests --gtest_brief=1 --gtest_filter=${filter})
+    if(NOT SALTERN_HOST_BUILD AND NOT name MATCHES "opencl")
+        # The sweeps that run at full speed are never sampled.
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION SALTERN_SAMPLE=unset:)
+    endif()
 endfunction()
 
 set(elsewhere *opencl*:Opencl.*:*cuda*)
 if(CMAKE_CROSSCOMPILING)
-    string(APPEND elsewhere :*Fork*)  # qemu cannot start a thread after a fork.
+    # qemu cannot start a thread after a fork, and keeps a record of each page that is mapped.
+    string(APPEND elsewhere :*Fork*:*Fill32Bits*)
 elseif(x86-avx2 IN_LIST SALTERN_TARGETS)
     # These have AVX2's host code, and only guard pages see what differs. So they get those in every build.
     set(other_x86 */x86_avx512*:*/x86_baseline*)
@@ -98,8 +108,8 @@ add_subdirectory(fuzz)
 
 if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
     target_sources(saltern_tests PRIVATE device/device_test.cpp device/opencl_test.cpp)
-    add_library_test(opencl *opencl*:Opencl.*-*cuda*)
-    add_library_test(cuda-on-opencl *cuda_on_opencl*)
+    add_library_test(opencl *opencl*:Opencl.*-*cuda*:EachKernel*)  # Oclgrind runs each kernel.
+    add_library_test(cuda-on-opencl *cuda_on_opencl*-EachKernel*)
     # The longest start first. These share many kernels, which PoCL compiles once if they take turns.
     set_tests_properties(opencl PROPERTIES COST 14 RESOURCE_LOCK pocl)
     set_tests_properties(cuda-on-opencl PROPERTIES COST 13 RESOURCE_LOCK pocl)

@@ -10,9 +10,9 @@ BUILD = Path(os.environ.get("SALTERN_BUILD", ROOT / "build"))
 
 
 def program(name, folder):
-    def run(*arguments, status=0):
+    def run(*arguments, status=0, **options):
         words = [BUILD / "bin" / name, *map(str, arguments)]
-        done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False, **options)
         assert done.returncode == status, done.stderr
         if status == 0:
             return done.stdout

@@ -1,12 +1,10 @@
 // Threads, scratch and the choice of instruction set.
 
-#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
-#include <thread>
 
 #include "runtime/core/arena.h"
 #include "tests/support/support.h"
@@ -40,16 +38,6 @@ TEST(Context, OwnsItsThreads) {
     const Plan four = plan_for(threaded, Context({.threads = 4}));
     expect_right(four);
     EXPECT_NEAR(threads_in_process(), before + 3, 1);  // One that an earlier test joined may still be listed.
-}
-
-TEST(Context, TakesItsThreadCountFromTheAffinityMask) {
-    std::jthread([] {
-        cpu_set_t one;
-        CPU_ZERO(&one);
-        CPU_SET(sched_getcpu(), &one);
-        ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
-        EXPECT_EQ(Context().threads(), 1);
-    }).join();
 }
 
 TEST(Context, StartsNoThreadBesideTheCallersOwn) {

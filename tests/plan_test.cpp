@@ -60,7 +60,9 @@ TEST_F(SmallPlan, RefusesStridesThatOverflow) {
 
 TEST_F(SmallPlan, RefusesAnOutputThatOverlapsItself) {
     out.strides[1] = 0;
-    expect_refusal("out", "stride 0");
+    expect_refusal("out overlaps itself", "strides 180,0,5,1");
+    out.strides[1] = 19;
+    expect_refusal("out overlaps itself");
 }
 
 TEST_F(SmallPlan, RefusesAnOutputThatOverlapsAnInput) {
@@ -113,7 +115,20 @@ TEST(Plan, FailsWhenItsOneImplementationDeclines) {
         return Correlation(Context(), {}, {{1, 2, 9, 9}}, correlation_implementations().only(row));
     };
     EXPECT_THAT([&] { force(name); }, Fails(ErrorKind::unsupported, std::string(name), "not the product"));
-    EXPECT_THAT([&] { force("nonesuch"); }, Fails(ErrorKind::invalid, "nonesuch", std::string(name)));
+    EXPECT_THAT([&] { force("nonesuch"); }, Fails(ErrorKind::invalid, "nonesuch", "saltern list"));
+}
+
+TEST(Plan, RefusesInOneShortLineThatStartsWithTheCause) {
+    using testing::AllOf, testing::Lt, testing::SizeIs, testing::StartsWith, testing::ThrowsMessage;
+    for (const auto& [problem, cause] : std::initializer_list<std::pair<std::string, std::string>>{
+             {"lrn shape=1x1x40000x40000 size=3 region=within", "lrn: the axes that the window lies along"},
+             {"vol2col shape=1x1x40000x40000 kernel=1", "vol2col: one channel of the volume"},
+             {"correlation shape=1x2x40000x40000", "correlation: one group of one image"},
+             {"convolution shape=1x60000x1 out_channels=60000 kernel=1", "convolution: the packed weights"},
+             {"lrn shape=1x1x1 size=" + std::string(3000, 'a'), "lrn: size=aaa"}}) {
+        EXPECT_THAT([&] { plan_for(problem); }, ThrowsMessage<Error>(testing::MatcherCast<const std::string&>(
+                                                    AllOf(StartsWith(cause), SizeIs(Lt(450))))));
+    }
 }
 
 std::string log_at(const char* level) {

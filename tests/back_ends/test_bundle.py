@@ -24,5 +24,5 @@ def test_the_gpu_bundle_runs_from_anywhere(root, build, tmp_path):
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     report = (tmp_path / "saltern-report.txt").read_text()
-    assert re.search(r"PASSED  \] [1-9]\d+ tests", report)
+    assert re.search(r"PASSED  \] [1-9]\d* tests", report)
     assert "tiny" in report

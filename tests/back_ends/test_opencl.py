@@ -11,9 +11,13 @@ def check_under(build, *prefix):
     return subprocess.run(words, capture_output=True, text=True, check=True)
 
 
-def test_oclgrind_finds_no_race_and_no_stray_access(gtest, tool):
+def test_oclgrind_finds_no_race_and_no_stray_access_in_any_kernel(gtest, tool):
     checks = ["--data-races", "--check-api", "--local-mem-size", str(48 << 10)]  # As much as CUDA has.
-    output = gtest("*SmallProblem*opencl*-*data1*:*_convolution*", tool("oclgrind"), *checks)
+    output = gtest(
+        "EachKernel*opencl*:*SmallProblem*opencl*-*SmallProblem*data1*:*SmallProblem*_convolution*",
+        tool("oclgrind"),
+        *checks,
+    )
     assert [line for line in output.splitlines() if line and not line.startswith(("[", "Running"))] == []
 
 

@@ -5,10 +5,11 @@ import pytest
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")
 
 # Emulation makes the float64 reference slow, so the sweeps and large problems are left to the native run.
-# qemu cannot start a thread after a fork.
+# qemu cannot start a thread after a fork, and keeps a record of each page that is mapped.
 LEFT_OUT = (
     "*opencl*:Opencl.*:*cuda*:*TileEdge*:*RandomProblems*:*BitForBit*:*AnyStrides*:*EveryType*auto*:*Adjoint*"
     ":*Accurate*:*CarriesNan*:*InnerLoop*:*Fork*:Concurrency.*:CApi.RunsEvery*:EachOperatorsScratch.*"
+    ":AtExtremes.*:EmptyBatch.*:Overlap.*"
 )
 
 # qemu reads the lanes that a load has masked off, so no buffer may end near a page that faults. With these,

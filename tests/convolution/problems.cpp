@@ -79,11 +79,46 @@ std::string random_problem(std::mt19937& random) {
     return keys;
 }
 
+std::string extreme_problem(std::mt19937& random) {
+    const Dice dice{random};
+    const int64_t groups = dice.from(0, 1) == 0 ? 1 : 3;
+    const auto channels = [&] { return groups == 1 ? dice.from(1, 5) : groups; };
+    Dims shape = {dice.from(1, 2), channels()};
+    Dims kernel, stride, dilation, before, after;
+    // The padding leaves a few outputs, of either a deconvolution or a convolution.
+    const bool transposed = dice.from(0, 1) == 0;
+    for (int64_t axis = dice.from(1, 3); axis > 0; --axis) {
+        const int index = kernel.rank();
+        shape.push_back(dice.from(1, 4));
+        kernel.push_back(dice.from(1, 3));
+        stride.push_back(dice.huge_or(dice.from(1, 3)));
+        dilation.push_back(std::max<int64_t>(dice.huge_or(1) / std::max<int64_t>(kernel[index] - 1, 1), 1));
+        const int64_t span = (kernel[index] - 1) * dilation[index] + 1;
+        const int64_t steps = transposed ? shape[2 + index] - 1 : dice.from(0, 3);
+        const int64_t total = std::max<int64_t>(
+            steps * stride[index] + span - (transposed ? dice.from(1, 9) : shape[2 + index]), 0);
+        const int64_t landing =
+            dice.from(0, kernel[index] - 1) * dilation[index] + dice.from(0, steps) * stride[index];
+        before.push_back(std::min(dice.huge_or(landing), total));
+        after.push_back(total - before[index]);
+    }
+    std::string keys =
+        concat("shape=", shape, " out_channels=", channels(), " groups=", groups, " kernel=", kernel,
+               " stride=", stride, " dilation=", dilation, " pad_begin=", before, " pad_end=", after);
+    return keys + dice.pick({" bias=true", " layout=nhwc"});
+}
+
 }  // namespace
 
 const FamilyProblems& convolution_problems() {
-    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(),
-                                            large_problems(),   random_problem,   false};
+    static const FamilyProblems problems = {.typical = typical_problems(),
+                                            .small = small_problems(),
+                                            .edges = edge_problems(),
+                                            .large = large_problems(),
+                                            .random = random_problem,
+                                            .extreme = extreme_problem,
+                                            .whatever_the_threads = false,
+                                            .classes = 5};
     return problems;
 }
 

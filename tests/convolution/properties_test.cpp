@@ -7,12 +7,6 @@
 namespace saltern::test {
 namespace {
 
-std::vector<Subject> hand_written(std::string_view family) {
-    std::vector<Subject> subjects = subjects_of(family);
-    std::erase_if(subjects, [](const Subject& subject) { return !subject.row.like.empty(); });
-    return subjects;
-}
-
 std::vector<Subject> gradients() {
     std::vector<Subject> subjects = subjects_of("convolution");
     std::erase_if(subjects, [](const Subject& subject) { return subject.op->name.ends_with("convolution"); });
@@ -48,7 +42,8 @@ TEST_P(Convolving, IsRightInPiecesAtEveryTileEdge) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Convolving, testing::ValuesIn(hand_written("convolution")), subject_name);
+INSTANTIATE_TEST_SUITE_P(, Convolving, testing::ValuesIn(hand_written_subjects_of("convolution")),
+                         subject_name);
 
 class ConvolvingBackward : public Sweeping {};
 

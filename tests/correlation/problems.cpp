@@ -100,6 +100,39 @@ std::string random_problem(std::mt19937& random) {
     return keys;
 }
 
+std::string extreme_problem(std::mt19937& random) {
+    const Dice dice{random};
+    Dims output, window, dilation, stride, origin, first, count, step;
+    // Most kernels take only small strides and steps, and some no window.
+    const bool sparse = dice.from(0, 2) == 0;
+    const bool windowed = dice.from(0, 1) == 0;
+    const int64_t usual_stride = dice.from(1, 2);
+    for (int axis = 0; axis < 2; ++axis) {
+        const auto spacing = [&](int64_t usual) { return sparse ? dice.huge_or(usual) : usual; };
+        output.push_back(dice.from(1, axis == 0 || sparse ? 3 : 70));
+        window.push_back(windowed ? dice.huge_or(dice.from(1, 3)) : 1);
+        count.push_back(dice.from(1, 3));
+        dilation.push_back(window[axis] > 3 ? dice.from(1, 2) : spacing(1));
+        stride.push_back(spacing(usual_stride));
+        step.push_back(spacing(usual_stride) * (dice.from(0, 1) == 0 ? 1 : -1));
+        // Some tap of some output and some displacement land on the images, or they start anywhere.
+        const auto anywhere_or = [&](int64_t landing) {
+            return dice.from(0, 3) == 0 ? dice.huge() * dice.from(-1, 1) : landing;
+        };
+        origin.push_back(anywhere_or(-dice.from(0, window[axis] - 1) * dilation[axis] -
+                                     dice.from(0, std::min<int64_t>(output[axis] - 1, 2)) * stride[axis]));
+        // A huge window between two images that are far apart would really be summed.
+        step[axis] = window[axis] > 3 ? usual_stride : step[axis];
+        const int64_t landing = -dice.from(0, count[axis] - 1) * step[axis];
+        first.push_back(window[axis] > 3 ? landing : anywhere_or(landing));
+    }
+    std::string keys =
+        concat("convention=general shape=", Dims{1, dice.from(1, 3), dice.from(1, 5), dice.from(1, 9)},
+               " output=", output, " window=", window, " dilation=", dilation, " stride=", stride,
+               " origin=", origin, " first=", first, " count=", count, " step=", step);
+    return keys + dice.pick({"", " is_multiply=false"});
+}
+
 std::vector<std::string> large_problems() {
     return {"shape=1x70x23x150 max_displacement=4 pad_size=4",
             "shape=1x9x30x90 max_displacement=6 stride1=2 stride2=2 pad_size=6",
@@ -111,8 +144,14 @@ std::vector<std::string> large_problems() {
 }  // namespace
 
 const FamilyProblems& correlation_problems() {
-    static const FamilyProblems problems = {typical_problems(), small_problems(), edge_problems(),
-                                            large_problems(),   random_problem,   true};
+    static const FamilyProblems problems = {.typical = typical_problems(),
+                                            .small = small_problems(),
+                                            .edges = edge_problems(),
+                                            .large = large_problems(),
+                                            .random = random_problem,
+                                            .extreme = extreme_problem,
+                                            .whatever_the_threads = true,
+                                            .classes = 4};
     return problems;
 }
 

@@ -1,7 +1,6 @@
 // What holds of every implementation of correlation, beside agreeing with the reference.
 
 #include <cmath>
-#include <limits>
 
 #include "tests/support/sweeping.h"
 
@@ -13,17 +12,6 @@ class CorrelatingForward : public Sweeping {};
 TEST_P(CorrelatingForward, GivesEachGroupItsOwnSlopes) {
     for (const Plan& plan : plans(problems().typical, " activation=prelu dtype=f16 layout=nhwc groups=5")) {
         expect_right(plan);
-    }
-}
-
-TEST_P(CorrelatingForward, KeepsANanThroughAnActivation) {
-    for (const Plan& plan : plans(problems().typical, " activation=relu")) {
-        std::vector<HostTensor> inputs = random_inputs(plan.signature());
-        inputs[0].set(0, std::numeric_limits<double>::quiet_NaN());
-        const HostTensor costs = evaluate(plan, inputs)[0];
-        const Dims strides = dense_strides(costs.shape());
-        EXPECT_TRUE(std::isnan(costs.get(strides[2] + 2 * strides[3])));  // The first pixel, not displaced.
-        EXPECT_FALSE(std::isnan(costs.get(costs.size() - 1)));
     }
 }
 

@@ -1,4 +1,6 @@
 #include <HalideRuntime.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "runtime/device/opencl_api.h"
 #include "tests/support/support.h"
@@ -48,6 +50,34 @@ TEST_F(Opencl, RunReturnsWhileTheCallersQueueIsHeldUp) {
     EXPECT_EQ(trial.judge(binding.outputs()).fault, "");
     EXPECT_THAT([&] { return event.milliseconds(); },
                 Fails(ErrorKind::unsupported, "CL_QUEUE_PROFILING_ENABLE"));
+}
+
+TEST_F(Opencl, RefusesAnOutputThatIsPartOfAnInputsBuffer) {
+    const Lrn plan(shared_context(Backend::opencl), {.size = 3}, {{1, 4, 1024}});
+    const Buffer whole(plan.context(), DataType::f32, {2, 4, 1024});
+    const cl_buffer_region region = {4096, whole.bytes() / 2};
+    const Owned<cl_mem> part = create(
+        "make a sub-buffer", api().library.find<decltype(clCreateSubBuffer)>("clCreateSubBuffer"),
+        static_cast<cl_mem>(whole.view().data), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    const auto tensor_in = [](void* memory) {
+        return View{.data = memory, .shape = {1, 4, 1024}, .backend = Backend::opencl};
+    };
+    EXPECT_THAT([&] { plan.run(tensor_in(whole.view().data), tensor_in(part.get())); },
+                Fails(ErrorKind::invalid, "overlaps input x"));
+}
+
+TEST_F(Opencl, IsRefusedInTheChildOfAFork) {
+    const Plan plan = plan_for(small, shared_context(Backend::opencl));
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        EXPECT_THAT([&] { expect_right(plan); }, Fails(ErrorKind::device, "fork"));
+        EXPECT_THAT([] { Context({.backend = Backend::opencl}); }, Fails(ErrorKind::device, "fork"));
+        _exit(HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
 }
 
 TEST_F(Opencl, MakesAQueueInTheCallersContext) {

@@ -2,7 +2,24 @@
 // and held against the reference.
 
 #include "tests/fuzz/target.h"
+#include "tests/support/family_problems.h"
 #include "tests/support/strided.h"
+
+namespace {
+
+/// Huge strides, dilations and paddings must suit each other, which changing one number at a time seldom
+/// gives.
+std::string extreme_problem(unsigned seed) {
+    using namespace saltern;
+    std::mt19937 random(seed);
+    const std::string name(all_operators()[random() % all_operators().size()].op->name);
+    const test::FamilyProblems& family = test::problem_lister(name)();
+    const Problem problem =
+        Problem::parse(name + " " + (family.extreme != nullptr ? family.extreme : family.random)(random));
+    return (family.adapt != nullptr ? family.adapt(problem) : problem).text();
+}
+
+}  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
@@ -11,6 +28,9 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
     constexpr std::string_view digits = "0123456789";
     std::minstd_rand random(seed);
+    if (seed % 4 == 0) {
+        return extreme_problem(seed).copy(reinterpret_cast<char*>(data), most);
+    }
     std::string text(data, data + size);
     const size_t begin = text.find_first_of(digits, random() % (size + 1));
     if (begin == std::string::npos || random() % 4 == 0) {

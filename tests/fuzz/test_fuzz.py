@@ -40,7 +40,13 @@ def test_the_fuzzer_finds_nothing(build, tmp_path, target):
     (tmp_path / "words").write_text("".join(f'"{word}"\n' for word in words))
 
     options = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS[target]}"]
-    options += ["-dict=words", "-timeout=20", "-malloc_limit_mb=1024", "-print_final_stats=1"]
+    options += [
+        "-dict=words",
+        "-len_control=0",
+        "-timeout=20",
+        "-malloc_limit_mb=1024",
+        "-print_final_stats=1",
+    ]
     command = [build / f"bin/saltern_fuzz_{target}", corpus, f"-artifact_prefix={build}/", *options]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace", check=False)
     assert done.returncode == 0, done.stderr[-6000:]

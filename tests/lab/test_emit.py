@@ -42,7 +42,11 @@ def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
     )
     (tmp_path / "main.c").write_text(PROGRAM)
     compiler = tool("aarch64-linux-gnu-g++")
-    sources = list(tmp_path.glob("*/launcher/*.cpp"))
+    # Each of the runtime's folders is compiled as one, to save time. The tutorial's test compiles them apart.
+    for source in list(tmp_path.glob("*/launcher/*.cpp")):
+        with open(source.with_name(source.stem.split("_")[0] + ".cc"), "a") as unit:
+            print(f'#include "{source.name}"', file=unit)
+    sources = list(tmp_path.glob("*/launcher/*.cc"))
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda source: run(source.parent, compiler, "-std=c++20", "-c", source), sources))
     run(tmp_path, tool("aarch64-linux-gnu-gcc"), "-std=c99", "-Wall", "-Werror", "-c", "main.c")
@@ -101,11 +105,39 @@ def test_a_schedule_that_no_longer_applies_gives_way_to_the_default(build, recor
     assert '"manual"' in (tmp_path / "old/launcher/old_kernel.h").read_text()
 
 
+COPY = "vol2col shape=1x1x9 kernel=1"
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_any_folder_name_gives_a_library(saltern, tmp_path):
+    saltern("emit", COPY, "-o", "2 [é];$x-v2")
+    assert (tmp_path / "2 [é];$x-v2/libkernel_2_x_v2.a").exists()
+
+
+def test_only_files_that_are_as_it_wrote_them_are_replaced(saltern, tmp_path):
+    folder = tmp_path / "repack"  # One of the launcher's own headers starts with this name.
+    saltern("emit", COPY, "-o", folder)
+    (folder / "launcher/notes.txt").write_text("mine")
+    saltern("emit", "winograd_filter shape=1x1x3x3", "-o", folder)
+    assert (folder / "launcher/notes.txt").exists()
+    assert not (folder / "launcher/vol2col_launcher.cpp").exists()
+    run(folder / "launcher", "c++", "-std=c++20", "-fsyntax-only", "interface.cpp", "repack_staging.cpp")
+
+    with open(folder / "repack.h", "a") as header:
+        header.write("/* Mine too. */")
+    before = contents(folder)
+    assert "repack.h is not as emit wrote it" in saltern("emit", COPY, "-o", folder, status=2)
+    assert contents(folder) == before
+
+
 def test_refusals_leave_no_folder(saltern, record, tmp_path):
     assert "tuned for x86-avx2, not arm" in saltern(
         "emit", FLOW, "--target", "arm", "--record", record, "-o", "o", status=2
     )
     assert "no entry" in saltern("emit", FLOW + " dtype=f16", "--record", record, "-o", "o", status=2)
-    assert "identifier" in saltern("emit", FLOW, "-o", "my-kernels", status=2)
-    assert "tile_v=0" in saltern("emit", FLOW, "--set", "tile_v=0", "-o", "o", status=2)
+    assert "identifier" in saltern("emit", FLOW, "--name", "my-kernels", "-o", "o", status=2)
+    assert "tile_v=0" in saltern("emit", FLOW, "--set", "tile_v=0", "-o", "o/p", status=2)
     assert list(tmp_path.iterdir()) == []

@@ -62,6 +62,12 @@ def test_show(saltern, view, expected):
     assert re.search(expected, saltern("show", FLOW, view))
 
 
+def test_the_loops_are_of_the_kernel_that_the_knobs_shape(saltern):
+    loops = saltern("show", "convolution shape=1x8x9 out_channels=8 kernel=3", "--loops", "--set", "tile_m=5")
+    assert "produce sums" in loops
+    assert "in [0, 4]" in loops
+
+
 def test_show_writes_halides_page(saltern, tmp_path):
     saltern("show", FLOW, "--html", "view.html")
     assert "a_packed" in (tmp_path / "view.html").read_text()

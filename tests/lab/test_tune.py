@@ -1,7 +1,11 @@
 import json
+import os
 import signal
 import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
@@ -29,7 +33,74 @@ def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
     after = entry_in(record)
     assert after["candidates"][: len(before["candidates"])] == before["candidates"]
     assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
-    assert after["speedup"] >= 1
+
+
+@pytest.fixture
+def planted(build, tmp_path):
+    """Starts a search among six candidates of one problem, whose speed-ups are made up."""
+
+    def start(search, final, problem=FLOW, first=0):
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        record = json.loads(Path(__file__).with_name("record-1.json").read_text())
+        entry = record["entries"][0]
+        entry["problem"] = problem
+        entry["schedule"]["recipe"] = "shipped"
+        blank = entry["candidates"][0]
+        entry["candidates"] = [
+            blank
+            | {
+                "schedule": blank["schedule"] | {"recipe": f"candidate {first + index}"},
+                "plugin": f"{index}.so",
+            }
+            for index in range(6)
+        ]
+        (folder / "candidates.json").write_text(json.dumps(record | {"entries": [entry]}))
+        bench = [
+            sys.executable,
+            str(Path(__file__).with_name("fake_bench.py")),
+            json.dumps({"search": search, "final": final}),
+        ]
+        words = ["tune", "--import", folder, "-o", "r.json", "--runner", " ".join(map(json.dumps, bench))]
+        return subprocess.Popen([build / "bin/saltern", *words], cwd=tmp_path)
+
+    return start
+
+
+SEARCHED = [0.5, 3.0, 1.2, 2.0, None, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("final", "winner", "speedup"),
+    [
+        ([9, 1.1, 1.2, 1.3, 9, 1.25], "candidate 3", 1.3),
+        ([9, None, 1.4, 1.3, 9, 1.25], "candidate 2", 1.4),
+        ([9, 1.01, 0.9, 1.015, 9, 1.0], "shipped", 1),
+    ],
+)
+def test_the_fastest_of_four_leaders_wins_if_right_and_clearly_ahead(
+    planted, tmp_path, final, winner, speedup
+):
+    assert planted(SEARCHED, final).wait() == 0
+    entry = entry_in(tmp_path / "r.json")
+    assert (entry["schedule"]["recipe"], entry["speedup"]) == (winner, speedup)
+
+
+def test_searches_at_once_keep_each_others_entries_and_candidates(planted, tmp_path):
+    searches = [
+        planted(SEARCHED, SEARCHED, f"{FLOW} stride1={stride}", first)
+        for stride in (2, 3, 4)
+        for first in (0, 6)
+    ]
+    assert [search.wait() for search in searches] == [0] * 6
+    entries = json.loads((tmp_path / "r.json").read_text())["entries"]
+    assert [(len(set(labels(entry))), entry["speedup"]) for entry in entries] == [(12, 3)] * 3
+
+
+@pytest.mark.parametrize(("report", "cause"), [("r.json", "two outputs"), ("layers.txt", "an input")])
+def test_a_report_replaces_neither_the_record_nor_the_workloads(saltern, tmp_path, report, cause):
+    (tmp_path / "layers.txt").write_text(FLOW)
+    assert cause in saltern("tune", "--file", "layers.txt", "-o", "r.json", "--report", report, status=2)
+    assert os.listdir(tmp_path) == ["layers.txt"]
 
 
 def test_a_candidate_that_crashes_costs_only_itself(saltern, tmp_path):
@@ -76,8 +147,11 @@ def test_a_carried_folder_is_measured_without_a_compiler_and_a_wrong_kernel_lose
         check=True,
     )
     entry = entry_in(tmp_path / "r.json")
-    assert entry["candidates"][0]["score"]["fault"].startswith("WRONG")
-    assert all(each["score"]["ms"] > 0 for each in entry["candidates"][1:])
+    wrong, *others = entry["candidates"]
+    assert wrong["score"]["fault"].startswith("WRONG")
+    assert wrong["score"]["ms"] == 0
+    assert entry["schedule"] != wrong["schedule"]
+    assert all(each["score"]["ms"] > 0 for each in others)
 
 
 def test_arm_candidates_are_measured_through_an_emulator(saltern, build, tool, tmp_path):

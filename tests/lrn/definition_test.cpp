@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "runtime/problem/text.h"
 #include "tests/support/sweeping.h"
 
 namespace saltern::test {
@@ -65,6 +66,56 @@ TEST_P(Normalising, IsRightBesideHugeValuesAndNeverReadsSurplusLanes) {
         }
         EXPECT_EQ(reference::Trial(signature, inputs).judge(evaluate(plan, inputs)).fault, "")
             << signature.problem.text();
+    }
+}
+
+/// Each image has its own magnitude, from 1 up to `largest`.
+std::vector<HostTensor> inputs_up_to(double largest, const Signature& signature) {
+    std::vector<HostTensor> inputs = random_inputs(signature);
+    HostTensor& x = inputs.back();
+    const int64_t images = x.shape()[0];
+    for (int64_t index = 0; index < x.size(); ++index) {
+        const int64_t image = index / (x.size() / images);
+        x.set(index,
+              x.get(index) * std::pow(largest, static_cast<double>(image + 1) / static_cast<double>(images)));
+    }
+    return inputs;
+}
+
+TEST_P(Normalising, KeepsItsErrorBoundWhileThePowerIsInRange) {
+    const bool backward = GetParam().op == &lrn_backward_operator;
+    for (const double beta : {0.75, 0.1, 1.0, 1.96, 10.0, -0.9}) {
+        // An autoscheduled kernel has the usual beta compiled in.
+        if (beta == 0.75 || GetParam().row.like.empty()) {
+            const Plan plan = plans(problems().typical, detail::concat(" alpha=1 beta=", beta)).at(0);
+            const double exponent = std::max(std::abs(beta) + (backward || beta < 0 ? 1 : 0), 1.0);
+            const std::vector<HostTensor> inputs =
+                inputs_up_to(std::pow(1e18, 1 / exponent), plan.signature());
+            EXPECT_EQ(reference::Trial(plan.signature(), inputs, 4096).judge(evaluate(plan, inputs)).fault,
+                      "")
+                << plan.signature().problem.text();
+        }
+    }
+}
+
+// In f32 the window's sum is infinite, so the power is zero, as PyTorch has it. In float64 it is next to
+// zero.
+TEST_P(Normalising, GivesTheLimitWhereASquareOverflows) {
+    for (const char* beta : {" beta=0.75", " beta=0.9"}) {
+        if (beta == std::string(" beta=0.75") || GetParam().row.like.empty()) {
+            const Plan plan = plans(problems().typical, std::string(" alpha=1") + beta).at(0);
+            std::vector<HostTensor> inputs = random_inputs(plan.signature());
+            for (int64_t index = 0; index < inputs.back().size(); index += 97) {
+                inputs.back().set(index, index % 2 == 0 ? 2e19 : -3e38);
+            }
+            const HostTensor result = evaluate(plan, inputs)[0];
+            const reference::Trial trial(plan.signature(), inputs, 4096);
+            for (const auto& [output, index, expected] : trial.samples()) {
+                ASSERT_NEAR(result.get(index), expected.value,
+                            1e-8 + reference::allowed_error(result.type(), expected))
+                    << plan.signature().problem.text() << " at " << index;
+            }
+        }
     }
 }
 

@@ -52,17 +52,32 @@ std::string random_problem(std::mt19937& random) {
     return keys + dice.pick({"", "", "", " dtype=f16", " dtype=bf16"});
 }
 
+std::string extreme_problem(std::mt19937& random) {
+    const Dice dice{random};
+    Problem problem = Problem::parse("lrn " + random_problem(random));
+    problem.set("size", concat(dice.huge())).set("alpha", dice.pick({"1e-9", "1", "1e9"}));
+    problem.set("k", dice.pick({"1e-6", "1", "1e6"}))
+        .set("beta", dice.pick({"0.75", "0.25", "0"}))
+        .set("dtype", "f32");
+    problem.set("shape",
+                dice.pick({"1x3x9", "1x16x3x5", "2x18x2", "2x2x2x3x4"}));  // Each window holds whole axes.
+    return problem.text().substr(problem.name().size() + 1);
+}
+
 }  // namespace
 
 const FamilyProblems& lrn_problems() {
     std::vector<std::string> large = in_every_class({"2x70x37x41"});
     large.emplace_back("shape=3x300x20x19 size=5 alpha=3 layout=nhwc dtype=f16");
-    static const FamilyProblems problems = {in_every_class({"2x19x5x18"}),
-                                            in_every_class({"1x17x2x3"}),
-                                            edge_problems(),
-                                            large,
-                                            random_problem,
-                                            false};
+    static const FamilyProblems problems = {.typical = in_every_class({"2x19x5x18"}),
+                                            .small = in_every_class({"1x17x2x3"}),
+                                            .edges = edge_problems(),
+                                            .large = large,
+                                            .random = random_problem,
+                                            .extreme = extreme_problem,
+                                            .whatever_the_threads = false,
+                                            .classes = 6,
+                                            .layouts_are_classes = true};
     return problems;
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -116,6 +117,21 @@ def test_the_installed_command_line_compiles(prefix, tmp_path):
     assert (tmp_path / "norm/launcher/HalideRuntime.h").exists()
 
 
+def test_a_full_disk_stops_a_search_and_counts_against_no_candidate(prefix, tmp_path):
+    """In a build folder, bringing the generator up to date would fail first."""
+    done = subprocess.run(
+        [prefix / "bin/saltern", "tune", "vol2col shape=1x1x9 kernel=3", "-o", "r.json"],
+        cwd=tmp_path,
+        env={"HOME": tmp_path, "PATH": os.defpath},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (done.returncode, "disk is full" in done.stderr) == (1, True), done.stderr
+    assert json.loads((tmp_path / "r.json").read_text())["entries"][0]["candidates"] == []
+
+
 @pytest.fixture(scope="module")
 def git_url(tmp_path_factory):
     """Of the working tree as it is now."""
@@ -160,6 +176,8 @@ def test_fetchcontent_builds_from_a_git_url(git_url, tmp_path):
     )[1]
     target = "x86-baseline" if platform.machine() == "x86_64" else "arm"
     least = ["-DSALTERN_FAMILIES=vol2col", f"-DSALTERN_TARGETS={target}", "-DSALTERN_SCHEDULES=manual"]
+    if "SALTERN_SAMPLE" in os.environ:
+        least.append(f"-DSALTERN_HOST_BUILD={BUILD}")  # Spares building the generators again.
     sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={halide}", *least, cwd=tmp_path)
     sh(CMAKE, "--build", "build", "--parallel", "2", cwd=tmp_path)
     assert sh(tmp_path / "build/app") == "the last patch is 3 4\n"

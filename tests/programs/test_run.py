@@ -1,4 +1,5 @@
 import io
+import subprocess
 
 import numpy as np
 import pytest
@@ -49,6 +50,44 @@ def test_channels_last_in_16_bits(saltern, tmp_path, dtype, stored):
     np.testing.assert_allclose(result.transpose(0, 3, 1, 2), correlate(IMAGE, IMAGE), rtol=2**-8)
 
 
+@pytest.fixture
+def convert(build, tmp_path):
+    """Passes values through an operator that leaves them as they are. Returns the result and any notice."""
+
+    def through(problem, values):
+        np.save(tmp_path / "a.npy", values.reshape(1, 1, -1))
+        words = [build / "bin/saltern", "run", problem, "-i", "a.npy", "-o", "out.npy"]
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=True)
+        return np.load(tmp_path / "out.npy").ravel(), done.stderr
+
+    return through
+
+
+@pytest.mark.parametrize(
+    ("values", "computed_in"),
+    [
+        (np.array([255, 0, 2], np.uint8).view(bool), np.float32),
+        (np.array([0.5, np.nan, -np.inf]), np.float32),
+        (np.array([0.5, 0.1]), np.float64),
+        (np.array([1e300]), np.float64),
+        (np.array([2**24 + 1], np.int32), np.float64),
+    ],
+)
+def test_values_are_kept_exactly_where_the_operator_has_f64(convert, values, computed_in):
+    result, notice = convert("vol2col kernel=1", values)
+    np.testing.assert_array_equal(result, values.astype(computed_in), strict=True)
+    assert notice == ""
+
+
+def test_rounding_that_was_not_asked_for_gets_one_line(convert):
+    result, notice = convert("lrn size=1 alpha=0", np.array([0.1]))
+    assert result.dtype == np.float32
+    assert notice.count("\n") == 1
+    assert "a.npy to f32" in notice
+    assert "a.npy to f64" in convert("vol2col kernel=1", np.array([2**53 + 1]))[1]
+    assert convert("lrn size=1 dtype=f32", np.array([0.1]))[1] == ""
+
+
 def test_an_empty_batch_gives_an_empty_file(saltern, tmp_path):
     for name in ("a.npy", "b.npy"):
         np.save(tmp_path / name, IMAGE[:0])
@@ -62,6 +101,7 @@ BROKEN = {
     ".npz": b"PK\x03\x04" + bytes(100),
     "<c8": saved(IMAGE.astype(np.complex64)),
     "limit": saved(IMAGE).replace(b"(1, 3, 4, 5), }" + b" " * 10, b"(1, 3, 4, 50000000000), }"),
+    "1e+300, which would overflow f32": saved(np.full(IMAGE.shape, 1e300)),
     "1x3x4x4": saved(IMAGE[..., :4]),
 }
 
@@ -86,7 +126,7 @@ def test_a_broken_file_is_named_and_the_old_output_kept(saltern, tmp_path, cause
         ((*RUN, "--impl", "nonesuch"), "nonesuch"),
         ((*RUN, "--threads", "-1"), "threads=-1"),
         ((*RUN[:-1], "missing/out.npy"), "missing/out.npy"),
-        ((*RUN[:4], "gone.npy", *RUN[5:]), "gone.npy"),
+        ((*RUN[:4], "gone\n.npy", *RUN[5:]), "gone .npy"),
     ],
 )
 def test_a_bad_request_names_its_cause(saltern, tmp_path, arguments, cause):

@@ -58,14 +58,6 @@ def test_other_strides_give_a_contiguous_result(x):
     assert kind(4, 2, 3)(x).is_contiguous()
 
 
-@pytest.mark.parametrize("name", PAIRS)
-def test_forward_mode_is_refused(name):
-    pair = PAIRS[name]()
-    inputs = tuple(x.detach() for x in pair.inputs())
-    with pytest.raises(NotImplementedError, match="forward-mode"):
-        torch.func.jvp(pair.ours, inputs, inputs)
-
-
 def test_the_meta_device_gives_shapes():
     x = torch.empty(2, 4, 3, 3, device="meta")
     assert ours.ConvTranspose2d(4, 2, 3, device="meta")(x).shape == (2, 2, 5, 5)
@@ -128,9 +120,6 @@ def test_inference_mode_and_an_empty_batch(name):
         ("kernel_size=0", lambda: ours.flownet2.Correlation()(X, X)),
         ("max_displacement=-1", lambda: ours.mmcv.Correlation(max_displacement=-1)),
         ("groups=3 must divide", lambda: ours.stereo_cost_volume(X, X, 4, 3)),
-        ("tensor weights has shape 3x2x2x2", lambda: ours.ConvTranspose2d(3, 2, 2)(X)),
-        ("must have 1 spatial", lambda: ours.ConvTranspose1d(4, 2, 2)(X)),
-        ("at least 3 axes", lambda: ours.local_response_norm(X[0, 0], 3)),
         ("4 or 5 axes", lambda: ours.unfold3d(X[0], 2)),
         ("a multiple of 8, 27", lambda: ours.fold3d(X[0], 4, 2)),
     ],

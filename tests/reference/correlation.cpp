@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -23,16 +24,43 @@ struct Direction {
         }
     }
 
-    /// The outputs whose windows hold this pixel of a.
-    [[nodiscard]] std::vector<int64_t> outputs_over(int64_t pixel) const {
+    /// Whether that output's window holds this position of a.
+    [[nodiscard]] bool covers(int64_t output, int64_t position) const {
+        const int64_t distance = position - start - output * output_gap;
+        return distance >= 0 && distance % tap_gap == 0 && distance / tap_gap < taps;
+    }
+
+    /// The outputs whose windows hold this position of a.
+    [[nodiscard]] std::vector<int64_t> outputs_over(int64_t position) const {
         std::vector<int64_t> found;
-        for (int64_t tap = 0; tap < taps; ++tap) {
-            const int64_t distance = pixel - start - tap * tap_gap;
-            if (distance >= 0 && distance % output_gap == 0 && distance / output_gap < outputs) {
-                found.push_back(distance / output_gap);
+        const int64_t last = std::min((position - start) / output_gap, outputs - 1);
+        const int64_t first = std::max<int64_t>((position - start - (taps - 1) * tap_gap) / output_gap, 0);
+        for (int64_t output = first; output <= last; ++output) {
+            if (covers(output, position)) {
+                found.push_back(output);
             }
         }
         return found;
+    }
+
+    /// The positions of a in that output's window. Of a window longer than both images, only those at which
+    /// a or the shifted b has a pixel.
+    [[nodiscard]] std::vector<int64_t> window_of(int64_t output, int64_t shift) const {
+        std::vector<int64_t> positions;
+        if (taps <= 2 * size) {
+            for (int64_t tap = 0; tap < taps; ++tap) {
+                positions.push_back(start + output * output_gap + tap * tap_gap);
+            }
+            return positions;
+        }
+        for (int64_t pixel = 0; pixel < size; ++pixel) {
+            positions.push_back(pixel);
+            if (pixel - shift < 0 || pixel - shift >= size) {
+                positions.push_back(pixel - shift);
+            }
+        }
+        std::erase_if(positions, [&](int64_t position) { return !covers(output, position); });
+        return positions;
     }
 };
 
@@ -110,7 +138,7 @@ public:
         const std::string convention = keys.text("convention", "megengine");
         if (convention == "megengine" || convention == "stereo" || convention == "flownet2") {
             const int64_t side = convention == "flownet2" ? keys.integer("kernel_size", 1) : down_.taps;
-            scale_ = 1 / static_cast<double>(side * side * depth_);
+            scale_ = 1 / (std::pow(side, 2) * static_cast<double>(depth_));
         }
     }
 
@@ -119,12 +147,12 @@ public:
         const int64_t dx = across_.shifts[channel % across_.shift_count()];
         const int64_t dy = down_.shifts[channel / across_.shift_count() % down_.shift_count()];
         const int64_t group = channel / across_.shift_count() / down_.shift_count();
+        const std::vector<int64_t> rows = down_.window_of(y, dy);
+        const std::vector<int64_t> columns = across_.window_of(x, dx);
         Sum sum;
         for (int64_t c = group * depth_; c < (group + 1) * depth_; ++c) {
-            for (int64_t i = 0; i < down_.taps; ++i) {
-                for (int64_t j = 0; j < across_.taps; ++j) {
-                    const int64_t row = down_.start + y * down_.output_gap + i * down_.tap_gap;
-                    const int64_t column = across_.start + x * across_.output_gap + j * across_.tap_gap;
+            for (const int64_t row : rows) {
+                for (const int64_t column : columns) {
                     const double a = pixel(inputs_[0], n, c, row, column);
                     const double b = pixel(inputs_[1], n, c, row + dy, column + dx);
                     sum.add(multiply_ ? a * b : std::abs(a - b));
@@ -145,8 +173,7 @@ public:
                 const int64_t column = of_b ? x - dx : x;
                 const double a = pixel(inputs_[1], n, c, row, column);
                 const double b = pixel(inputs_[2], n, c, row + dy, column + dx);
-                const double sign = (a >= b) != of_b ? 1 : -1;
-                const double slope = !multiply_ ? sign : of_b ? a : b;
+                const double slope = slope_of(a, b, of_b);
                 for (const int64_t j : across_.outputs_over(column)) {
                     for (const int64_t i : rows) {
                         sum.add(inputs_[0].get(volume_.at(n, channel, i, j)) * slope);
@@ -159,6 +186,13 @@ public:
     }
 
 private:
+    [[nodiscard]] double slope_of(double a, double b, bool of_b) const {
+        if (multiply_) {
+            return of_b ? a : b;
+        }
+        return std::isunordered(a, b) ? NAN : (a >= b) != of_b ? 1 : -1;
+    }
+
     [[nodiscard]] double pixel(const HostTensor& image, int64_t n, int64_t c, int64_t y, int64_t x) const {
         return y >= 0 && y < image_.height && x >= 0 && x < image_.width ? image.get(image_.at(n, c, y, x))
                                                                          : 0;

@@ -1,5 +1,8 @@
 #include "tests/support/forced.h"
 
+#include <map>
+#include <random>
+
 #include "runtime/core/engine.h"
 #include "tests/support/cuda_on_opencl.h"
 
@@ -14,9 +17,24 @@ constexpr Kernel counted_kernel = [](void** arguments) {
     return real_kernel(arguments);
 };
 
+/// One of the pass's implementations that run on OpenCL, by a seeded choice.
+std::string_view sampled_row_of(std::string_view pass) {
+    static std::map<std::string_view, std::string_view> chosen;
+    if (chosen.empty()) {
+        std::vector<Subject> subjects = unsampled_subjects_of("");
+        std::ranges::shuffle(subjects, std::mt19937(1));
+        for (const auto& [op, row] : subjects) {
+            if (row.backend == Backend::opencl && row.like.empty()) {
+                chosen.emplace(row.pass, row.name);
+            }
+        }
+    }
+    return chosen.at(pass);
+}
+
 }  // namespace
 
-std::vector<Subject> subjects_of(std::string_view family) {
+std::vector<Subject> unsampled_subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
         for (const Implementation& row : implementations() + cuda_on_opencl()) {
@@ -28,11 +46,26 @@ std::vector<Subject> subjects_of(std::string_view family) {
     return subjects;
 }
 
-std::vector<Subject> activating_subjects_of(std::string_view family) {
+std::vector<Subject> subjects_of(std::string_view family) {
+    std::vector<Subject> subjects = unsampled_subjects_of(family);
+    std::erase_if(subjects, [](const Subject& subject) {
+        const Implementation& row = subject.row;
+        return sampling() && row.backend == Backend::opencl && row.name != sampled_row_of(row.pass);
+    });
+    return subjects;
+}
+
+std::vector<Subject> hand_written_subjects_of(std::string_view family) {
     std::vector<Subject> subjects = subjects_of(family);
+    std::erase_if(subjects, [](const Subject& subject) { return !subject.row.like.empty(); });
+    return subjects;
+}
+
+std::vector<Subject> activating_subjects_of(std::string_view family) {
+    std::vector<Subject> subjects = hand_written_subjects_of(family);
     std::erase_if(subjects, [](const Subject& subject) {
         const std::string_view name = subject.op->name;
-        return !(name.ends_with("tion") || name == "winograd_output") || !subject.row.like.empty();
+        return !name.ends_with("tion") && name != "winograd_output";
     });
     return subjects;
 }
@@ -71,7 +104,7 @@ void Forced::TearDown() {
 
 std::optional<Plan> Forced::try_plan(const Problem& problem, const Context& context) const {
     try {
-        return Plan(context, *GetParam().op, problem, Table({&row_, 1}));
+        return Plan(context, op(), problem, Table({&row_, 1}));
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::unsupported) {
             throw;

@@ -18,7 +18,13 @@ struct Subject {
 };
 
 /// Each implementation of each operator whose pass starts with `family`.
+std::vector<Subject> unsampled_subjects_of(std::string_view family);
+
+/// The same, but if `sampling()`, only a few of OpenCL's.
 std::vector<Subject> subjects_of(std::string_view family);
+
+/// Of those, the ones that no autoscheduler made.
+std::vector<Subject> hand_written_subjects_of(std::string_view family);
 
 /// Of those, the forward passes that take any activation. An autoscheduled class has none.
 std::vector<Subject> activating_subjects_of(std::string_view family);
@@ -33,6 +39,11 @@ protected:
 
     [[nodiscard]] static Backend backend() { return GetParam().row.backend; }
 
+    /// The subject's, unless a test has set another that shares its kernels.
+    [[nodiscard]] const Operator& op() const { return *op_; }
+    void set_operator(const Operator& op) { op_ = &op; }
+    void set_kernels(std::span<const Kernel> kernels) { row_.kernels = kernels; }
+
     /// For one that only the launcher reads.
     void set_knob(std::string_view name, std::string_view value);
 
@@ -43,6 +54,7 @@ protected:
     }
 
 private:
+    const Operator* op_ = GetParam().op;
     std::string recipe_;
     std::vector<Kernel> kernels_;
     Implementation row_;

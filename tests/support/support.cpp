@@ -11,6 +11,10 @@
 
 namespace saltern::test {
 
+bool sampling() {
+    return std::getenv("SALTERN_SAMPLE") != nullptr;
+}
+
 std::string absence_of(Backend backend) {
     try {
         shared_context(backend);
@@ -54,12 +58,13 @@ Plan plan_for(const std::string& problem, const Context& context) {
     return {context, *op, parsed, implementations()};
 }
 
-const reference::Trial& trial_for(const Signature& signature, int64_t samples, double poison) {
+const reference::Trial& trial_for(const Signature& signature, int64_t samples, const Poison& poison) {
     // Each test goes through a family's implementations in turn, so little is lost by starting afresh.
     constexpr double most_bytes = 1 << 28;
     static std::map<std::string, reference::Trial> kept;
     static double bytes = 0;
-    const std::string key = detail::concat(signature.problem.text(), " ", samples, " ", poison);
+    const std::string key =
+        detail::concat(signature.problem.text(), " ", samples, " ", poison.value, " ", poison.input);
     if (const auto found = kept.find(key); found != kept.end()) {
         return found->second;
     }
@@ -69,11 +74,12 @@ const reference::Trial& trial_for(const Signature& signature, int64_t samples, d
         bytes = signature.bytes;
     }
     std::vector<HostTensor> inputs = random_inputs(signature);
-    if (poison != 0) {
-        Dims middle = inputs[0].shape();
+    if (poison.value != 0) {
+        HostTensor& input = inputs.at(poison.input);
+        Dims middle = input.shape();
         std::ranges::for_each(middle, [](int64_t& extent) { extent /= 2; });
         middle[0] = 0;
-        inputs[0].set(reference::ravel(middle, inputs[0].shape()), poison);
+        input.set(reference::ravel(middle, input.shape()), poison.value);
     }
     return kept.try_emplace(key, signature, std::move(inputs), samples).first->second;
 }

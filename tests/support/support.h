@@ -20,6 +20,10 @@ using testing::HasSubstr;
 /// Poisoned scratch, and a thread count that divides few things evenly.
 inline constexpr ContextOptions strict = {.threads = 3, .poison_scratch = true};
 
+/// Whether SALTERN_SAMPLE is set. Sweeps then take a seeded sample of their problems, and on OpenCL, where
+/// compiling takes the time, of the implementations too.
+bool sampling();
+
 /// Why the back end cannot be used on this machine, or nothing. Where it must be there (OpenCL in CI, and the
 /// one that SALTERN_REQUIRE names), that is also a failure.
 std::string absence_of(Backend backend);
@@ -34,9 +38,15 @@ std::vector<std::string> a_large_problem_of_each_operator();
 /// With the ready-made library's choice of implementation.
 Plan plan_for(const std::string& problem, const Context& context = Context(strict));
 
-/// Seeded inputs and their reference, kept for the other implementations that take the same problem. A
-/// `poison` other than zero replaces an element in the middle of the first input's first image.
-const reference::Trial& trial_for(const Signature& signature, int64_t samples = INT64_MAX, double poison = 0);
+/// Unless it is zero, the value replaces an element in the middle of that input's first image.
+struct Poison {
+    double value = 0;
+    size_t input = 0;
+};
+
+/// Seeded inputs and their reference, kept for the other implementations that take the same problem.
+const reference::Trial& trial_for(const Signature& signature, int64_t samples = INT64_MAX,
+                                  const Poison& poison = {});
 
 /// Runs the plan on seeded inputs, and holds every element against the reference: of a large problem, a
 /// sample. On the CPU each tensor ends at a page that faults.

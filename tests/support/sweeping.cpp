@@ -6,13 +6,18 @@
 #include "runtime/problem/key_reader.h"
 
 namespace saltern::test {
+namespace {
+
+constexpr size_t sample_share = 16;
+
+}  // namespace
 
 const FamilyProblems& Sweeping::problems() {
     return problem_lister(GetParam().op->name)();
 }
 
-Problem Sweeping::adapted(const std::string& keys, const std::string& more) {
-    Problem problem = Problem::parse(std::string(GetParam().op->name) + " " + keys);
+Problem Sweeping::adapted(const std::string& keys, const std::string& more) const {
+    Problem problem = Problem::parse(std::string(op().name) + " " + keys);
     const Problem changes = Problem::parse("more" + more);
     for (const auto& [key, value] : changes.settings()) {
         problem.set(key, value);
@@ -46,7 +51,7 @@ bool Sweeping::takes(const Dims& shape) const {
 
 const Dims& Sweeping::least_of_class() const {
     static std::map<std::pair<const Operator*, std::string_view>, Dims> known;
-    Dims& least = known[{GetParam().op, GetParam().row.name}];
+    Dims& least = known[{&op(), GetParam().row.name}];
     if (least.rank() == 0) {
         const Problem own = example();
         least = detail::KeyReader(own).shape(3, 5);
@@ -84,29 +89,67 @@ std::vector<std::string> Sweeping::or_sizes_of_class(const std::vector<std::stri
     return sizes;
 }
 
-std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const std::string& more) const {
+std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const Context& context,
+                                  const std::string& more) const {
+    std::vector<std::string> offered = or_sizes_of_class(keys);
+    size_t wanted = offered.size();
+    if (sampling()) {
+        std::ranges::shuffle(offered, std::mt19937(more.size()));
+        wanted = 1 + offered.size() / sample_share / problems().classes;
+    }
     std::vector<Plan> accepted;
-    for (const std::string& problem : or_sizes_of_class(keys)) {
-        if (const std::optional<Plan> plan = try_plan(adapted(problem, more))) {
+    for (const std::string& problem : offered) {
+        if (const auto plan =
+                accepted.size() < wanted ? try_plan(adapted(problem, more), context) : std::nullopt) {
             accepted.push_back(*plan);
         }
     }
+    const bool may_decline_all = problems().layouts_are_classes && more.find("layout") != std::string::npos;
+    const size_t least = sampling()       ? 1
+                         : classes() == 1 ? offered.size()
+                                          : std::max<size_t>(offered.size() * 9 / 10 / classes(), 1);
+    EXPECT_TRUE(may_decline_all || accepted.size() >= least)
+        << "it takes only " << accepted.size() << " of " << offered.size() << " problems" << more;
     return accepted;
 }
 
-std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, const Context& context) const {
+int Sweeping::classes() const {
+    const bool takes_all =
+        op().describe(GetParam().row.recipe) == "every problem" && GetParam().row.like.empty();
+    // Some of the sizes around an autoscheduled kernel's least are smaller than that.
+    return takes_all ? 1 : std::max(problems().classes, GetParam().row.like.empty() ? 1 : 3);
+}
+
+std::vector<Plan> Sweeping::random_plans(size_t count, std::mt19937& random, const Context& context,
+                                         DrawProblem* draw) const {
     std::vector<Plan> accepted;
     count /= GetParam().row.like.empty() ? 1 : 4;
+    count = sampling() ? 1 + count / sample_share : count;
     const std::vector<std::string> of_class = or_sizes_of_class(std::vector<std::string>(100));
-    for (int tries = 0; accepted.size() < count && tries < 10000; ++tries) {
-        const std::string keys =
-            GetParam().row.like.empty() ? problems().random(random) : of_class[random() % of_class.size()];
-        if (const std::optional<Plan> plan = try_plan(adapted(keys), context)) {
-            accepted.push_back(*plan);
+    size_t offered = 0;
+    for (int tries = 0; accepted.size() < count && tries < 100000; ++tries) {
+        const Problem problem =
+            adapted(GetParam().row.like.empty() ? draw(random) : of_class[random() % of_class.size()]);
+        if (draw == problems().random || is_valid_and_small(problem)) {
+            ++offered;
+            if (const std::optional<Plan> plan = try_plan(problem, context)) {
+                accepted.push_back(*plan);
+            }
         }
     }
     EXPECT_EQ(accepted.size(), count);
+    // Random keys fall outside a class more often than a list's do.
+    EXPECT_TRUE(sampling() || offered <= 6 * count * classes())
+        << "it takes only " << count << " of " << offered << " problems";
     return accepted;
+}
+
+bool Sweeping::is_valid_and_small(const Problem& problem) {
+    try {
+        return signature_of(*GetParam().op, problem).bytes < 1e6;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 double dot(const HostTensor& left, const HostTensor& right) {

@@ -20,6 +20,11 @@ double relative_error(const HostTensor& result, const Signature& signature,
     return std::sqrt(error / norm);
 }
 
+/// Half as much again as docs/winograd.md gives at 512 channels. With few channels the error is a quarter.
+double error_limit(int tile) {
+    return tile == 2 ? 1e-6 : tile == 4 ? 7e-6 : 1.3e-5;
+}
+
 TEST(Winograd, TheFourStagesMakeTheConvolution) {
     const Context context(strict);
     const TensorDesc layer = {{2, 5, 9, 11}, DataType::f32, Layout::nhwc};
@@ -44,20 +49,22 @@ TEST(Winograd, TheFourStagesMakeTheConvolution) {
         filter.run(inputs[1].view(), u.view());
         product.run(u.view(), v.view(), m.view());
         WinogradOutput(context, params, layer).run(m.view(), y.view(), fused);
-        EXPECT_LT(relative_error(y, whole.signature(), inputs), 1e-5);
+        EXPECT_LT(relative_error(y, whole.signature(), inputs), error_limit(tile) / 4) << tile;
 
         HostTensor at_once = result_of(whole);
         whole.run(inputs[0].view(), inputs[1].view(), at_once.view(), fused);
-        EXPECT_LT(relative_error(at_once, whole.signature(), inputs), 1e-5);
+        EXPECT_LT(relative_error(at_once, whole.signature(), inputs), error_limit(tile) / 4) << tile;
     }
 }
 
 TEST(Winograd, EveryTileIsAccurateAt512Channels) {
-    for (const char* tile : {"", " tile=2", " tile=4", " tile=6"}) {
-        const Plan plan = plan_for(
-            std::string("winograd_convolution shape=1x512x12x12 out_channels=4 padding=same") + tile);
+    for (const int tile : {0, 2, 4, 6}) {
+        const std::string chosen = tile == 0 ? "" : " tile=" + std::to_string(tile);
+        const Plan plan =
+            plan_for("winograd_convolution shape=1x512x12x12 out_channels=4 padding=same" + chosen);
         const std::vector<HostTensor> inputs = random_inputs(plan.signature());
-        EXPECT_LT(relative_error(evaluate(plan, inputs)[0], plan.signature(), inputs), 2e-5) << tile;
+        EXPECT_LT(relative_error(evaluate(plan, inputs)[0], plan.signature(), inputs), error_limit(tile))
+            << tile;
     }
 }
 

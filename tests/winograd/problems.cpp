@@ -54,6 +54,14 @@ std::string random_problem(std::mt19937& random) {
     return keys + dice.pick({"", "", "", " dtype=f16", " dtype=bf16"});
 }
 
+/// Every key enters a tensor's size, so only padding can be far past the image.
+std::string extreme_problem(std::mt19937& random) {
+    const Dice dice{random};
+    const int64_t total = dice.from(200, 600);
+    return concat("shape=1x2x3x3 out_channels=2 padding_total=",
+                  dice.from(0, 1) == 0 ? Dims{total, 0} : Dims{0, total});
+}
+
 Problem as_stage(const Problem& layer) {
     Problem whole("winograd_convolution");
     for (const auto& [key, value] : layer.settings()) {
@@ -66,10 +74,17 @@ Problem as_stage(const Problem& layer) {
 
 const FamilyProblems& winograd_problems() {
     static const FamilyProblems problems = {
-        typical_problems(), {"shape=1x33x3x5 out_channels=2 padding=1 tile=2 bias=true"},
-        edge_problems(),    large_problems(),
-        random_problem,     true,
-        as_stage,           "shape=1x64x56x56 out_channels=128 padding=1 tile=4"};
+        .typical = typical_problems(),
+        .small = {"shape=1x33x3x5 out_channels=2 padding=1 tile=2 bias=true",
+                  "shape=1x2x3x5 out_channels=2 padding=1 tile=4",
+                  "shape=1x2x3x5 out_channels=2 padding=1 tile=6"},
+        .edges = edge_problems(),
+        .large = large_problems(),
+        .random = random_problem,
+        .extreme = extreme_problem,
+        .whatever_the_threads = true,
+        .adapt = as_stage,
+        .example = "shape=1x64x56x56 out_channels=128 padding=1 tile=4"};
     return problems;
 }
 
