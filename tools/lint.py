@@ -9,7 +9,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-BUILDS = ("build", ".venv/onednn")
+# The build compiles neither of these.
+FLAGS = {
+    "apps/example-c/main.c": ["-std=c99", "-Iruntime/include"],
+    "apps/peers/onednn/main.cpp": ["-std=c++20", "-isystem", ".venv/include"],
+}
 # The build's precompiled header is g++'s, which clang cannot read.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")
 INCLUDED = re.compile(r'#include "(.*)"')
@@ -33,25 +37,20 @@ def files_in(unit: str) -> set[str]:
     return {os.path.relpath(file) for file in included}
 
 
-def tidy(files: list[str]) -> bool:
+def tidy_commands(files: list[str]) -> list[list[str]]:
     """Sources are checked as the build compiles them, several at once, and headers through them."""
     entries = {
         entry["file"]: entry | {"command": PRECOMPILED.sub("", entry["command"])}
-        for folder in BUILDS
-        for entry in json.loads(Path(folder, "compile_commands.json").read_text())
+        for entry in json.loads(Path("build/compile_commands.json").read_text())
     }
     database = Path("build/lint/compile_commands.json")
     database.parent.mkdir(exist_ok=True)
     database.write_text(json.dumps(list(entries.values())))
     unit_of = {file: unit for unit in entries for file in files_in(unit)}
-
-    def check(unit: str) -> bool:
-        as_c = ["--", "-std=c99", "-Iruntime/include"] if unit.endswith(".c") else []
-        return passes("clang-tidy", "--quiet", "-p", "build/lint", unit, *as_c)
-
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(check, sorted({unit_of.get(file, file) for file in files})))
-    return all(results)
+    return [
+        ["clang-tidy", "--quiet", "-p", "build/lint", unit, *(["--", *FLAGS[unit]] if unit in FLAGS else [])]
+        for unit in sorted({unit_of.get(file, file) for file in files})
+    ]
 
 
 def main() -> None:
@@ -65,9 +64,10 @@ def main() -> None:
         ),
         passes("ruff", "format", "--quiet" if options.fix else "--diff"),
         passes("ruff", "check", "--fix" if options.fix else "--no-fix"),
-        passes("mypy"),
-        tidy(options.files or sources("*.cpp", "*.c")),
     ]
+    slow = [["mypy"], *tidy_commands(options.files or sources("*.cpp", "*.c"))]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results += pool.map(lambda command: passes(*command), slow)
     print("Lint passed." if all(results) else "Lint failed.")
     sys.exit(0 if all(results) else 1)
 

@@ -11,4 +11,7 @@ cd "$work"
 pip download --quiet --no-deps --no-build-isolation --no-binary :all: spatial-correlation-sampler==0.5.0
 tar -xf ./*.tar.gz --strip-components=1
 sed -i 's/^CPU_ONLY = .*/CPU_ONLY = True/; s/c++17/c++20/' setup.py
-pip install --quiet --no-deps --no-build-isolation .
+# PyTorch's headers take most of the time, so they are compiled once, and without debugging information.
+sed -i "s/'correlation.cpp', //" setup.py
+echo '#include "correlation.cpp"' >>Correlation_Module/correlation_sampler.cpp
+CXXFLAGS=-g0 pip install --quiet --no-deps --no-build-isolation .
