@@ -43,6 +43,7 @@ install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide Halide::Adams2019 Halide::Ande
 install(DIRECTORY schedules/auto DESTINATION ${data_dir}/schedules)
 install(FILES cmake/aarch64.cmake DESTINATION ${data_dir}/cmake)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(TARGET saltern_cli)
     add_dependencies(saltern_installed saltern_cli)
