@@ -31,7 +31,7 @@ void watch_signals() {
         }
         std::ignore = hold_signals();
     }).detach();
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
         if (std::signal(number, note_signal) == SIG_IGN) {  // As under nohup.
             std::ignore = std::signal(number, SIG_IGN);
         }

@@ -158,3 +158,11 @@ endif()
 if(SALTERN_INSTALL AND NOT SALTERN_HOST_BUILD)
     add_python_test(package RESOURCE_LOCK build COST 12)
 endif()
+
+# These spend their time in LLVM and the compilers, which run faster with the allocator that `./dev` installs.
+find_library(SALTERN_TCMALLOC libtcmalloc_minimal.so.4)
+foreach(suite opencl cuda-on-opencl back_ends lab package)
+    if(SALTERN_TCMALLOC AND TEST ${suite} AND NOT SALTERN_HOST_BUILD)
+        set_property(TEST ${suite} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${SALTERN_TCMALLOC})
+    endif()
+endforeach()

@@ -13,11 +13,9 @@ Expr without_dead_reads(const Expr& value) {
     return Halide::Internal::simplify(value);
 }
 
-/// The weight, negated where `own` is the smaller. A comparison alone would turn a NaN into a sign.
-Expr signed_as_difference(const Expr& weight, const Expr& own, const Expr& other) {
-    const auto nan_if_nan = [](const Expr& value) { return select(is_nan_bits(value), -1, 0); };
-    return reinterpret<float>(reinterpret<int32_t>(select(own >= other, weight, -weight)) | nan_if_nan(own) |
-                              nan_if_nan(other));
+/// The value, or NaN if `tested` is. A comparison alone would turn a NaN into a sign.
+Expr or_nan_of(const Expr& tested, const Expr& value) {
+    return reinterpret<float>(reinterpret<int32_t>(value) | select(is_nan_bits(tested), -1, 0));
 }
 
 /// An axis as seen from the image whose gradient is taken. From b, displacements point the other way; they
@@ -149,8 +147,11 @@ private:
         const Expr own = own_packed(x, y * tile + i, c, phase, g, n);
         const Expr other = other_packed(x + terms.x * shape_.x.step, other_row, c, phase, g, n);
         sums = Func("sums");
-        sums(x, i, c, y, phase, g, n) += without_dead_reads(
-            select(shape_.is_product, weight * other, signed_as_difference(weight, own, other)));
+        // Testing `own` in each term would cost the tile its registers.
+        sums(x, i, c, y, phase, g, n) =
+            without_dead_reads(select(shape_.is_product, 0.0F, or_nan_of(own, 0.0F)));
+        sums(x, i, c, y, phase, g, n) += without_dead_reads(select(
+            shape_.is_product, weight * other, or_nan_of(other, select(own >= other, weight, -weight))));
     }
 
     const Shape& shape_;

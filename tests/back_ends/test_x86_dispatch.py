@@ -1,3 +1,4 @@
+import os
 import platform
 
 import pytest
@@ -23,6 +24,10 @@ ROOM_TO_READ = (
 @pytest.mark.parametrize(("cpu", "beyond"), [("Haswell", ["avx512"]), ("qemu64", ["avx512", "avx2"])])
 def test_an_older_processor_gets_only_code_that_it_can_run(gtest, tool, cpu, beyond):
     covered_by_the_oldest = ":*/x86_baseline*" if cpu == "Haswell" else ""
-    qemu = [tool("qemu-x86_64"), "-cpu", cpu, "-E", ROOM_TO_READ]
-    output = gtest(f"-{LEFT_OUT}{covered_by_the_oldest}", *qemu)
+    qemu = [tool("qemu-x86_64"), "-cpu", cpu, "-U", "LD_PRELOAD", "-E", ROOM_TO_READ]
+    output = gtest(f"EachKernel*:Context.*-{LEFT_OUT}{covered_by_the_oldest}", *qemu)
+    every_seventh_test = (
+        ["-E", "GTEST_TOTAL_SHARDS=7,GTEST_SHARD_INDEX=0"] if "SALTERN_SAMPLE" in os.environ else []
+    )
+    gtest(f"-EachKernel*:Context.*:{LEFT_OUT}{covered_by_the_oldest}", *qemu, *every_seventh_test)
     assert [isa for isa in ("avx512", "avx2", "baseline") if f"cannot run x86-{isa}" in output] == beyond

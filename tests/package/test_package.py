@@ -176,8 +176,8 @@ def test_fetchcontent_builds_from_a_git_url(git_url, tmp_path):
     )[1]
     target = "x86-baseline" if platform.machine() == "x86_64" else "arm"
     least = ["-DSALTERN_FAMILIES=vol2col", f"-DSALTERN_TARGETS={target}", "-DSALTERN_SCHEDULES=manual"]
-    if "SALTERN_SAMPLE" in os.environ:
-        least.append(f"-DSALTERN_HOST_BUILD={BUILD}")  # Spares building the generators again.
     sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={halide}", *least, cwd=tmp_path)
+    if "SALTERN_SAMPLE" in os.environ:
+        pytest.skip("it configures; ./dev test --all also builds it, which takes minutes")
     sh(CMAKE, "--build", "build", "--parallel", "2", cwd=tmp_path)
     assert sh(tmp_path / "build/app") == "the last patch is 3 4\n"
