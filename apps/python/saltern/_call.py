@@ -31,10 +31,17 @@ def _being_traced() -> bool:
     return bool((torch and torch.jit.is_tracing()) or (proxies and proxies.get_proxy_mode()))
 
 
-def _is_differentiated(tensor: Any) -> bool:  # noqa: ANN401
+def _is_pytorchs(tensor: object) -> bool:
     torch = sys.modules.get("torch")
-    if torch and isinstance(tensor, torch.Tensor):
-        return tensor.requires_grad or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+    return torch is not None and isinstance(tensor, torch.Tensor)
+
+
+def _is_differentiated(tensor: Any) -> bool:  # noqa: ANN401
+    if (
+        _is_pytorchs(tensor)
+        and sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None
+    ):
+        return True
     return bool(getattr(tensor, "requires_grad", False))
 
 
@@ -45,7 +52,7 @@ def _readable(tensor: Any) -> object:  # noqa: ANN401
     if _is_differentiated(tensor):
         raise ValueError("an input requires a gradient, or has a tangent: use saltern.torch, or detach it")
     # DLPack cannot say that PyTorch has put off a negation.
-    return tensor.resolve_neg() if hasattr(tensor, "resolve_neg") else tensor
+    return tensor.resolve_neg() if _is_pytorchs(tensor) else tensor
 
 
 def _claim(output: Any) -> None:  # noqa: ANN401
@@ -53,14 +60,14 @@ def _claim(output: Any) -> None:  # noqa: ANN401
     if isinstance(output, np.ndarray):
         if not (output.flags.writeable and output.flags.aligned):
             raise TypeError("out must be writable and aligned")
-    elif (torch := sys.modules.get("torch")) and isinstance(output, torch.Tensor):
+    elif _is_pytorchs(output):
         if _is_differentiated(output) or output.is_neg():
             raise ValueError("out must not require a gradient, or be a negated view")
-        torch.autograd.graph.increment_version(output)
+        sys.modules["torch"].autograd.graph.increment_version(output)
 
 
 def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> object:  # noqa: ANN401
-    if hasattr(first, "new_empty"):
+    if _is_pytorchs(first):
         return first.new_empty(shape)
     if cuda_device is not None or dtype not in _NUMPY_TYPES:
         raise ValueError("NumPy cannot hold a result in bf16 or in CUDA's memory: give out=")

@@ -32,6 +32,8 @@ def autocast_type(tensor: Tensor) -> torch.dtype | None:
 
 
 def per_axis(value: _Item | Sequence[_Item], axes: int, name: str) -> list[_Item]:
+    if isinstance(value, int):  # PyTorch 2.6 cannot trace `hasattr` of a symbolic one.
+        return [value] * axes
     plain: Any = value.tolist() if hasattr(value, "tolist") else value
     values = list(plain) if isinstance(plain, Sequence) else [plain]
     if len(values) not in (1, axes):
