@@ -7,8 +7,8 @@ target_include_directories(saltern_output_files PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_output_files PUBLIC saltern_problems Threads::Threads)
 
 add_library(saltern_lab STATIC
-    bench.cpp emit.cpp emitted_folder.cpp home.cpp plugin.cpp process.cpp proposer.cpp record.cpp report.cpp
-    search.cpp target.cpp workshop.cpp)
+    bench.cpp compiler.cpp emit.cpp emitted_folder.cpp emitted_runtime.cpp install_paths.cpp plugin.cpp process.cpp
+    proposer.cpp record.cpp report.cpp search.cpp target.cpp)
 _saltern_compile_by_folder(saltern_lab)
 target_compile_options(saltern_lab PRIVATE -O0)  # It waits for other programs, and JSON takes long to optimise.
 target_include_directories(saltern_lab PUBLIC ${PROJECT_SOURCE_DIR})

@@ -8,9 +8,9 @@
 namespace saltern::lab {
 
 struct Score {
-    std::string fault = {};  ///< Why it has no time.
-    double ms = 0;           ///< The least.
-    double speedup = 0;      ///< Over the shipped kernel: the median, over turns taken side by side.
+    std::string fault = {};  ///< Why the candidate could not be timed, or empty.
+    double ms = 0;           ///< The least time of any run.
+    double speedup = 0;      ///< The median speed-up over the shipped kernel, timed in alternating turns.
 };
 
 struct Measurement {
@@ -20,23 +20,23 @@ struct Measurement {
     std::vector<Score> scores = {};
 };
 
-/// Checks and times plug-ins in a child process, `saltern measure`, so that a crash or a hang costs only
-/// them.
+/// Checks and times plug-ins in a child process, `saltern measure`, so that a crash or a hang cannot
+/// take this process down.
 struct Bench {
-    Command program = {this_program()};  ///< With any runner before it.
+    Command program = {this_program()};  ///< The program, preceded by any runner such as an emulator.
     int threads = 0;
     int device = 0;
     Limits limits = {.seconds = 120};
 
-    /// Each takes turns with the shipped kernel for about `seconds` in all.
+    /// The plug-ins take turns with the shipped kernel for about `seconds` in all.
     [[nodiscard]] Measurement measure(const Problem& problem, const Target& target,
                                       const std::vector<Path>& plugins, double seconds) const;
 
-    /// The child's command, up to its plug-ins.
+    /// Returns the child's command line, without the plug-ins.
     [[nodiscard]] Command command(const Problem& problem, const Target& target, double seconds) const;
 };
 
-/// What the child prints.
+/// Formats a measurement as the child prints it.
 std::string to_text(const Measurement& measurement);
 
 }  // namespace saltern::lab

@@ -7,7 +7,7 @@
 
 namespace saltern::lab {
 
-/// An open file, for the calls that streams lack.
+/// Owns a file descriptor, for the system calls that streams do not offer.
 class Descriptor {
 public:
     explicit Descriptor(int number = -1) : number_(number) {}
@@ -15,7 +15,7 @@ public:
     Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor() { close(number_); }
 
-    /// At most once. Child processes do not inherit it.
+    /// Call this at most once. Child processes do not inherit the descriptor.
     void open(const std::filesystem::path& path, int flags, mode_t mode = 0) {
         number_ = ::open(path.c_str(), flags | O_CLOEXEC, mode);
     }

@@ -18,7 +18,7 @@ namespace {
 std::atomic<int> received_signal = 0;
 sem_t signal_arrived;
 
-/// A handler may do next to nothing, so it wakes a thread that does the rest.
+/// Few calls are safe in a signal handler, so this one only wakes a thread that does the rest.
 void note_signal(int number) {
     received_signal = number;
     sem_post(&signal_arrived);
@@ -32,7 +32,7 @@ void watch_signals() {
         std::ignore = hold_signals();
     }).detach();
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-        if (std::signal(number, note_signal) == SIG_IGN) {  // As under nohup.
+        if (std::signal(number, note_signal) == SIG_IGN) {  // A signal ignored by nohup stays ignored.
             std::ignore = std::signal(number, SIG_IGN);
         }
     }
@@ -47,7 +47,7 @@ struct Registry {
     std::vector<const Draft*> drafts;
 };
 
-/// Never destroyed, since a signal may come while the program exits.
+/// The registry is never destroyed, since a signal may arrive while the program exits.
 Registry& registry() {
     static auto& instance = *new Registry;
     return instance;

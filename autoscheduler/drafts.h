@@ -10,10 +10,11 @@ namespace saltern::lab {
 
 using Path = std::filesystem::path;
 
-/// A signal that would end the program waits until this is let go. If one has come, this does not return.
+/// Defers any signal that would end the program until the lock is released. If one has already arrived, this
+/// removes the drafts and ends the program.
 [[nodiscard]] std::unique_lock<std::mutex> hold_signals();
 
-/// Removes a path when it goes, or when a signal ends the program.
+/// Removes a path on destruction, or when a signal ends the program.
 class Draft {
 public:
     enum class Removal { whole, if_empty };

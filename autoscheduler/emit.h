@@ -1,6 +1,6 @@
 #pragma once
 
-#include "autoscheduler/workshop.h"
+#include "autoscheduler/compiler.h"
 
 namespace saltern::lab {
 
@@ -9,7 +9,7 @@ std::string library_name(const Path& folder);
 
 /// Writes lib<name>.a, <name>.h and launcher/ into the folder. Every symbol starts with the name, so any
 /// number of such libraries link into one program. Returns any warning about the schedule.
-std::string emit(const Workshop& workshop, Schedule schedule, const Command& flags, const std::string& name,
+std::string emit(const Compiler& compiler, Schedule schedule, const Command& flags, const std::string& name,
                  const Path& folder);
 
 }  // namespace saltern::lab

@@ -9,7 +9,7 @@ constexpr const char* list_name = "launcher/emitted.txt";
 constexpr std::string_view list_heading =
     "# What `saltern emit` wrote. It replaces no file that differs from these.\n";
 
-/// FNV-1a, which unlike std::hash is the same in every build.
+/// The hash is FNV-1a, which unlike std::hash is the same in every build.
 std::string list_line(const std::string& name, std::string_view content) {
     uint64_t hash = 0xcbf29ce484222325;
     for (const char byte : content) {
@@ -38,31 +38,28 @@ void write_emitted(const Path& folder, const Contents& contents) {
     };
 
     OutputFiles files;
-    files.make_folder(folder / "launcher");
     std::string list(list_heading);
     for (const auto& [name, content] : contents) {
         if (taken(name) && !is_ours(name)) {
             refuse_to_replace(folder / name);
         }
+        files.make_folder((folder / name).parent_path());
         files.write(folder / name, content);
         list += list_line(name, content);
     }
     files.write(folder / list_name, list);
 
     // Sources left from another problem would be compiled with the rest.
-    std::vector<Path> stale;
-    for (const Path& place : {folder, folder / "launcher"}) {
-        for (const Path& file : fs::directory_iterator(place)) {
-            const std::string name = file.lexically_relative(folder);
-            if (!contents.contains(name) && earlier.find(" " + name + "\n") != std::string::npos &&
-                is_ours(name)) {
-                stale.push_back(file);
-            }
-        }
-    }
+    std::vector<Path> present(fs::directory_iterator(folder), {});
+    present.insert(present.end(), fs::recursive_directory_iterator(folder / "launcher"), {});
+    std::erase_if(present, [&](const Path& file) {
+        const std::string name = file.lexically_relative(folder);
+        return contents.contains(name) || earlier.find(" " + name + "\n") == std::string::npos ||
+               !is_ours(name);
+    });
     files.commit();
-    for (const Path& file : stale) {
-        fs::remove(file);
+    for (const Path& stale : present) {
+        fs::remove(stale);
     }
 }
 

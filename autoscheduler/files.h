@@ -12,7 +12,7 @@
 
 namespace saltern::lab {
 
-/// Past the limit a file is refused by its size, and a pipe once it has given that much.
+/// Refuses a file that is larger than the limit, and a pipe once it has delivered that much.
 inline std::string read_file(const Path& path, size_t most_mib = 64) {
     std::ifstream file(path, std::ios::binary);
     std::error_code not_regular;

@@ -21,7 +21,8 @@ namespace fs = std::filesystem;
 constexpr std::array full_disk_errors = {ENOSPC, EDQUOT, EFBIG};
 constexpr auto read_and_write = static_cast<fs::perms>(0666);
 
-/// Only root may give a file away. Where not even the group can be kept, its rights must not pass to another.
+/// Gives the file the old one's owner and mode. Only root may change the owner. If the group cannot be kept
+/// either, its permissions are dropped so that they do not pass to another group.
 bool take_over_rights(const Descriptor& file, const struct stat& old) {
     const bool same_group = fchown(file.number(), old.st_uid, old.st_gid) == 0 ||
                             fchown(file.number(), static_cast<uid_t>(-1), old.st_gid) == 0;

@@ -21,13 +21,13 @@ public:
     OutputFiles& operator=(const OutputFiles&) = delete;
     ~OutputFiles();
 
-    /// With any missing parents. Without a commit they are removed again.
+    /// Also creates any missing parents. Without a commit, the new folders are removed again.
     void make_folder(const Path& folder);
 
     /// These refuse a place that already has an output.
     void write(const Path& place, const std::function<void(std::ostream&)>& fill);
     void write(const Path& place, std::string_view text);
-    /// A new file may be run if the source may.
+    /// A new copy is executable if the source is.
     void copy(const Path& place, const Path& source);
 
     void commit();
@@ -49,14 +49,15 @@ private:
     std::list<File> files_;
 };
 
-/// One file by itself.
+/// Writes and commits a single file.
 void write_file(const Path& place, std::string_view text);
 
 /// Refuses, before any work is done, outputs that cannot be written or that would replace one of `inputs`.
 /// Empty paths stand for options that were not given.
 void check_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs = {});
 
-/// With the system's reason. A full disk is a failure of the machine, and anything else a bad request.
+/// Throws with the system's reason. A full disk counts as a failure of the machine, and anything else
+/// as an invalid request.
 [[noreturn]] void fail_to_write(const Path& path, int error = errno);
 
 /// Whether a program's messages give a full disk as a reason.

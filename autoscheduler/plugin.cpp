@@ -8,7 +8,7 @@ namespace saltern::lab {
 
 using namespace detail;
 
-Plugin::Plugin(const Path& library, const Table& stock) {
+Plugin::Plugin(const Path& library, const Operator& op, const Table& stock) {
     std::istringstream lines(read_file(Path(library).replace_extension(".row")));
     for (std::string& field : fields_) {
         std::getline(lines, field);
@@ -21,9 +21,21 @@ Plugin::Plugin(const Path& library, const Table& stock) {
         kernels_.push_back(reinterpret_cast<Kernel>(kernel));
     }
 
-    const auto& [target, name, pass, origin, recipe, problem, like] = fields_;
-    row_ = {name,     pass,    target, find_target(target).backend, origin, recipe, problem,
-            kernels_, nullptr, like};
+    const auto& [target, name, pass, origin, recipe, problem, like, definition] = fields_;
+    if (definition.empty()) {
+        variant_ = op.read_recipe(recipe);
+    }
+    row_ = {.name = name,
+            .pass = pass,
+            .target = target,
+            .backend = find_target(target).backend,
+            .origin = origin,
+            .recipe = recipe,
+            .problem = problem,
+            .kernels = kernels_,
+            .like = like,
+            .variant = variant_,
+            .definition = definition};
     for (const Implementation& other : stock) {
         if (other.backend == row_.backend && (other.target == target || row_.repack == nullptr)) {
             row_.repack = other.repack;

@@ -3,15 +3,15 @@
 #include <array>
 
 #include "autoscheduler/files.h"
-#include "saltern/implementation.h"
+#include "saltern/operator.h"
 
 namespace saltern::lab {
 
-/// A compiled candidate, loaded into this process for good.
+/// A compiled candidate, which stays loaded until the process ends.
 class Plugin {
 public:
-    /// `stock` lends it the repack kernels.
-    Plugin(const Path& library, const Table& stock);
+    /// The plug-in borrows its repack kernels from `stock`.
+    Plugin(const Path& library, const Operator& op, const Table& stock);
     Plugin(const Plugin&) = delete;
     Plugin& operator=(const Plugin&) = delete;
     ~Plugin() = default;
@@ -19,7 +19,8 @@ public:
     [[nodiscard]] Table table() const { return Table({&row_, 1}); }
 
 private:
-    std::array<std::string, 7> fields_;
+    std::array<std::string, 8> fields_;
+    std::vector<int> variant_;
     std::vector<Kernel> kernels_;
     Implementation row_;
 };

@@ -23,7 +23,7 @@ using detail::concat;
 
 constexpr int status_not_started = 127;
 
-/// A nameless file. Unlike a pipe, it never makes the child wait.
+/// Captures a child's output in an anonymous file, which unlike a pipe never blocks the child.
 class Capture {
 public:
     void stand_for(int stream) const { dup2(file_.number(), stream); }
@@ -38,7 +38,7 @@ private:
     Descriptor file_{memfd_create("saltern", MFD_CLOEXEC)};
 };
 
-/// A compiler's first error, or else all that was said.
+/// Shortens a compiler's messages to one line, which starts at the first error if there is one.
 std::string gist(std::string errors) {
     for (const std::string_view mark : {"saltern: ", "error: ", "Error: ", "Error:\n"}) {
         if (const size_t at = errors.find(mark); at != std::string::npos) {

@@ -16,7 +16,7 @@ struct Limits {
 struct Outcome {
     std::string output;
     std::string errors;
-    std::string fault;  ///< In a line, why it did not succeed. Empty if it did.
+    std::string fault;  ///< One line that says why the program failed, or empty.
     int status = 0;
 };
 
@@ -24,7 +24,7 @@ struct Outcome {
 /// of the program's, so that is thrown.
 Outcome run_program(const Command& command, const Limits& limits = {});
 
-/// Throws if the program fails: an invalid request if its status is 2, as Saltern's own programs' is.
+/// Throws if the program fails. Status 2 becomes an invalid request, as Saltern's own programs mean it.
 std::string output_of(const Command& command, const Limits& limits = {});
 
 Command operator+(Command left, const Command& right);

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "runtime/problem/autoschedulers.h"
+
 namespace saltern::lab {
 
 using detail::concat;
 
-Proposer::Proposer(std::vector<Start> starts, const std::vector<std::string>& autoschedulers,
+Proposer::Proposer(std::vector<StartingPoint> starts, const std::vector<std::string>& autoschedulers,
                    const Entry& entry)
     : starts_(std::move(starts)), entry_(entry), random_(entry.candidates.size()) {
-    for (const Start& start : starts_) {
+    for (const StartingPoint& start : starts_) {
         openings_.push_back({.recipe = start.recipe});
     }
     for (const std::string& autoscheduler : autoschedulers) {
@@ -20,22 +22,23 @@ Proposer::Proposer(std::vector<Start> starts, const std::vector<std::string>& au
     }
 }
 
-/// Recipes of one method have the same knobs.
-const Start& Proposer::start_of(const std::string& recipe) const {
+/// Finds the starting point with the recipe's method, and so with its knobs. It falls back on the first,
+/// since an earlier release's record may have another name for the method.
+const StartingPoint& Proposer::start_of(const std::string& recipe) const {
     const auto method = [](const std::string& text) { return text.substr(0, text.find(' ')); };
-    const auto found =
-        std::ranges::find(starts_, method(recipe), [&](const Start& start) { return method(start.recipe); });
+    const auto found = std::ranges::find(starts_, method(recipe),
+                                         [&](const StartingPoint& start) { return method(start.recipe); });
     return found != starts_.end() ? *found : starts_.front();
 }
 
-/// The same however the recipe is spelled.
+/// Returns a key that is the same however the recipe is spelled.
 std::string Proposer::identity(const Schedule& schedule) const {
     if (!schedule.autoscheduler.empty()) {
         return schedule.autoscheduler;
     }
-    std::string text = Problem::parse(schedule.recipe).name();
+    std::string text = Problem::parse(start_of(schedule.recipe).recipe).name();
     for (const Knob& knob : start_of(schedule.recipe).knobs) {
-        text += concat(" ", Start{schedule.recipe, {}}.value(knob));
+        text += concat(" ", StartingPoint{schedule.recipe, {}}.value(knob));
     }
     return text;
 }
@@ -44,7 +47,8 @@ Schedule Proposer::vary(const Schedule& leader) {
     if (!leader.autoscheduler.empty()) {
         // The beam searches can drop states at random, which gives another sample.
         const std::string plain = leader.autoscheduler.substr(0, leader.autoscheduler.find(" beam_size"));
-        const bool samples = plain.starts_with("Adams") || plain.starts_with("Anderson");
+        const detail::Autoscheduler* known = detail::find_autoscheduler(Problem::parse(plain));
+        const bool samples = known != nullptr && known->beam_search;
         return {.autoscheduler =
                     samples ? concat(plain,
                                      " beam_size=1 random_dropout=10 random_dropout_seed=", random_() % 1000)
@@ -54,7 +58,7 @@ Schedule Proposer::vary(const Schedule& leader) {
     Problem recipe = Problem::parse(leader.recipe);
     for (size_t turns = 1 + random_() % 2; turns > 0; --turns) {
         const Knob& knob = knobs[random_() % knobs.size()];
-        const int value = Start{recipe.text(), {}}.value(knob);
+        const int value = StartingPoint{recipe.text(), {}}.value(knob);
         const int step = std::max(1, value / 4);
         const auto moves = std::to_array({value - step, value + step, value / 2, value * 2});
         recipe.set(knob.name, concat(std::clamp(moves.at(random_() % moves.size()), knob.min, knob.max)));

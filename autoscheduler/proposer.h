@@ -12,18 +12,19 @@ namespace saltern::lab {
 /// variations on the leaders.
 class Proposer {
 public:
-    /// It refers to the entry, and repeats none of its candidates.
-    Proposer(std::vector<Start> starts, const std::vector<std::string>& autoschedulers, const Entry& entry);
+    /// The proposer keeps a reference to the entry, and repeats none of its candidates.
+    Proposer(std::vector<StartingPoint> starts, const std::vector<std::string>& autoschedulers,
+             const Entry& entry);
 
-    /// Nothing if all that is near the leaders has been tried.
+    /// Returns nothing once all variations on the leaders have been tried.
     std::optional<Schedule> next();
 
 private:
-    [[nodiscard]] const Start& start_of(const std::string& recipe) const;
+    [[nodiscard]] const StartingPoint& start_of(const std::string& recipe) const;
     [[nodiscard]] std::string identity(const Schedule& schedule) const;
     Schedule vary(const Schedule& leader);
 
-    std::vector<Start> starts_;
+    std::vector<StartingPoint> starts_;
     std::vector<Schedule> openings_;
     const Entry& entry_;
     std::set<std::string> tried_;

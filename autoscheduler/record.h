@@ -3,15 +3,15 @@
 // Tuning records. docs/tuning.md gives the format, and cmake/SalternAddLibrary.cmake reads it too.
 
 #include "autoscheduler/bench.h"
-#include "autoscheduler/workshop.h"
+#include "autoscheduler/compiler.h"
 
 namespace saltern::lab {
 
 struct Candidate {
     Schedule schedule;
     Score score = {};
-    double seconds = 0;       ///< Into the search.
-    std::string plugin = {};  ///< In an exported folder, its file there.
+    double seconds = 0;       ///< How far into the search it was tried.
+    std::string plugin = {};  ///< The plug-in's file name within an exported folder.
 };
 
 /// One problem's search on one target.
@@ -21,14 +21,14 @@ struct Entry {
     std::string target;
     std::string machine = {};
     std::string versions = {};
-    Schedule schedule = {};  ///< The winner: until the final round, the shipped kernel.
+    Schedule schedule = {};  ///< The winner, which is the shipped kernel until the final round.
     double ms = 0;
     double shipped_ms = 0;
     double speedup = 1;
-    double seconds = 0;  ///< Searched so far.
+    double seconds = 0;  ///< The time spent searching so far.
     std::vector<Candidate> candidates = {};
 
-    /// Those that have a time, the fastest first.
+    /// Returns the candidates that were timed, the fastest first.
     [[nodiscard]] std::vector<Candidate> ranking() const;
 
     [[nodiscard]] bool has_tried(const Schedule& wanted) const;
@@ -40,14 +40,14 @@ struct Record {
     static Record read(const Path& path);
     static Record read_if_there(const Path& path);
 
-    /// Reads the file, changes it and writes it back, while any other command that would waits.
+    /// Reads the file, changes it and writes it back, under a lock that makes other commands wait.
     static void update(const Path& path, const std::function<void(Record&)>& change);
 
-    /// Null if there is none.
+    /// Returns null if there is no such entry.
     Entry* find(const std::string& problem, const std::string& target);
 };
 
-/// A self-contained page.
+/// Returns a self-contained HTML page.
 std::string html_report(const Record& record);
 
 }  // namespace saltern::lab

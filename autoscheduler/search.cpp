@@ -16,11 +16,11 @@ constexpr double seconds_per_candidate = 0.4;
 constexpr size_t finalists = 4;
 constexpr double final_share = 0.08;
 
-// No one compile may eat the budget.
+// These limit each compile, so that one slow candidate cannot use up the budget.
 constexpr double compile_share = 0.15;
 constexpr double least_compile_seconds = 20;
 
-// Less than this over the shipped kernel may be noise.
+// A smaller speed-up over the shipped kernel may be noise.
 constexpr double winning_speedup = 1.02;
 
 }  // namespace
@@ -59,8 +59,7 @@ void Search::save(Verdict verdict) {
             detail::refuse("the record's times are from '", stored->machine, "', not '", entry_.machine,
                            "'; tune into another file");
         }
-        // Another command may be searching the same entry. Neither loses the other's candidates or its
-        // winner.
+        // Another command may be searching the same entry, so this keeps its candidates and its winner.
         Entry merged = verdict == Verdict::reached || stored->machine.empty() ? entry_ : *stored;
         merged.seconds = std::max(entry_.seconds, stored->seconds);
         merged.candidates = stored->candidates;
@@ -90,15 +89,15 @@ void Search::begin(const Bench& bench) {
     save(Verdict::pending);
 }
 
-void Search::explore(const Workshop& workshop, int threads, double until, const Compiled& compiled) {
-    std::vector<std::string> autoschedulers = autoschedulers_for(workshop.target());
+void Search::explore(const Compiler& compiler, int threads, double until, const Compiled& compiled) {
+    std::vector<std::string> autoschedulers = autoschedulers_for(compiler.target());
     for (std::string& autoscheduler : autoschedulers) {
-        autoscheduler = for_threads(autoscheduler, workshop.target(), threads);
+        autoscheduler = for_threads(autoscheduler, compiler.target(), threads);
     }
-    Proposer proposer(workshop.starts(), autoschedulers, entry_);
+    Proposer proposer(compiler.starting_points(), autoschedulers, entry_);
     const auto cores = static_cast<size_t>(std::min(Context().threads(), 8));
     while (elapsed() < until || entry_.candidates.empty()) {
-        // A compile on each core, and then nothing beside the measurements.
+        // Each core compiles one candidate. All finish before any is timed, so none disturbs a timing.
         const double limit =
             std::max(least_compile_seconds, std::min(compile_share * budget_, until - elapsed()));
         std::vector<std::future<std::pair<Candidate, Path>>> batch;
@@ -106,7 +105,7 @@ void Search::explore(const Workshop& workshop, int threads, double until, const 
             batch.push_back(std::async(std::launch::async, [&, candidate = Candidate{*next}]() mutable {
                 Path plugin;
                 try {
-                    plugin = workshop.compile(candidate.schedule, limit);
+                    plugin = compiler.compile(candidate.schedule, limit);
                 } catch (const ScheduleError& error) {
                     candidate.score.fault = error.what();
                 }
@@ -159,23 +158,23 @@ void Search::final_round(const Bench& bench, const std::function<Path(Candidate&
     save(Verdict::reached);
 }
 
-void Search::tune(const Workshop& workshop, const Bench& bench) {
-    shipped_ = {.constants = "none", .recipe = workshop.starts().front().recipe};
+void Search::tune(const Compiler& compiler, const Bench& bench) {
+    shipped_ = {.constants = "none", .recipe = compiler.starting_points().front().recipe};
     begin(bench);
-    explore(workshop, bench.threads, (1 - final_share) * budget_ - 2,
+    explore(compiler, bench.threads, (1 - final_share) * budget_ - 2,
             [&](Candidate& candidate, const Path& plugin) { candidate.score = score(bench, plugin); });
     final_round(bench, [&](Candidate& candidate) {
         try {
-            return workshop.compile(candidate.schedule, Limits().seconds);
+            return compiler.compile(candidate.schedule, Limits().seconds);
         } catch (const ScheduleError&) {
             return Path();  // An earlier version's candidate may no longer compile.
         }
     });
 }
 
-void Search::export_to(const Workshop& workshop, int threads, const Path& folder) {
-    entry_.schedule = {.constants = "none", .recipe = workshop.starts().front().recipe};
-    explore(workshop, threads, budget_, [&](Candidate& candidate, const Path& plugin) {
+void Search::export_to(const Compiler& compiler, int threads, const Path& folder) {
+    entry_.schedule = {.constants = "none", .recipe = compiler.starting_points().front().recipe};
+    explore(compiler, threads, budget_, [&](Candidate& candidate, const Path& plugin) {
         candidate.plugin = plugin.parent_path().filename().string() + ".so";
         OutputFiles files;
         for (const char* extension : {".so", ".row"}) {

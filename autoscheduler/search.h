@@ -12,17 +12,17 @@ class Search {
 public:
     using Progress = std::function<void(const Entry&, const Candidate& latest)>;
 
-    /// Resumes the record's entry for the same problem and target, if there is one. The budget counts the
-    /// seconds that this has had already.
+    /// Resumes the record's entry for the same problem and target, if there is one. The time already spent on
+    /// that entry counts against the budget.
     Search(Path record, Entry entry, double budget, Progress progress);
 
     [[nodiscard]] const Entry& entry() const { return entry_; }
 
-    /// Compiles and measures here.
-    void tune(const Workshop& workshop, const Bench& bench);
+    /// Compiles and measures candidates on this machine.
+    void tune(const Compiler& compiler, const Bench& bench);
 
-    /// Only compiles, into the folder.
-    void export_to(const Workshop& workshop, int threads, const Path& folder);
+    /// Compiles candidates into the folder, for another machine to measure.
+    void export_to(const Compiler& compiler, int threads, const Path& folder);
 
     /// Only measures what `export_to` left in the folder.
     void import_from(const Entry& exported, const Path& folder, const Bench& bench);
@@ -35,7 +35,7 @@ private:
     void save(Verdict verdict);
     void add(Candidate candidate);
     void begin(const Bench& bench);
-    void explore(const Workshop& workshop, int threads, double until, const Compiled& compiled);
+    void explore(const Compiler& compiler, int threads, double until, const Compiled& compiled);
     [[nodiscard]] Score score(const Bench& bench, const Path& plugin) const;
     /// `plugin_of` gives an empty path for a candidate that cannot take part.
     void final_round(const Bench& bench, const std::function<Path(Candidate&)>& plugin_of);

@@ -62,7 +62,7 @@ Target parse_target(std::string_view text, const ContextOptions& options) {
         return {&find_target(nearest_target(name)), name};
     }
     const TargetInfo& info = find_target(name == "host" ? host_target(options) : name);
-    return {&info, info.backend != Backend::cpu ? own_system : info.name == "arm" ? arm : x86};
+    return {&info, info.system.empty() ? own_system : std::string(info.system)};
 }
 
 }  // namespace saltern::lab

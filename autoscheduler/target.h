@@ -14,14 +14,12 @@ struct Target {
 
     [[nodiscard]] std::string name() const { return std::string(info->name); }
 
-    /// "x86", "arm", "cuda" or "opencl": whose schedules it takes.
-    [[nodiscard]] std::string back_end() const { return name().substr(0, name().find('-')); }
-
     /// The GNU tool of that name for the target's architecture.
     [[nodiscard]] std::string tool(std::string_view name) const;
 };
 
-/// `host`, one of Saltern's targets, or a Halide target string. `host` follows the options' back end and cap.
+/// Accepts `host`, one of Saltern's targets, or a Halide target string. `host` follows the options'
+/// back end and `max_isa`.
 Target parse_target(std::string_view text, const ContextOptions& options = {});
 
 }  // namespace saltern::lab

@@ -1,6 +1,6 @@
 # cmake -DNM=... -DOBJECT=... -DMAPS=... -P PrefixSymbols.cmake
 # Writes the objcopy maps MAPS.<back end>.map, which put "saltern_" before every symbol that Halide's runtime
-# defines, and send a GPU kernel's calls to runtime/device/halide_hooks.cpp.
+# defines, and send a GPU kernel's calls to runtime/core/gpu_hooks.cpp.
 
 execute_process(COMMAND ${NM} --defined-only --extern-only --format=posix ${OBJECT}
                 OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)

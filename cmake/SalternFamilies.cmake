@@ -1,40 +1,59 @@
 # An operator family is declared once, in runtime/<family>/family.cmake. Every list follows from that.
 
 #[[
-_saltern_declare_family(<family> OPERATORS <operator>:<pass>... PROBLEM_SOURCES <file>... SOURCES <file>... [USES <family>])
+_saltern_declare_family(<family> OPERATORS <operator>:<pass>... PROBLEM_SOURCES <file>... SOURCES <file>...)
 
-A pass names the kernels that serve an operator, and starts with the family's name. Generators compile in
-PROBLEM_SOURCES too. USES names a family whose kernels this one's generators also make.
+A pass names the kernels that serve an operator. saltern/<family>.h declares the operators. Generators compile in
+PROBLEM_SOURCES too.
 ]]
 macro(_saltern_declare_family family)
-    cmake_parse_arguments(${family} "" "USES" "OPERATORS;PROBLEM_SOURCES;SOURCES" ${ARGN})
-    list(TRANSFORM ${family}_OPERATORS REPLACE ".*:" "" OUTPUT_VARIABLE ${family}_PASSES)
-    list(REMOVE_DUPLICATES ${family}_PASSES)
-    list(APPEND operators ${${family}_OPERATORS})
-    list(APPEND problem_sources ${${family}_PROBLEM_SOURCES})
-    list(APPEND launcher_sources ${${family}_SOURCES})
+    cmake_parse_arguments(declared "" "" "OPERATORS;PROBLEM_SOURCES;SOURCES" ${ARGN})
+    _saltern_declare_header(${family} ${family} ${declared_OPERATORS})
+    list(APPEND problem_sources ${declared_PROBLEM_SOURCES})
+    list(APPEND launcher_sources ${declared_SOURCES})
     list(TRANSFORM problem_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/ REGEX "^[^/]")
     list(TRANSFORM launcher_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/ REGEX "^[^/]")
 endmacro()
 
-# Sets `out` to a line for each <operator>:<pass>, in which <operator>, <pass> and <family> stand for its names.
+#[[
+_saltern_declare_header(<header> <family> <operator>:<pass>...)
+
+Operators of a family that saltern/<header>.h declares. They have a reference, test problems and a list in the C
+interface under that name. Each joins `operators` as <operator>:<pass>:<header>:<family>.
+]]
+macro(_saltern_declare_header header family)
+    set(${header}_OPERATORS ${ARGN})
+    list(TRANSFORM ${header}_OPERATORS APPEND :${header}:${family})
+    list(APPEND operators ${${header}_OPERATORS})
+    list(APPEND headers ${header})
+endmacro()
+
+# Sets `out` to a line for each of these operators, in which <operator>, <pass> and <header> stand for its names.
 function(_saltern_for_each_operator out line)
     set(text "")
-    foreach(operator IN LISTS ARGN)
-        string(REGEX MATCH "(.*):(([^_]*).*)" ignored ${operator})
-        string(REPLACE <operator> ${CMAKE_MATCH_1} filled "${line}")
-        string(REPLACE <pass> ${CMAKE_MATCH_2} filled "${filled}")
-        string(REPLACE <family> ${CMAKE_MATCH_3} filled "${filled}")
+    foreach(entry IN LISTS ARGN)
+        _saltern_unpack_operator(${entry})
+        string(REPLACE <operator> ${operator} filled "${line}")
+        string(REPLACE <pass> ${pass} filled "${filled}")
+        string(REPLACE <header> ${header} filled "${filled}")
         string(APPEND text "${filled}\n")
     endforeach()
     set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Each family defines a function <family><suffix> of that `type`. This adds to `target` the definition of
+# Sets `out` to the passes of these operators.
+function(_saltern_passes_of out)
+    _saltern_for_each_operator(passes "<pass>" ${ARGN})
+    string(REGEX MATCHALL "[^\n]+" passes "${passes}")
+    list(REMOVE_DUPLICATES passes)
+    set(${out} ${passes} PARENT_SCOPE)
+endfunction()
+
+# Each header has a function <header><suffix> of that `type`. This adds to `target` the definition of
 # `type* function(std::string_view operator_name)`, which finds an operator's.
-function(_saltern_add_family_lookup target header namespace type function suffix)
-    _saltern_for_each_operator(declarations "${type} <family>${suffix};" ${operators})
-    _saltern_for_each_operator(entries "        {\"<operator>\", <family>${suffix}}," ${operators})
+function(_saltern_add_lookup target declared_in namespace type function suffix)
+    _saltern_for_each_operator(declarations "${type} <header>${suffix};" ${operators})
+    _saltern_for_each_operator(entries "        {\"<operator>\", <header>${suffix}}," ${operators})
     configure_file(${PROJECT_SOURCE_DIR}/cmake/templates/family_lookup.cpp.in ${function}.cpp @ONLY)
     target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
 endfunction()

@@ -1,5 +1,6 @@
 # Each family has a generator program for each back end, as in saltern_correlation_x86_generator.
 set(back_ends arm cuda opencl x86)
+set(kinds cpu gpu gpu cpu)
 
 # Generators spend their time in libHalide, so optimising them would only slow the build.
 add_compile_options(-O0)
@@ -7,15 +8,23 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 set(schedules ${PROJECT_SOURCE_DIR}/schedules)
 
 add_library(saltern_generators STATIC
+    common/definition.cpp
     common/driver.cpp
     common/epilogue.cpp
-    common/gpu_lowering.cpp
-    common/prefetch.cpp
-    common/schedule_reader.cpp
-    common/schedule_writer.cpp
+    common/kernel_generator.cpp
+    common/object_file.cpp
     common/storage.cpp
-    common/unit.cpp
-    common/whole_vectors.cpp)
+    lowering/barriers.cpp
+    lowering/expressions.cpp
+    lowering/gpu_stage_checks.cpp
+    lowering/loops.cpp
+    lowering/module.cpp
+    lowering/opencl_views.cpp
+    lowering/prefetch.cpp
+    lowering/schedule_reader.cpp
+    lowering/schedule_writer.cpp
+    lowering/thread_registers.cpp
+    lowering/whole_vectors.cpp)
 _saltern_compile_by_folder(saltern_generators)
 target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems CLI11::CLI11 ${CMAKE_DL_LIBS})
@@ -42,35 +51,20 @@ endfunction()
 _saltern_add_generator_part(runtime common/halide_runtime.cpp)
 _saltern_add_generator(runtime runtime)
 
-# A program is a family's main file and algorithms, the loop nests for a CPU or a GPU, and the back end's own file
-# if it has one.
+# A program is a family's folder here, its loop nests for a CPU or a GPU, and its file for the back end.
 foreach(family probe repack ${families})
     file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/generator.cpp$")
-    _saltern_add_generator_part(${family}_main ${family}/generator.cpp)
-    if(sources)
-        _saltern_add_generator_part(${family} ${sources})
-    endif()
+    _saltern_add_generator_part(${family} ${sources})
     foreach(kind cpu gpu)
-        file(GLOB sources CONFIGURE_DEPENDS ${schedules}/common/${kind}_${family}*.cpp)
+        file(GLOB sources CONFIGURE_DEPENDS ${schedules}/${kind}/${family}.cpp ${schedules}/${kind}/${family}_*.cpp)
         _saltern_add_generator_part(${family}_${kind} ${sources})
     endforeach()
-    foreach(back_end IN LISTS back_ends)
-        if(EXISTS ${schedules}/${back_end}/${family}.cpp)
+    foreach(back_end kind IN ZIP_LISTS back_ends kinds)
+        set(parts ${family} ${family}_${kind})
+        if(family IN_LIST families)  # The other two have no knobs, and so no variants.
             _saltern_add_generator_part(${family}_${back_end} ${schedules}/${back_end}/${family}.cpp)
+            list(APPEND parts ${family}_${back_end})
         endif()
-        set(kind gpu)
-        if(back_end MATCHES "arm|x86")
-            set(kind cpu)
-        endif()
-        set(parts ${family}_main)
-        foreach(each ${family} ${${family}_USES})
-            foreach(part ${each} ${each}_${kind} ${each}_${back_end})
-                if(TARGET saltern_${part}_part)
-                    list(APPEND parts ${part})
-                endif()
-            endforeach()
-        endforeach()
         _saltern_add_generator(${family}_${back_end} ${parts})
     endforeach()
 endforeach()

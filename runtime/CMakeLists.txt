@@ -17,25 +17,26 @@ add_library(saltern_core STATIC
     core/arena.cpp
     core/buffer.cpp
     core/context.cpp
+    core/copy.cpp
+    core/definition_launcher.cpp
+    core/dry_run.cpp
     core/event.cpp
+    core/gpu_hooks.cpp
     core/kernel_call.cpp
     core/overlap.cpp
     core/plan.cpp
     core/process.cpp
-    core/rehearsal.cpp
     core/run.cpp
+    core/staging.cpp
     core/table.cpp
     core/thread_pool.cpp
     core/view_checks.cpp
     core/workspace.cpp
     device/cuda_device.cpp
     device/device_workspace.cpp
-    device/halide_hooks.cpp
     device/opencl_device.cpp
     device/opencl_kernels.cpp
     probe/operator.cpp
-    repack/repack.cpp
-    repack/staging.cpp
     ${launcher_sources}
     ${halide_runtime}.o)
 add_library(saltern::core ALIAS saltern_core)
@@ -56,33 +57,39 @@ target_include_directories(saltern SYSTEM PUBLIC $<BUILD_INTERFACE:${SALTERN_DLP
 
 # Defines saltern_<name>_operators().
 function(_saltern_add_operator_list name)
-    _saltern_for_each_operator(includes "#include \"saltern/<family>.h\"" ${ARGN})
+    _saltern_for_each_operator(includes "#include \"saltern/<header>.h\"" ${ARGN})
     _saltern_for_each_operator(entries "    {&<operator>_operator, <pass>_implementations}," ${ARGN})
     configure_file(${PROJECT_SOURCE_DIR}/cmake/templates/operators.cpp.in ${name}_operators.cpp @ONLY)
     target_sources(saltern PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_operators.cpp)
 endfunction()
 
-# Defines <pass>_implementations() for each pass.
-function(_saltern_add_stock family targets)
-    foreach(pass IN LISTS ARGN)
+# Defines <pass>_implementations() for each pass of the header's operators.
+function(_saltern_add_tables header targets)
+    _saltern_passes_of(passes ${${header}_OPERATORS})
+    foreach(pass IN LISTS passes)
         set(units "")
-        _saltern_add_pass(saltern units ${family} ${pass} "${targets}")
-        _saltern_add_table(saltern saltern::${pass}_implementations saltern/${family}.h "${units}")
+        _saltern_add_pass(saltern units ${pass} "${targets}")
+        _saltern_add_table(saltern saltern::${pass}_implementations saltern/${header}.h "${units}")
     endforeach()
 endfunction()
 
-foreach(family IN LISTS SALTERN_FAMILIES)
-    if(NOT family IN_LIST families)
-        message(FATAL_ERROR "SALTERN_FAMILIES holds '${family}', and the families are ${families}")
+foreach(header IN LISTS SALTERN_FAMILIES)
+    if(NOT header IN_LIST headers)
+        message(FATAL_ERROR "SALTERN_FAMILIES holds '${header}', and the choices are ${headers}")
     endif()
 endforeach()
-foreach(family IN LISTS families)
-    if(NOT SALTERN_FAMILIES OR family IN_LIST SALTERN_FAMILIES)
-        _saltern_add_stock(${family} "${SALTERN_TARGETS}" ${${family}_PASSES})
+foreach(header IN LISTS headers)
+    if(NOT SALTERN_FAMILIES OR header IN_LIST SALTERN_FAMILIES)
+        _saltern_add_tables(${header} "${SALTERN_TARGETS}")
     else()
-        _saltern_add_stock(${family} "" ${${family}_PASSES})
+        _saltern_add_tables(${header} "")
     endif()
-    _saltern_add_operator_list(${family} ${${family}_OPERATORS})
+    _saltern_add_operator_list(${header} ${${header}_OPERATORS})
 endforeach()
-_saltern_add_stock(probe "${SALTERN_TARGETS}" probe)
+
+set(units "")
+foreach(target IN LISTS SALTERN_TARGETS)
+    _saltern_add_kernels(saltern units probe probe ${target} --pass probe)
+endforeach()
+_saltern_add_table(saltern saltern::probe_implementations saltern/probe.h "${units}")
 _saltern_add_operator_list(all ${operators})

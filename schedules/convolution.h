@@ -1,23 +1,39 @@
 #pragma once
 
-// A generator program links one back end's recipes, and the loop nests in common/ for a CPU or for a GPU.
+// A generator program links one target's convolution.cpp, and the loop nests for a CPU or for a GPU.
 
-#include <vector>
-
-#include "generators/common/prefetch.h"
 #include "generators/convolution/stages.h"
-#include "runtime/problem/targets.h"
-#include "schedules/named_recipe.h"
+#include "generators/lowering/prefetch.h"
 
 namespace saltern::convolution {
 
-using schedules::NamedRecipe;
+using Variants = std::vector<detail::NamedVariant<Variant>>;
 
-/// In order of preference. The last takes every problem.
-std::vector<NamedRecipe> recipes(const detail::TargetInfo& target);
+// Each target defines these three.
 
-generators::Prefetches schedule(TiledStages& stages, const Tiling& tiling, const detail::TargetInfo& target);
+/// The sweep's tiles, in order of preference. The last takes every problem.
+Variants variants(const detail::TargetInfo& target);
+
+generators::Prefetches schedule(SweepStages& stages, const Tiling& tiling, const detail::TargetInfo& target);
+
+namespace winograd {
+
+Variant transform_variant(int tile, const detail::TargetInfo& target);
+
+}  // namespace winograd
+
+// The other kernels have no register tile, so all CPUs share their schedules, and so do all GPUs.
+
 void schedule(RowSumStages& stages, const detail::TargetInfo& target);
 void schedule_fill(Func& zeros, const detail::TargetInfo& target);
+
+namespace winograd {
+
+generators::Prefetches schedule(Transform& stages, const Halide::ImageParam& source, const Variant& variant,
+                                const detail::TargetInfo& target);
+generators::Prefetches schedule(OutputStages& stages, const Halide::ImageParam& source,
+                                const Variant& variant, const detail::TargetInfo& target);
+
+}  // namespace winograd
 
 }  // namespace saltern::convolution

@@ -1,31 +1,26 @@
 #pragma once
 
-// A generator program links one back end's recipes, and the loop nests in common/ for a CPU or for a GPU.
-
-#include <vector>
+// Each target's correlation.cpp defines these, and a generator program links one of them.
 
 #include "generators/correlation/stages.h"
-#include "runtime/problem/targets.h"
-#include "schedules/named_recipe.h"
 
 namespace saltern::correlation {
 
-using schedules::NamedRecipe;
+using Variants = std::vector<detail::NamedVariant<Variant>>;
 
-/// In order of preference. The last takes every problem.
-std::vector<NamedRecipe> forward_recipes(const detail::TargetInfo& target);
-std::vector<NamedRecipe> backward_recipes(const detail::TargetInfo& target);
+/// The variants are in order of preference, and the last takes every problem.
+Variants forward_variants(const detail::TargetInfo& target);
+Variants backward_variants(const detail::TargetInfo& target);
 
-/// What a schedule has to go on.
-struct Setting {
+struct Tiling {
     const detail::TargetInfo& target;
-    Recipe recipe;
+    Variant variant;
     Shape shape;
-    Expr block_columns;  ///< The launcher's `Blocking`.
+    Expr block_columns;  ///< A CPU's task is this many register tiles wide, and `block_rows` high.
     Expr block_rows;
 };
 
-void schedule(ForwardStages& stages, const Setting& setting);
-void schedule(BackwardStages& stages, const Setting& setting);
+void schedule(ForwardStages& stages, const Tiling& tiling);
+void schedule(BackwardStages& stages, const Tiling& tiling);
 
 }  // namespace saltern::correlation

@@ -1,23 +1,19 @@
 #pragma once
 
-// A generator program links the recipes and the loop nest in common/ for a CPU or for a GPU.
+// Each target's lrn.cpp defines these, and a generator program links one of them.
 
-#include "generators/common/prefetch.h"
+#include "generators/lowering/prefetch.h"
 #include "generators/lrn/stages.h"
-#include "schedules/named_recipe.h"
 
 namespace saltern::lrn {
 
-using schedules::NamedRecipe;
+using Variants = std::vector<detail::NamedVariant<Variant>>;
 
-/// In order of preference.
-std::vector<NamedRecipe> recipes(const detail::TargetInfo& target);
-
-/// Whether each recipe also has a kernel for bf16. Otherwise that goes through copies, as f16 always does.
-bool takes_bf16(const detail::TargetInfo& target);
+/// The variants serve both passes, and are in order of preference.
+Variants variants(const detail::TargetInfo& target);
 
 /// `task` is what a CPU's task covers.
-generators::Prefetches schedule(Stages& stages, const Recipe& recipe, const PerAxis& task,
+generators::Prefetches schedule(Stages& stages, const Variant& variant, const PerAxis<Expr>& task,
                                 const detail::TargetInfo& target);
 
 }  // namespace saltern::lrn

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <Halide.h>
-
+#include "generators/probe/stages.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::probe {
 
-struct Stages {
-    Halide::Var x{"x"};
-    Halide::RDom rounds;
-    Halide::Func chain{"chain"};
-    Halide::Func output{"probed"};
-};
-
+/// The probe has no knobs, so all CPUs share one schedule, and all GPUs another.
 void schedule(Stages& stages, const detail::TargetInfo& target);
 
 }  // namespace saltern::probe

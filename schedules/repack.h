@@ -1,22 +1,12 @@
 #pragma once
 
-#include <Halide.h>
-
-#include "generators/common/prefetch.h"
+#include "generators/lowering/prefetch.h"
+#include "generators/repack/stages.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::repack {
 
-/// The copy is densest along x, and the source along x or y.
-struct Stages {
-    Halide::Var x{"x"};
-    Halide::Var y{"y"};
-    Halide::Var z{"z"};
-    Halide::Var w{"w"};
-    Halide::Func loaded{"loaded"};  ///< The source, as f32 if it is to be converted.
-    Halide::Func output{"repacked"};
-};
-
+/// Repacking has no knobs, so all CPUs share one schedule, and all GPUs another.
 generators::Prefetches schedule(Stages& stages, const Halide::OutputImageParam& source,
                                 const detail::TargetInfo& target);
 

@@ -38,13 +38,22 @@ saltern_add_library(fixed_kernels
              "lrn_backward shape=1x9x5x7 size=4 alpha=2 beta=0.6"
              "col2vol shape=1x2x5x7 kernel=2 stride=2,1 average=true")
 
+list(TRANSFORM headers APPEND /definitions.txt OUTPUT_VARIABLE definition_lists)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${definition_lists})
+set(defined_problems "")
+foreach(list IN LISTS definition_lists)
+    file(STRINGS ${list} problems REGEX "^[^#]")
+    list(APPEND defined_problems ${problems})
+endforeach()
+list(GET cpu_targets -1 plainest_target)
+saltern_add_library(definition_kernels PROBLEMS ${defined_problems} TARGETS ${plainest_target} SCHEDULE Mullapudi2016)
+
 set(units "")
 if(cuda IN_LIST SALTERN_TARGETS)
     _saltern_add_kernel_library(cuda_schedules cuda-on-opencl)
-    foreach(family IN LISTS families)
-        foreach(pass IN LISTS ${family}_PASSES)
-            _saltern_add_pass(cuda_schedules units ${family} ${pass} cuda-on-opencl)
-        endforeach()
+    _saltern_passes_of(passes ${operators})
+    foreach(pass IN LISTS passes)
+        _saltern_add_pass(cuda_schedules units ${pass} cuda-on-opencl)
     endforeach()
 else()
     _saltern_add_kernel_library(cuda_schedules "")
@@ -52,7 +61,7 @@ endif()
 _saltern_add_table(cuda_schedules saltern::test::cuda_on_opencl tests/support/cuda_on_opencl.h "${units}")
 target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
 
-list(TRANSFORM families APPEND /problems.cpp OUTPUT_VARIABLE problem_lists)
+list(TRANSFORM headers APPEND /problems.cpp OUTPUT_VARIABLE problem_lists)
 add_library(saltern_test_support STATIC
     support/forced.cpp
     support/guarded_memory.cpp
@@ -61,19 +70,20 @@ add_library(saltern_test_support STATIC
     support/sweeping.cpp
     ${problem_lists})
 _saltern_compile_by_folder(saltern_test_support)
-_saltern_add_family_lookup(saltern_test_support tests/support/family_problems.h saltern::test ListProblems
-                           problem_lister _problems)
+_saltern_add_lookup(saltern_test_support tests/support/family_problems.h saltern::test ListProblems problem_lister
+                    _problems)
 # The work is in the libraries, so optimising the tests themselves would only slow the build.
 target_compile_options(saltern_test_support PRIVATE -O1 INTERFACE -O0)
 target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
                                                   Halide::Runtime)
 
-list(TRANSFORM families APPEND /*_test.cpp OUTPUT_VARIABLE family_tests)
+list(TRANSFORM headers APPEND /*_test.cpp OUTPUT_VARIABLE family_tests)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp foreign/*_test.cpp ${family_tests})
 add_executable(saltern_tests ${test_sources} foreign.h)
 set_target_properties(saltern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 target_include_directories(saltern_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${SALTERN_OPENCL_HEADERS})
-target_link_libraries(saltern_tests PRIVATE fixed_kernels saltern_test_support ${CMAKE_CURRENT_BINARY_DIR}/foreign.a)
+target_link_libraries(saltern_tests PRIVATE definition_kernels fixed_kernels saltern_test_support
+                                            ${CMAKE_CURRENT_BINARY_DIR}/foreign.a)
 
 function(add_library_test name filter)
     add_test(NAME ${name} COMMAND saltern_tests --gtest_brief=1 --gtest_filter=${filter})
@@ -137,6 +147,14 @@ if(x86-avx2 IN_LIST SALTERN_TARGETS AND auto IN_LIST SALTERN_SCHEDULES)
     target_link_libraries(saltern_tests PRIVATE tuned_kernels searched_kernels saved_kernels)
 endif()
 
+if(NOT SALTERN_HOST_BUILD)
+    add_executable(saltern_lowering_tests lowering/cpu_test.cpp lowering/gpu_test.cpp lowering/lowering.cpp)
+    _saltern_compile_by_folder(saltern_lowering_tests)
+    target_compile_options(saltern_lowering_tests PRIVATE -O0)
+    target_link_libraries(saltern_lowering_tests PRIVATE saltern_generators GTest::gmock_main)
+    add_test(NAME lowering COMMAND saltern_lowering_tests --gtest_brief=1)
+endif()
+
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 function(add_python_test suite)
     add_test(NAME ${suite} COMMAND Python::Interpreter -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
@@ -151,6 +169,7 @@ if(SALTERN_PYTHON)
     add_python_test(python COST 6 ENVIRONMENT_MODIFICATION PYTHONPATH=set:${PROJECT_BINARY_DIR}/python)
 endif()
 if(NOT SALTERN_HOST_BUILD)
+    add_python_test(structure)
     add_python_test(back_ends COST 7 DEPENDS opencl)  # The bundle has a time limit, and needs PoCL's cache warm.
     # These run this build's own `cmake --build`, so they take turns, and start early.
     add_python_test(lab RESOURCE_LOCK build COST 11)

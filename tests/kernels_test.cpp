@@ -82,14 +82,12 @@ protected:
     void offer(Spy& spy, const std::vector<std::string>& problems) {
         const Implementation& row = GetParam().row;
         for (const auto& [each, implementations] : all_operators()) {
-            if (each->pass != row.pass || all_have_run(row.kernels)) {
+            if (!each->is_served_by(row) || all_have_run(row.kernels)) {
                 continue;
             }
             set_operator(*each);
-            // An autoscheduled class has no bias of its own, whose gradient has a kernel.
-            const char* more = !row.like.empty() && each->name.ends_with("weights") ? " bias=true" : "";
             for (const std::string& keys : or_sizes_of_class(problems)) {
-                if (const std::optional<Plan> plan = try_plan(adapted(keys, more))) {
+                if (const std::optional<Plan> plan = try_plan(adapted(keys))) {
                     run_if_new(spy, *plan);
                 }
             }

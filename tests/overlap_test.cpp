@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "runtime/core/view_algebra.h"
+#include "runtime/contract/view_algebra.h"
 #include "tests/support/family_problems.h"
 #include "tests/support/support.h"
 

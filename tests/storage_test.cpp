@@ -64,5 +64,19 @@ TEST(Reference, NoticesAWrongOrUnwrittenElement) {
     EXPECT_THAT(trial.judge(reference::blank_outputs(plan.signature())).fault, HasSubstr("nan"));
 }
 
+TEST(Reference, TakesOnlyTheRightInfinityForAnOverflow) {
+    for (const char* problem : {"lrn shape=1x1x1 size=1 k=1e-6 alpha=0 beta=20",
+                                "lrn shape=1x1x1 size=1 k=1e-6 alpha=0 beta=1 dtype=f16"}) {
+        const Signature signature = plan_for(problem).signature();
+        std::vector tensors = {HostTensor(signature.type, {1, 1, 1})};
+        tensors[0].set(0, -0.5);
+        const reference::Trial trial(signature, tensors);
+        for (const double result : {-INFINITY, INFINITY, NAN, -1.0F}) {
+            tensors[0].set(0, result);
+            EXPECT_EQ(trial.judge(tensors).fault.empty(), result == -INFINITY) << problem << ": " << result;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace saltern::test

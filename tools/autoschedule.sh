@@ -1,23 +1,23 @@
 #!/usr/bin/env bash
 # Saves the best working autoscheduled schedule of each class for each back end. `./dev autoschedule` runs this.
-# usage: autoschedule.sh [PATTERN of passes]
+# usage: autoschedule.sh [PATTERN of operators]
 set -euo pipefail
 emulated=(--runner 'qemu-aarch64 -L /usr/aarch64-linux-gnu' --program build/arm/bin/saltern)
 
-sed '/^#/d; /^$/d' schedules/auto/classes.txt | while read -r pass problem; do
-    [[ $pass =~ ${1:-.} ]] || continue
+sed '/^#/d; /^$/d' schedules/auto/classes/*.txt | while read -r operator keys; do
+    [[ $operator =~ ${1:-.} ]] || continue
     save() {
-        printf '\n== %s for %s\n' "$pass" "$1"
+        printf '\n== %s for %s\n' "$operator" "$1"
         mkdir -p "schedules/auto/$1"
-        build/bin/saltern autoschedule "$problem" --limit 120 -o "schedules/auto/$1/$pass.schedule" "${@:2}"
+        build/bin/saltern autoschedule "$operator $keys" --limit 120 -o "schedules/auto/$1/$operator.schedule" "${@:2}"
     }
     save x86 --target host
     save opencl --target opencl
     # Without a GPU, CUDA's can only be checked and timed through OpenCL.
     save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)"
     # Emulated time means nothing, so ARM takes the autoscheduler that won on x86.
-    winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$pass.schedule")
-    # Adams2019's overlapping tasks round this pass differently there, so that runs do not repeat.
-    [[ $pass != winograd_output ]] || winner=Li2018
+    winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$operator.schedule")
+    # Adams2019's overlapping tasks round this operator differently there, so that runs do not repeat.
+    [[ $operator != winograd_output ]] || winner=Li2018
     save arm --target arm --autoscheduler "$winner" "${emulated[@]}"
 done

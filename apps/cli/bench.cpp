@@ -7,7 +7,7 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/measure.h"
 #include "apps/cli/text_table.h"
-#include "tests/reference/trial.h"
+#include "reference/trial.h"
 
 namespace saltern::cli {
 namespace {

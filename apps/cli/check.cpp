@@ -5,9 +5,9 @@
 
 #include "apps/cli/commands.h"
 #include "apps/cli/text_table.h"
+#include "reference/binding.h"
+#include "reference/trial.h"
 #include "saltern/error.h"
-#include "tests/reference/binding.h"
-#include "tests/reference/trial.h"
 
 namespace saltern::cli {
 namespace {
@@ -22,7 +22,7 @@ std::vector<Plan> all_plans(const Request& request, const Context& context, cons
     std::vector<Plan> plans = {Plan(context, op, problem, table)};
     for (const Implementation& row : table) {
         try {
-            if (row.name != plans.front().implementation().name) {
+            if (op.is_served_by(row) && row.name != plans.front().implementation().name) {
                 plans.emplace_back(context, op, problem, table.only(row.name));
             }
         } catch (const Error& error) {
@@ -54,9 +54,11 @@ int check(const Request& request) {
         const reference::Trial trial(signature, reference::random_inputs(signature), most_compared);
         const std::string ok = trial.compares_all() ? "ok" : "ok, sampled";
         for (const Plan& plan : plans) {
-            const auto [fault, worst] = trial.judge(reference::evaluate(plan, trial.inputs()));
+            const auto [fault, worst, unbounded] = trial.judge(reference::evaluate(plan, trial.inputs()));
+            const std::string unchecked =
+                unbounded > 0 ? fmt::format(", but {} elements are past f32's range", unbounded) : "";
             table.add({std::exchange(label, ""), std::string(plan.implementation().name),
-                       fmt::format("{:.2f}", worst), fault.empty() ? ok : "WRONG: " + fault});
+                       fmt::format("{:.2f}", worst), fault.empty() ? ok + unchecked : "WRONG: " + fault});
             ++(fault.empty() ? passed : failed);
         }
     }

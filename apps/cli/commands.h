@@ -19,14 +19,14 @@ struct Workload {
     Problem problem;
 };
 
-/// What the commands that run kernels are told.
+/// The arguments of the commands that run kernels.
 struct Request {
-    std::vector<std::string> words;  ///< The problem.
-    std::string file;                ///< Or a file of them.
+    std::vector<std::string> words;  ///< The problem, as typed on the command line.
+    std::string file;                ///< A file of problems, given instead of `words`.
     std::string implementation;
     ContextOptions context;
 
-    /// Unchecked, since `run` completes it from its files.
+    /// The problem is not validated yet, since `run` first completes it from its input files.
     [[nodiscard]] Problem problem() const;
 
     /// The problem or the file's problems, all of them valid.

@@ -13,9 +13,9 @@ int emit(const LabRequest& request, std::string name) {
         detail::refuse("cannot write ", request.output, ": it is not a folder");
     }
     name = name.empty() ? lab::library_name(folder) : name;
-    const lab::Workshop workshop = request.workshop();
+    const lab::Compiler compiler = request.compiler();
     const lab::Command flags = request.record.empty() ? lab::Command{} : lab::Command{"--or-default"};
-    std::cerr << lab::emit(workshop, request.schedule(workshop), flags, name, folder);
+    std::cerr << lab::emit(compiler, request.schedule(compiler), flags, name, folder);
     std::cout << "Wrote lib" << name << ".a, " << name << ".h, launcher/ and CMakeLists.txt in "
               << request.output << ".\n";
     return exit_done;

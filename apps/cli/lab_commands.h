@@ -6,14 +6,14 @@
 
 #include "apps/cli/commands.h"
 #include "autoscheduler/bench.h"
-#include "autoscheduler/workshop.h"
+#include "autoscheduler/compiler.h"
 
 namespace saltern::cli {
 
-/// What those commands are told, beside the problem.
+/// The arguments that those commands take in addition to the problem.
 struct LabRequest : Request {
     std::string target_name = "host";
-    std::vector<std::string> settings;  ///< knob=value
+    std::vector<std::string> settings;  ///< Each has the form knob=value.
     std::string autoscheduler;
     std::string record;
     std::string runner;
@@ -22,11 +22,11 @@ struct LabRequest : Request {
     double seconds = 300;  ///< The limit on compiling, or a search's budget.
 
     [[nodiscard]] lab::Target target() const { return lab::parse_target(target_name, context); }
-    [[nodiscard]] lab::Workshop workshop() const { return {workloads().front().problem, target()}; }
+    [[nodiscard]] lab::Compiler compiler() const { return {workloads().front().problem, target()}; }
     [[nodiscard]] lab::Bench bench() const;
 
-    /// From the record, the autoscheduler or the settings.
-    [[nodiscard]] lab::Schedule schedule(const lab::Workshop& workshop) const;
+    /// Returns the schedule that the record, the autoscheduler or the knob settings select.
+    [[nodiscard]] lab::Schedule schedule(const lab::Compiler& compiler) const;
 };
 
 struct Views {

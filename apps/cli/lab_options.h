@@ -5,7 +5,7 @@
 
 namespace saltern::cli {
 
-/// The commands that compile, and what they are told.
+/// Adds the commands that compile, with their options, to the command line.
 class LabCommands {
 public:
     LabCommands(CLI::App& app, int& status) : app_(app), status_(status) {

@@ -9,25 +9,25 @@ namespace {
 
 using detail::refuse;
 
-lab::Schedule recorded(const std::string& path, const lab::Workshop& workshop) {
+lab::Schedule recorded(const std::string& path, const lab::Compiler& compiler) {
     lab::Record record = lab::Record::read(path);
-    const std::string problem = workshop.problem().text();
-    if (const lab::Entry* entry = record.find(problem, workshop.target().name())) {
+    const std::string problem = compiler.problem().text();
+    if (const lab::Entry* entry = record.find(problem, compiler.target().name())) {
         return entry->schedule;
     }
     for (const lab::Entry& entry : record.entries) {
         if (entry.problem == problem) {
-            refuse(path, " was tuned for ", entry.target, ", not ", workshop.target().name());
+            refuse(path, " was tuned for ", entry.target, ", not ", compiler.target().name());
         }
     }
     refuse(path, " has no entry for '", problem, "'");
 }
 
-/// `method=` chooses among the starts, and other settings change that one.
-std::string recipe_with(const Problem& settings, const std::vector<lab::Start>& starts) {
+/// `method=` chooses one of the starting recipes, and the other settings override its knobs.
+std::string recipe_with(const Problem& settings, const std::vector<lab::StartingPoint>& starts) {
     const std::string* method = settings.find("method");
     std::vector<std::string> methods;
-    for (const lab::Start& start : starts) {
+    for (const lab::StartingPoint& start : starts) {
         Problem recipe = Problem::parse(start.recipe);
         if (method == nullptr || *method == recipe.name()) {
             for (const auto& [knob, value] : settings.settings()) {
@@ -56,17 +56,17 @@ lab::Bench LabRequest::bench() const {
     return {.program = command, .threads = context.threads, .device = context.device};
 }
 
-lab::Schedule LabRequest::schedule(const lab::Workshop& workshop) const {
+lab::Schedule LabRequest::schedule(const lab::Compiler& compiler) const {
     if (!record.empty()) {
-        return recorded(record, workshop);
+        return recorded(record, compiler);
     }
     const std::string changes = detail::join(settings, " ");
     if (!autoscheduler.empty()) {
         return {.autoscheduler =
                     lab::for_threads(changes.empty() ? autoscheduler : autoscheduler + " " + changes,
-                                     workshop.target(), context.threads)};
+                                     compiler.target(), context.threads)};
     }
-    return {.recipe = recipe_with(Problem::parse("--set " + changes), workshop.starts())};
+    return {.recipe = recipe_with(Problem::parse("--set " + changes), compiler.starting_points())};
 }
 
 }  // namespace saltern::cli

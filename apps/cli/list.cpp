@@ -14,9 +14,12 @@ int list(const std::string& operator_name) {
         std::cout << std::exchange(gap, "\n") << op->name << ": " << op->summary << "\n\n";
         TextTable table({"  implementation", "back end", "schedule", "accepts"});
         for (const Implementation& row : implementations()) {
+            if (!op->is_served_by(row)) {
+                continue;
+            }
             table.add(
                 {"  " + std::string(row.name), std::string(name_of(row.backend)), std::string(row.origin),
-                 row.like.empty() ? op->describe(row.recipe)
+                 row.like.empty() ? op->describe(row.variant)
                                   : "other sizes of" + std::string(row.like.substr(row.like.find(' ')))});
         }
         table.print();

@@ -39,7 +39,7 @@ Roofline::Roofline(const Context& context) : context_(context) {
 }
 
 double Roofline::copy_gbps(double bytes, double seconds) const {
-    constexpr double most_bytes = 1 << 30;  // Past every cache.
+    constexpr double most_bytes = 1 << 30;  // This is larger than any cache.
     const auto granules =
         static_cast<int64_t>(std::min(bytes, most_bytes) / (2 * sizeof(float) * probe_granule));
     const int64_t elements = std::max<int64_t>(granules, 1) * probe_granule;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "reference/binding.h"
 #include "saltern/plan.h"
-#include "tests/reference/binding.h"
 
 namespace saltern::cli {
 
@@ -11,7 +11,7 @@ inline constexpr int64_t verified_elements = 4096;
 struct Timing {
     double min_ms;
     double median_ms;
-    double device_ms;  ///< The least by the device's own clock, which leaves out queueing and waiting.
+    double device_ms;  ///< The least time by the device's own clock, without queueing and waiting.
 };
 
 /// Times whole public `run` calls, back to back, for about that long after one to warm up.

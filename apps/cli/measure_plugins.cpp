@@ -7,12 +7,12 @@
 #include "apps/cli/lab_commands.h"
 #include "apps/cli/measure.h"
 #include "autoscheduler/plugin.h"
-#include "tests/reference/trial.h"
+#include "reference/trial.h"
 
 namespace saltern::cli {
 namespace {
 
-// Short turns, so that a busy spell on the machine falls on all sides.
+// Turns are short, so that a busy spell on the machine slows all contenders alike.
 constexpr double turn_seconds = 0.01;
 constexpr int least_turns = 3;
 
@@ -80,7 +80,7 @@ int measure_plugins(const LabRequest& request, const std::vector<std::string>& p
     std::deque<lab::Plugin> loaded;
     std::deque<Contender> contenders;
     for (size_t i = 0; i < plugins.size(); ++i) {
-        const Table table = loaded.emplace_back(plugins[i], request.table(problem)).table();
+        const Table table = loaded.emplace_back(plugins[i], op, request.table(problem)).table();
         const std::string fault =
             trial.judge(reference::evaluate(Plan(checking, op, problem, table), trial.inputs())).fault;
         if (fault.empty()) {

@@ -5,11 +5,12 @@
 #include <fstream>
 #include <string>
 
-#include "tests/reference/host_tensor.h"
+#include "reference/host_tensor.h"
 
 namespace saltern::cli {
 
-/// Format versions 1 to 3, either byte order, C or Fortran order; floats, integers or booleans.
+/// Reads format versions 1 to 3 in either byte order, in C or Fortran order, with
+/// floats, integers or booleans.
 class NpyReader {
 public:
     /// Reads the header, and checks that the data are all there.
@@ -31,7 +32,7 @@ private:
     /// A long double holds every 64-bit integer.
     [[nodiscard]] long double decode(const char* bytes) const;
 
-    /// In the file's order, until `visit` returns false. Returns whether it never did.
+    /// Visits the values in the file's order until `visit` returns false. Returns whether it visited all.
     template <typename Visit>
     bool for_each_value(Visit visit);
 

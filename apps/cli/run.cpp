@@ -7,8 +7,8 @@
 #include "apps/cli/npy.h"
 #include "apps/cli/reject.h"
 #include "autoscheduler/output_files.h"
+#include "reference/binding.h"
 #include "runtime/problem/text.h"
-#include "tests/reference/binding.h"
 
 namespace saltern::cli {
 namespace {
@@ -35,7 +35,7 @@ std::vector<std::string> rounded_by(DataType type, std::vector<NpyReader>& reade
     return paths;
 }
 
-/// Nothing if the operator, the device or the named implementation lacks that type.
+/// Returns nothing if the operator, the device or the named implementation does not support f64.
 std::optional<Plan> plan_in_f64(const Request& request, const Context& context, Problem problem) {
     try {
         return request.plan(context, problem.set("dtype", "f64"));

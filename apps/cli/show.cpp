@@ -9,20 +9,20 @@ namespace {
 
 using detail::concat;
 
-void print_knobs(const lab::Workshop& workshop, const lab::Schedule& schedule) {
-    std::cout << workshop.problem().text() << "\n"
-              << workshop.target().name() << ": " << schedule.label() << "\n\n";
+void print_knobs(const lab::Compiler& compiler, const lab::Schedule& schedule) {
+    std::cout << compiler.problem().text() << "\n"
+              << compiler.target().name() << ": " << schedule.label() << "\n\n";
     if (!schedule.autoscheduler.empty()) {
         std::cout << schedule.source << '\n';
         return;
     }
-    const lab::Start chosen{schedule.recipe, {}};
+    const lab::StartingPoint chosen{schedule.recipe, {}};
     const std::string method = Problem::parse(schedule.recipe).name();
     std::vector<std::string> methods;
     std::vector<lab::Knob> knobs;
-    for (const lab::Start& start : workshop.starts()) {
+    for (const lab::StartingPoint& start : compiler.starting_points()) {
         const std::string name = Problem::parse(start.recipe).name();
-        knobs = name == method ? start.knobs : knobs;
+        knobs = name == method || knobs.empty() ? start.knobs : knobs;
         if (std::ranges::find(methods, name) == methods.end()) {
             methods.push_back(name);
         }
@@ -36,15 +36,15 @@ void print_knobs(const lab::Workshop& workshop, const lab::Schedule& schedule) {
     std::cout << '\n';
 }
 
-void print_profile(const LabRequest& request, const lab::Workshop& workshop, lab::Schedule schedule) {
-    if (workshop.target().info->backend != Backend::cpu) {
+void print_profile(const LabRequest& request, const lab::Compiler& compiler, lab::Schedule schedule) {
+    if (compiler.target().info->backend != Backend::cpu) {
         detail::fail(ErrorKind::unsupported,
                      "--profile is for CPU targets: on a GPU the stages are one kernel");
     }
     using lab::operator+;
-    const lab::Path plugin = workshop.compile(schedule, request.seconds, {"--profile"});
+    const lab::Path plugin = compiler.compile(schedule, request.seconds, {"--profile"});
     const lab::Outcome outcome = lab::run_program(
-        request.bench().command(workshop.problem(), workshop.target(), 2) + lab::Command{"--plugin", plugin});
+        request.bench().command(compiler.problem(), compiler.target(), 2) + lab::Command{"--plugin", plugin});
     if (!outcome.fault.empty()) {
         throw Error(ErrorKind::device, outcome.fault);
     }
@@ -67,11 +67,11 @@ int show(LabRequest request, Views views) {
                            wanted["ptx"] ? "PTX" : "OpenCL source");
         }
     }
-    const lab::Workshop workshop = request.workshop();
-    lab::Schedule schedule = request.schedule(workshop);
+    const lab::Compiler compiler = request.compiler();
+    lab::Schedule schedule = request.schedule(compiler);
     const auto listing = [&](const char* extension, const char* flag) {
         return lab::read_file(
-            workshop.compile(schedule, request.seconds, {flag}).replace_extension(extension));
+            compiler.compile(schedule, request.seconds, {flag}).replace_extension(extension));
     };
 
     std::string text = wanted["loops"] ? listing(".loops", "--listings") : "";
@@ -83,13 +83,13 @@ int show(LabRequest request, Views views) {
     }
     if (wanted["knobs"]) {
         if (!schedule.autoscheduler.empty()) {
-            workshop.compile(schedule, request.seconds);
+            compiler.compile(schedule, request.seconds);
         }
-        print_knobs(workshop, schedule);
+        print_knobs(compiler, schedule);
     }
     std::cout << text;
     if (wanted["profile"]) {
-        print_profile(request, workshop, schedule);
+        print_profile(request, compiler, schedule);
     }
     return exit_done;
 }

@@ -8,7 +8,7 @@ namespace saltern::cli {
 /// Aligned columns on standard output.
 class TextTable {
 public:
-    /// A heading that starts with '>' is of a column aligned to the right.
+    /// A heading that starts with '>' marks a right-aligned column.
     explicit TextTable(std::vector<std::string> headings);
 
     void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }

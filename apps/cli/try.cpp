@@ -34,13 +34,13 @@ void print_scores(const lab::Measurement& measurement, const std::vector<lab::Sc
 int try_schedule(const LabRequest& request) {
     Progress progress(3);
     progress.next("building the generator");
-    const lab::Workshop workshop = request.workshop();
-    lab::Schedule schedule = request.schedule(workshop);
+    const lab::Compiler compiler = request.compiler();
+    lab::Schedule schedule = request.schedule(compiler);
     progress.next("compiling " + schedule.label());
-    const lab::Path plugin = workshop.compile(schedule, request.seconds);
+    const lab::Path plugin = compiler.compile(schedule, request.seconds);
     progress.next("checking and timing");
     const lab::Measurement measurement =
-        request.bench().measure(workshop.problem(), workshop.target(), {plugin}, seconds_each);
+        request.bench().measure(compiler.problem(), compiler.target(), {plugin}, seconds_each);
     Progress::clear();
     if (const std::string& fault = measurement.scores.at(0).fault; !fault.empty()) {
         throw Error(ErrorKind::device, schedule.label() + ": " + fault);
@@ -51,23 +51,23 @@ int try_schedule(const LabRequest& request) {
 
 int autoschedule(const LabRequest& request) {
     lab::check_outputs({request.output});
-    const lab::Workshop workshop = request.workshop();
+    const lab::Compiler compiler = request.compiler();
     const lab::Bench bench = request.bench();
     const std::vector<std::string> names = request.autoscheduler.empty()
-                                               ? lab::autoschedulers_for(workshop.target())
+                                               ? lab::autoschedulers_for(compiler.target())
                                                : std::vector{request.autoscheduler};
-    lab::Measurement all = bench.measure(workshop.problem(), workshop.target(), {}, seconds_each);
+    lab::Measurement all = bench.measure(compiler.problem(), compiler.target(), {}, seconds_each);
     std::vector<lab::Schedule> schedules;
     Progress progress(names.size());
     for (const std::string& name : names) {
         progress.next(name);
         lab::Schedule& schedule = schedules.emplace_back(lab::Schedule{
             .constants = "all-but-extents",
-            .autoscheduler = lab::for_threads(name, workshop.target(), request.context.threads)});
+            .autoscheduler = lab::for_threads(name, compiler.target(), request.context.threads)});
         try {
-            const lab::Path plugin = workshop.compile(schedule, request.seconds);
+            const lab::Path plugin = compiler.compile(schedule, request.seconds);
             all.scores.push_back(
-                bench.measure(workshop.problem(), workshop.target(), {plugin}, seconds_each).scores.at(0));
+                bench.measure(compiler.problem(), compiler.target(), {plugin}, seconds_each).scores.at(0));
         } catch (const lab::ScheduleError& error) {
             all.scores.push_back({error.what()});
         }

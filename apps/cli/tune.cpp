@@ -52,15 +52,16 @@ int export_candidates(const LabRequest& request, const lab::Path& folder) {
         detail::refuse("--export for ", target.name(),
                        " needs --program: a saltern that was built for that machine");
     }
-    lab::Record::read_if_there(folder / manifest);  // A damaged one is refused before anything is written.
+    // This refuses a damaged record before anything is written.
+    lab::Record::read_if_there(folder / manifest);
     lab::OutputFiles files;
     files.make_folder(folder);
     files.copy(folder / "saltern", request.bench().program.back());
     files.commit();
     for (const auto& [name, problem] : workloads) {
-        const lab::Workshop workshop(problem, target);
+        const lab::Compiler compiler(problem, target);
         start_search(request, folder / manifest, {name, problem.text(), target.name()})
-            .export_to(workshop, request.context.threads, folder);
+            .export_to(compiler, request.context.threads, folder);
     }
     std::cout << fmt::format("On the other machine: {0}/saltern tune --import {0} -o RECORD\n",
                              folder.filename().string());
@@ -88,10 +89,10 @@ int tune(const LabRequest& request, const Tuning& tuning) {
         }
     } else {
         for (const auto& [name, problem] : request.workloads()) {
-            const lab::Workshop workshop(problem, request.target());
+            const lab::Compiler compiler(problem, request.target());
             lab::Search search =
-                start_search(request, request.output, {name, problem.text(), workshop.target().name()});
-            search.tune(workshop, request.bench());
+                start_search(request, request.output, {name, problem.text(), compiler.target().name()});
+            search.tune(compiler, request.bench());
             print_leaders(search.entry());
         }
     }

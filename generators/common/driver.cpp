@@ -1,4 +1,4 @@
-// The command line of every generator. CMake and the schedule lab run it.
+#include "generators/common/driver.h"
 
 #include <unistd.h>
 
@@ -7,8 +7,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "generators/common/saved_schedule.h"
-#include "generators/common/unit.h"
+#include "generators/lowering/saved_schedule.h"
 #include "runtime/problem/schedule_file.h"
 
 namespace saltern::generators {
@@ -20,10 +19,9 @@ constexpr auto constants_names = std::to_array<Named<Constants>>(
     {{"all", Constants::all}, {"all-but-extents", Constants::all_but_extents}, {"none", Constants::none}});
 
 struct Options {
-    Unit unit = {.path = {}, .system = "x86-64-linux"};
+    ObjectFile object = {.path = {}, .system = "x86-64-linux"};
     std::string target;
     std::string pass;
-    std::string only;
     std::string problem;
     std::string constants = "all";
     std::string recipe;
@@ -31,7 +29,7 @@ struct Options {
     std::string autoscheduler;
     unsigned seconds = 300;
     bool or_default = false;
-    bool starts = false;
+    bool starting_points = false;
 };
 
 Constants constants_named(std::string_view name) {
@@ -42,57 +40,67 @@ Constants constants_named(std::string_view name) {
     return found->value;
 }
 
-std::string search(const Options& options, const Blueprint& blueprint) {
+std::string search(const Options& options, const RowSource& row) {
     std::signal(SIGALRM, [](int /*signal*/) {
         constexpr std::string_view message = "saltern: the autoscheduler ran out of time\n";
         std::ignore = write(STDERR_FILENO, message.data(), message.size());
         _exit(1);
     });
     alarm(options.seconds);
-    const Halide::Target target = options.unit.halide_target();
-    const GeneratorPtr generator = blueprint.kernels.front()(Halide::GeneratorContext(target));
-    const std::string schedule = autoschedule(generator->build_pipeline(), target, options.autoscheduler);
+    const Halide::Target target = options.object.halide_target();
+    const std::string schedule =
+        autoschedule(row.kernels.front().generate(target).pipeline, target, options.autoscheduler);
     alarm(0);
-    return concat("// problem: ", blueprint.like.empty() ? blueprint.problem : blueprint.like,
+    return concat("// problem: ", row.like.empty() ? row.problem : row.like,
                   "\n// constants: ", options.constants, "\n", schedule);
 }
 
-Blueprint commission(const Options& options, const Family& family) {
-    std::ostringstream saved;
-    if (!options.schedule_file.empty()) {
-        saved << std::ifstream(options.schedule_file).rdbuf();
-        if (schedule_field(saved.view(), "problem").empty()) {
-            refuse(options.schedule_file, " is not a saved schedule");
-        }
-    }
-    const bool replay = !saved.view().empty();
-    const Commission asked{
-        .problem = Problem::parse(replay ? schedule_field(saved.view(), "problem") : options.problem),
-        .target = options.unit.target,
-        .constants = constants_named(replay ? schedule_field(saved.view(), "constants") : options.constants),
-        .recipe = options.recipe,
-        .autoscheduled = replay || !options.autoscheduler.empty(),
-        .must_take = replay && !options.problem.empty() ? std::optional(Problem::parse(options.problem))
-                                                        : std::nullopt};
-    Blueprint blueprint = family.commission(asked);
-    if (asked.autoscheduled) {
-        blueprint.schedule = replay ? saved.str() : search(options, blueprint);
-        write_file(options.unit.file(".schedule"), blueprint.schedule);
-    }
-    return blueprint;
+Job job_for(const Options& options, const std::string& problem, std::string_view constants) {
+    return {Problem::parse(problem), options.pass, options.object.target, constants_named(constants)};
 }
 
-void compile_one(const Options& options, const Family& family) {
+RowSource saved_row(const Options& options, const ProblemRows& family) {
+    std::ostringstream saved;
+    saved << std::ifstream(options.schedule_file).rdbuf();
+    const std::string its_problem = schedule_field(saved.view(), "problem");
+    if (its_problem.empty()) {
+        refuse(options.schedule_file, " is not a saved schedule");
+    }
+    const Job job = job_for(options, its_problem, schedule_field(saved.view(), "constants"));
+    if (!options.problem.empty() && !family.definition_takes(job, Problem::parse(options.problem))) {
+        refuse("the saved schedule is for '", its_problem, "', not '", options.problem,
+               "'; name an autoscheduler instead");
+    }
+    RowSource row = family.definition_row(job);
+    row.saved_schedule = saved.str();
+    return row;
+}
+
+RowSource row_for_problem(const Options& options, const ProblemRows& family) {
+    if (!options.schedule_file.empty()) {
+        return saved_row(options, family);
+    }
+    const Job job = job_for(options, options.problem, options.constants);
+    if (options.autoscheduler.empty()) {
+        return family.method_row(job, options.recipe);
+    }
+    RowSource row = family.definition_row(job);
+    row.saved_schedule = search(options, row);
+    write_file(options.object.file(".schedule"), row.saved_schedule);
+    return row;
+}
+
+void compile_problem(const Options& options, const ProblemRows& family) {
     const auto fall_back = [&](const char* cause) {
         if (!options.or_default) {
             throw;
         }
         std::cerr << "saltern: warning: the tuned schedule for '" << options.problem
                   << "' no longer applies, so the default is used. The cause: " << cause << '\n';
-        options.unit.write({family.commission({Problem::parse(options.problem), options.unit.target})});
+        options.object.write({family.method_row(job_for(options, options.problem, "all"), "")});
     };
     try {
-        options.unit.write({commission(options, family)});
+        options.object.write({row_for_problem(options, family)});
     } catch (const Halide::Error& error) {
         fall_back(error.what());
     } catch (const Error& error) {
@@ -100,8 +108,8 @@ void compile_one(const Options& options, const Family& family) {
     }
 }
 
-void print_starts(const Options& options, const Family& family) {
-    for (const auto& [recipe, knobs] : family.starts(Problem::parse(options.problem), *options.unit.target)) {
+void print_starting_points(const Options& options, const ProblemRows& family) {
+    for (const auto& [recipe, knobs] : family.starting_points(job_for(options, options.problem, "all"))) {
         std::cout << recipe << " |";
         for (const IntegerKey& knob : knobs) {
             std::cout << ' ' << knob.name << ' ' << knob.fallback.value_or(knob.min) << ' ' << knob.min << ' '
@@ -111,39 +119,33 @@ void print_starts(const Options& options, const Family& family) {
     }
 }
 
-void run(const Options& options, const Family& family) {
+void run(const Options& options, const ReadyMadeRows& ready_made, const ProblemRows* problems) {
     if (options.problem.empty() && options.schedule_file.empty()) {
-        std::vector<Blueprint> rows = family.stock(options.pass, *options.unit.target);
-        std::erase_if(
-            rows, [&](const Blueprint& row) { return !options.only.empty() && row.name != options.only; });
-        if (rows.empty()) {
-            refuse("there is nothing to compile for ", options.pass, " on ", options.target);
-        }
-        options.unit.write(rows);
-    } else if (family.commission == nullptr) {
+        options.object.write(ready_made(options.pass, *options.object.target));
+    } else if (problems == nullptr) {
         refuse("'", options.problem, "' is not an operator's problem");
-    } else if (options.starts) {
-        print_starts(options, family);
+    } else if (options.starting_points) {
+        print_starting_points(options, *problems);
     } else {
-        compile_one(options, family);
+        compile_problem(options, *problems);
     }
 }
 
 }  // namespace
 
-int generate(int argc, char** argv, const Family& family) {
+int run_generator(int argc, char** argv, const ReadyMadeRows& ready_made, const ProblemRows* problems) {
     try {
         Options options;
-        Unit& unit = options.unit;
+        ObjectFile& object = options.object;
         CLI::App app(
-            "Compiles Saltern kernels. See cmake/SalternKernels.cmake and autoscheduler/workshop.cpp.");
-        app.add_option("-o,--output", unit.path, "Path without extension; its last part names the symbols");
-        app.add_option("--system", unit.system, "Halide's architecture-bits-os of the program that links it");
+            "Compiles Saltern kernels. See cmake/SalternKernels.cmake and autoscheduler/compiler.cpp.");
+        app.add_option("-o,--output", object.path, "Path without extension; its last part names the symbols");
+        app.add_option("--system", object.system,
+                       "Halide's architecture-bits-os of the program that links it");
         app.add_option("--target", options.target, "x86-avx2, for example");
-        app.add_option("--repack", unit.repack, "The name of the output that holds the repack kernels");
-        app.add_option("--pass", options.pass, "Compile the stock implementations of this pass");
-        app.add_option("--only", options.only, "Of those, just this one");
-        app.add_option("--problem", options.problem, "Or compile this problem");
+        app.add_option("--repack", object.repack, "The name of the output that holds the repack kernels");
+        app.add_option("--pass", options.pass, "Compile the ready-made implementations of this pass");
+        app.add_option("--problem", options.problem, "Or only this problem of that pass");
         app.add_option("--constants", options.constants,
                        "Its numbers to compile in: all, all-but-extents or none");
         app.add_option("--recipe", options.recipe, "With this recipe");
@@ -154,14 +156,15 @@ int generate(int argc, char** argv, const Family& family) {
                        "Or compile this saved schedule, for its own problem");
         app.add_flag("--or-default", options.or_default,
                      "If the recipe or schedule fails, warn and use the default");
-        app.add_flag("--starts", options.starts, "Only print recipes for the problem, and their knobs");
-        app.add_flag("--listings", unit.listings,
+        app.add_flag("--starting-points", options.starting_points,
+                     "Only print recipes for the problem, and their knobs");
+        app.add_flag("--listings", object.listings,
                      "Also write the loop nest, the lowered code, the assembly and the device code");
-        app.add_flag("--html", unit.html, "Also write Halide's HTML view");
-        app.add_flag("--profile", unit.profile, "Sample the time of each stage, and print that at exit");
+        app.add_flag("--html", object.html, "Also write Halide's HTML view");
+        app.add_flag("--profile", object.profile, "Sample the time of each stage, and print that at exit");
         CLI11_PARSE(app, argc, argv);
-        unit.target = &find_target(options.target);
-        run(options, family);
+        object.target = &find_target(options.target);
+        run(options, ready_made, problems);
         return 0;
     } catch (const Halide::Error& error) {
         std::cerr << error.what() << '\n';

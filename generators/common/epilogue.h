@@ -15,9 +15,12 @@ struct Epilogue {
 
     [[nodiscard]] Halide::Expr is(Activation::Kind wanted) const { return kind == static_cast<int>(wanted); }
 
-    /// Gives `result` up to two updates, for the piecewise-linear kinds and for the smooth ones, each under a
-    /// test of the kind. So a kind costs nothing when it is not asked for, and the loops that feed
-    /// `result` are not compiled again for it. `channel_slope` is prelu's, in terms of `result`'s variables.
+    /// The activation of `z`, for a constant kind. `channel_slope` is prelu's.
+    [[nodiscard]] Halide::Expr of(const Halide::Expr& z, const Halide::Expr& channel_slope) const;
+
+    /// Applies an activation whose kind may be chosen at run time. It gives `result` up to two updates, for
+    /// the piecewise-linear kinds and for the smooth ones, each under a test of the kind. So a kind costs
+    /// nothing when it is not asked for, and the loops that feed `result` are not compiled again for it.
     void apply(Halide::Func& result, const Halide::Expr& channel_slope) const;
 };
 

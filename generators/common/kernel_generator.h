@@ -1,88 +1,122 @@
 #pragma once
 
+// The generator's side of a contract: see runtime/contract/arguments.h.
+
 #include <Halide.h>
 
-#include <map>
-#include <string>
+#include <functional>
+#include <ranges>
+#include <variant>
 
-#include "generators/common/prefetch.h"
-#include "generators/common/storage.h"
+#include "generators/common/epilogue.h"
+#include "generators/lowering/module.h"
+#include "generators/lowering/prefetch.h"
+#include "runtime/contract/arguments.h"
+#include "runtime/problem/text.h"
+#include "saltern/view.h"
 
 namespace saltern::generators {
 
-/// A generator whose arguments depend on its request, so that it declares them in `configure` and looks
-/// them up by name in `generate`. A kernel takes them in the order declared, and its output last.
-template <typename Derived, typename Request>
-class KernelGenerator : public Halide::Generator<Derived> {
-public:
-    Request request;
+// An integer argument is a plain `Expr`. These tell the other kinds from it.
+struct RealArgument : Halide::Expr {};
+struct FlagArgument : Halide::Expr {};
 
-    /// Halide calls this after `generate`.
-    void schedule() { add_prefetches(this->get_pipeline(), prefetches_); }
-
-protected:
-    void prefetch(const Prefetches& prefetches) { prefetches_ = prefetches; }
-
-    using InputTensor = Halide::GeneratorInput<Halide::Buffer<>>;
-    using OutputTensor = Halide::GeneratorOutput<Halide::Buffer<>>;
-
-    void declare_integer(const std::string& name) { integers_[name] = this->template add_input<int>(name); }
-    void declare_real(const std::string& name) { reals_[name] = this->template add_input<float>(name); }
-
-    void declare_tensor(const std::string& name, DataType type, int dimensions) {
-        tensors_[name] = this->template add_input<Halide::Buffer<>>(name, storage_type(type), dimensions);
-    }
-
-    void declare_output(DataType type, int dimensions) {
-        output_ = this->template add_output<Halide::Buffer<>>("output", storage_type(type), dimensions);
-    }
-
-    Halide::Expr integer(const std::string& name) { return *integers_.at(name); }
-    Halide::Expr real(const std::string& name) { return *reals_.at(name); }
-    InputTensor& tensor(const std::string& name) { return start_at_zero(*tensors_.at(name)); }
-
-    void define_output(const Halide::Func& definition) { start_at_zero(*output_ = definition); }
-
-    /// Autoschedulers need an estimate of everything. This gives each scalar one, for `estimate` to replace.
-    void estimate_scalars() {
-        for (const auto& [name, input] : integers_) {
-            input->set_estimate(0);
-        }
-        for (const auto& [name, input] : reals_) {
-            input->set_estimate(1.0F);
-        }
-    }
-
-    void estimate(const std::string& name, int64_t value) {
-        integers_.at(name)->set_estimate(static_cast<int>(value));
-    }
-
-    /// Extents are innermost first.
-    template <typename Tensor>
-    static void estimate(Tensor& tensor, const std::vector<int64_t>& extents) {
-        for (int dimension = 0; dimension < tensor.dimensions(); ++dimension) {
-            tensor.dim(dimension).set_estimate(0, static_cast<int>(extents.at(dimension)));
-        }
-    }
-
-    /// Once it is defined.
-    OutputTensor& output() { return *output_; }
-
-private:
-    /// Simplifies all of Halide's index arithmetic.
-    template <typename Tensor>
-    static Tensor& start_at_zero(Tensor& tensor) {
-        for (int dimension = 0; dimension < tensor.dimensions(); ++dimension) {
-            tensor.dim(dimension).set_min(0);
-        }
-        return tensor;
-    }
-
-    std::map<std::string, Halide::GeneratorInput<int>*> integers_;
-    std::map<std::string, Halide::GeneratorInput<float>*> reals_;
-    std::map<std::string, InputTensor*> tensors_;
-    Prefetches prefetches_;
-    OutputTensor* output_ = nullptr;
+/// An input tensor. Each dimension starts at zero, and the first is dense unless the
+/// kernel clears its stride.
+struct InputArgument : Halide::ImageParam {
+    int rank = 0;
 };
+
+struct OutputArgument {
+    int rank = 0;
+};
+
+template <typename Argument, int its_rank>
+struct OfRank : Argument {
+    OfRank() { this->rank = its_rank; }
+};
+
+struct InGenerator {
+    using Integer = Halide::Expr;
+    template <template <typename Number> class Struct>
+    using Integers = Struct<Halide::Expr>;
+    using Real = RealArgument;
+    using Flag = FlagArgument;
+    template <int rank>
+    using Input = OfRank<InputArgument, rank>;
+    template <int rank>
+    using Output = OfRank<OutputArgument, rank>;
+};
+
+inline Epilogue epilogue_of(const ActivationArguments<InGenerator>& activation) {
+    return {activation.kind, activation.slope, activation.limit};
+}
+
+/// A number of the one problem that a kernel is compiled for.
+inline Halide::Expr constant(int64_t value) {
+    return static_cast<int>(value);
+}
+
+/// One of a kernel's arguments, and the field that is to hold it.
+struct Field {
+    std::string name;
+    std::variant<Halide::Expr*, RealArgument*, FlagArgument*, InputArgument*, OutputArgument*> holder;
+};
+
+/// Appends the value, or each member of a struct or an array, in the order that a launcher passes them.
+template <typename Value>
+void list_fields(Value& value, const std::string& name, std::vector<Field>& fields) {
+    if constexpr (std::ranges::range<Value>) {
+        for (size_t index = 0; index < value.size(); ++index) {
+            list_fields(value[index], detail::concat(name, index), fields);
+        }
+    } else if constexpr (std::constructible_from<decltype(Field::holder), Value*>) {
+        fields.push_back({name, &value});
+    } else {
+        value.for_each_field([&](std::string_view member_name, auto& member) {
+            list_fields(member,
+                        detail::concat(name, name.empty() || member_name.empty() ? "" : "_", member_name),
+                        fields);
+        });
+    }
+}
+
+struct TensorTypes {
+    DataType inputs = DataType::f32;
+    DataType outputs = inputs;
+};
+
+/// A kernel's scheduled outputs, and the prefetches to add when it is lowered.
+struct Scheduled {
+    std::vector<Halide::Func> outputs;
+    Prefetches prefetches = {};
+};
+
+/// Runs a Halide generator that declares the fields as inputs and outputs, fills them in and calls `define`.
+KernelPipeline generate_pipeline(const Halide::Target& target, const std::vector<Field>& fields,
+                                 const TensorTypes& types, const std::function<Scheduled()>& define);
+
+/// A kernel that is yet to be compiled.
+struct KernelSource {
+    size_t slot;
+    std::function<KernelPipeline(const Halide::Target& target)> generate;
+    bool is_shared = false;
+
+    /// Marks a kernel that is the same in every row of its pass, so that it is compiled once.
+    [[nodiscard]] KernelSource shared() const { return {slot, generate, true}; }
+};
+
+/// `define` takes `context` and the slot's arguments, and returns the algorithm with its schedule.
+template <template <typename Side> class Arguments, typename Context>
+KernelSource kernel_source(KernelSlot<Arguments> slot,
+                           Scheduled (*define)(const Context& context, Arguments<InGenerator>& arguments),
+                           const std::type_identity_t<Context>& context, const TensorTypes& types = {}) {
+    return {slot.index, [=](const Halide::Target& target) {
+                Arguments<InGenerator> arguments;
+                std::vector<Field> fields;
+                list_fields(arguments, "", fields);
+                return generate_pipeline(target, fields, types, [&] { return define(context, arguments); });
+            }};
+}
 
 }  // namespace saltern::generators

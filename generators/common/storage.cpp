@@ -9,7 +9,7 @@ constexpr int f32_magnitude = 0x7fffffff;
 constexpr int f32_infinity = 0x7f800000;
 constexpr int f16_infinity = 0x7c00;
 constexpr int f16_smallest_normal = 0x0400;
-constexpr int rebias = (127 - 15) << 23;  // From f16's exponent bias to f32's.
+constexpr int rebias = (127 - 15) << 23;  // The difference between f32's exponent bias and f16's.
 
 Expr f16_to_f32(const Expr& stored) {
     const Expr bits = cast<uint32_t>(stored);
@@ -44,49 +44,34 @@ Type storage_type(DataType type) {
     return size_of(type) == 2 ? UInt(16) : Float(8 * static_cast<int>(size_of(type)));
 }
 
-Expr widen(const Expr& stored, DataType type) {
-    if (type == DataType::bf16) {
+Expr Storage::widen(const Expr& stored) const {
+    switch (type_) {
+    case DataType::bf16:
         return reinterpret<float>(cast<uint32_t>(stored) << 16);
+    case DataType::f16:
+        return by_instruction_ ? cast<float>(reinterpret<float16_t>(stored)) : f16_to_f32(stored);
+    default:
+        return stored;
     }
-    return type == DataType::f16 ? f16_to_f32(stored) : stored;
 }
 
-Expr narrow(const Expr& value, DataType type) {
-    if (type == DataType::bf16) {
+Expr Storage::narrow(const Expr& value) const {
+    switch (type_) {
+    case DataType::bf16:
         return f32_to_bf16(value);
+    case DataType::f16:
+        return by_instruction_ ? reinterpret<uint16_t>(cast<float16_t>(value)) : f32_to_f16(value);
+    default:
+        return value;
     }
-    return type == DataType::f16 ? f32_to_f16(value) : value;
 }
 
 Expr is_nan_bits(const Expr& value) {
     return (reinterpret<uint32_t>(value) & f32_magnitude) > f32_infinity;
 }
 
-Expr load_if(const Expr& condition, const Expr& element) {
-    using Internal::Call;
-    // This intrinsic vectorises to one masked load, where BoundaryConditions would gather lane by lane.
-    const Expr load =
-        Call::make(element.type(), Call::if_then_else, {condition, element}, Call::PureIntrinsic);
-    return select(condition, load, cast(element.type(), 0));
-}
-
-Expr opaque(const Expr& condition) {
-    // Halide cannot solve for a count of bits, and LLVM removes it.
-    return popcount(select(condition, 1, 0)) != 0;
-}
-
-Expr store_if(const Expr& condition, const Expr& value) {
-    return is_const_one(condition) ? value : select(opaque(condition), value, undef(value.type()));
-}
-
-Func zero_padded(const Func& tensor, const Expr& width, const Expr& height) {
-    const Var x("x");
-    const Var y("y");
-    const Expr element = tensor(Internal::promise_clamped(x, 0, width - 1), clamp(y, 0, height - 1), _);
-    const Expr in_row = load_if(likely(x >= 0 && x < width), element);
-    Func padded(tensor.name() + "_padded");
-    padded(x, y, _) = select(y >= 0 && y < height, in_row, 0.0F);
-    return padded;
+Expr or_nan_of(const Expr& tested, const Expr& value) {
+    return reinterpret<float>(reinterpret<int32_t>(value) | select(is_nan_bits(tested), -1, 0));
 }
 
 }  // namespace saltern::generators

@@ -1,37 +1,40 @@
 #pragma once
 
-// Reading and writing tensors: 16-bit floats, and the zeros around an image.
+// The types that tensors are stored in.
 
 #include <Halide.h>
 
-#include "saltern/view.h"
+#include "runtime/problem/targets.h"
 
 namespace saltern::generators {
 
-/// f16 and bf16 are stored as uint16 and converted with integer operations. That gives the same bits on
-/// every target, whereas Halide's own bfloat16 fails on GPUs and loses NaN when it narrows.
+/// f16 and bf16 are stored as uint16: Halide's own bfloat16 fails on GPUs and loses NaN when it narrows, and
+/// its float16 needs an extension of OpenCL.
 Halide::Type storage_type(DataType type);
 
-/// To f32, exactly.
-Halide::Expr widen(const Halide::Expr& stored, DataType type);
+/// Converts between a storage type and the arithmetic type, with the same results on every target.
+class Storage {
+public:
+    Storage(DataType type, const detail::TargetInfo& target)
+        : type_(type), by_instruction_(target.converts_f16) {}
 
-/// From f32, to nearest with ties to even.
-Halide::Expr narrow(const Halide::Expr& value, DataType type);
+    [[nodiscard]] DataType type() const { return type_; }
 
-/// Halide assumes that nothing is NaN, so comparisons would swallow one. Its bits cannot be assumed away.
+    /// Widening is exact.
+    [[nodiscard]] Halide::Expr widen(const Halide::Expr& stored) const;
+
+    /// Rounds to nearest, with ties to even.
+    [[nodiscard]] Halide::Expr narrow(const Halide::Expr& value) const;
+
+private:
+    DataType type_;
+    bool by_instruction_;  // Whether f16 is converted by an instruction, and not by integer operations.
+};
+
+/// Tests the bits for NaN. Halide assumes that no float is NaN, so it may drop a floating-point test.
 Halide::Expr is_nan_bits(const Halide::Expr& value);
 
-/// The tensor, and zero outside `width` by `height` in its first two dimensions.
-Halide::Func zero_padded(const Halide::Func& tensor, const Halide::Expr& width, const Halide::Expr& height);
-
-/// An element that is only read if the condition holds, and is otherwise zero.
-Halide::Expr load_if(const Halide::Expr& condition, const Halide::Expr& element);
-
-/// The condition, hidden from bounds inference. Halide would narrow each producer's region by it, and
-/// tiles would lose their constant extents.
-Halide::Expr opaque(const Halide::Expr& condition);
-
-/// A value that is only stored if the condition holds.
-Halide::Expr store_if(const Halide::Expr& condition, const Halide::Expr& value);
+/// The value, or NaN if `tested` is.
+Halide::Expr or_nan_of(const Halide::Expr& tested, const Halide::Expr& value);
 
 }  // namespace saltern::generators

@@ -1,5 +1,9 @@
-#include "generators/convolution/kernels.h"
-#include "generators/convolution/starts.h"
+// The passes of deconvolution, convolution and Winograd's operators.
+
+#include "generators/common/family_main.h"
+#include "generators/convolution/definition.h"
+#include "generators/convolution/generators.h"
+#include "generators/convolution/search_space.h"
 #include "schedules/convolution.h"
 
 namespace saltern::convolution {
@@ -7,39 +11,30 @@ namespace {
 
 using namespace generators;
 
-Blueprint blueprint(std::string_view name, std::string_view text, const TargetInfo& target,
-                    const std::optional<Spec>& problem) {
-    const Recipe recipe = parse_recipe(text);
-    Blueprint row{.name = std::string(name),
-                  .pass = "convolution",
-                  .recipe = std::string(text),
-                  .kernels = {sweep_generator(target, recipe, problem)},
-                  .helpers = {fill_generator(target), row_sums_generator(target)}};
-    if (!problem || route_of(recipe, *problem, target).form == Form::overlap_add) {
-        row.helpers.push_back(overlap_generator(target, recipe, problem));
+/// Winograd's product is the same sweep, so the same tiles suit it.
+Variants winograd_variants(const TargetInfo& target) {
+    Variants products = variants(target);
+    std::erase_if(products, [](const auto& named) { return named.variant.method != Method::product; });
+    for (auto& [name, variant] : products) {
+        variant.method = Method::winograd;
     }
-    return row;
+    return products;
 }
 
-std::vector<Blueprint> stock(const std::string& /*pass*/, const TargetInfo& target) {
-    std::vector<Blueprint> rows;
-    for (const auto& [name, recipe] : recipes(target)) {
-        rows.push_back(blueprint(name, recipe, target, std::nullopt));
+Variants one_for_each_tile(const TargetInfo& target) {
+    Variants transforms;
+    for (const int tile : tile_sizes) {
+        transforms.push_back({detail::concat("tile-", tile), winograd::transform_variant(tile, target)});
     }
-    return rows;
+    return transforms;
 }
 
-Blueprint commission(const Commission& asked) {
-    const Spec spec = read_spec(asked.problem);
-    const std::string recipe = asked.recipe_or(starts);
-    check_feasible(parse_recipe(recipe), objection(parse_recipe(recipe), spec, *asked.target), asked);
-    if (asked.must_take) {
-        const Spec wanted = read_spec(*asked.must_take);
-        asked.check_takes(spec.problem, wanted.problem, same_class(spec, wanted));
+Definition definition(const Spec& spec, const Operands& operands) {
+    if (spec.stage != WinogradStage::whole) {
+        return winograd::stage_definition(spec.formula(), operands, spec.stage);
     }
-    return asked.labelled(
-        blueprint("", recipe, *asked.target, asked.general() ? std::nullopt : std::optional(spec)),
-        spec.problem);
+    return spec.role() == Role::weights ? weights_definition(spec.formula(), operands, spec.transposed)
+                                        : image_definition(spec.formula(), operands, spec.role());
 }
 
 }  // namespace
@@ -47,5 +42,13 @@ Blueprint commission(const Commission& asked) {
 
 int main(int argc, char** argv) {
     using namespace saltern::convolution;
-    return saltern::generators::generate(argc, argv, {stock, commission, starts});
+    return run_generator(
+        argc, argv,
+        Family<Variant>{.passes = {{"convolution", variants, plain_sum_kernels},
+                                   {"winograd", winograd_variants, winograd::whole_kernels},
+                                   {"winograd_input", one_for_each_tile, winograd::input_kernels},
+                                   {"winograd_filter", one_for_each_tile, winograd::filter_kernels},
+                                   {"winograd_output", one_for_each_tile, winograd::output_kernels}},
+                        .definition = definition,
+                        .search_space = search_space()});
 }

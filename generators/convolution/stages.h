@@ -1,11 +1,10 @@
 #pragma once
 
-// The algorithms for a sweep, and for the two small kernels that launchers use beside it.
+// The Funcs and Vars that a schedule may name.
 
 #include <Halide.h>
 
-#include "generators/common/epilogue.h"
-#include "runtime/convolution/sweep.h"
+#include "runtime/convolution/contract.h"
 
 namespace saltern::convolution {
 
@@ -21,65 +20,36 @@ enum class Terms {
     overlap,    ///< Each column's own source value.
 };
 
-/// Memory, by the places of its elements.
-struct Flat {
-    Func elements;
-    Expr length;
-};
-
-struct SweepInputs {
-    BasicSweep<Expr> sweep;
-    Expr scale;
-    Expr keep;
-    generators::Epilogue epilogue;
-    Flat bias;
-    Flat slopes;
-    Flat source;
-    Flat weights;
-    Flat previous;  ///< The target, as it was.
-};
-
-/// The sum as it is written in sweep.h, into a tensor of (columns, pixels..., groups).
-Func direct_algorithm(const SweepInputs& inputs);
-
-/// Divides a number below 2^31, in a way that vectorises.
-struct Reciprocal {
-    Expr multiplier;
-    Expr shift;
-};
-
-/// A task takes one panel of columns past a block of tiles, whose rows are consecutive pixels. So tiles are
-/// full however short an image's rows are.
+/// A sweep's task multiplies a block of register tiles by one panel of the weights. A tile's rows are
+/// consecutive pixels, so tiles are full however short an image's rows are.
 struct Tiling {
     Terms terms;
-    int width;
-    int rows;
-    Expr tiles;       ///< In a task.
-    Expr panel_step;  ///< For prefetching, as is the next: in the weights, and in the target.
-    Expr pixel_step;
-    std::array<Reciprocal, 3> by_pixels;
+    int width;        ///< The columns of a tile, and of a panel.
+    int rows;         ///< The pixels of a tile.
+    Expr tiles;       ///< The tiles of a task.
+    Expr panel_step;  ///< The distance from one panel of the weights to the next.
+    Expr pixel_step;  ///< The distance from one pixel of the target to the next.
 };
 
-struct TiledStages {
+struct SweepStages {
     Var n{"n"};  ///< A column of the panel.
     Var row{"row"};
     Var tile{"tile"};
     Var task{"task"};
-    Var pixel{"pixel"};  ///< Of the task's block.
+    Var pixel{"pixel"};  ///< It counts through all the rows of a task's tiles.
     std::array<Var, 4> term = {Var("k0"), Var("k1"), Var("k2"), Var("k3")};
     RDom terms;
-    RDom kept;    ///< The columns that add what the target held.
-    RDom stored;  ///< n, row, tile and task.
+    RDom addend_columns;  ///< The columns that a pixel has, if there is an addend.
+    RDom stored;          ///< Its x, y, z and w are the column, the row, the tile and the task.
 
-    Func places{"places"};    ///< (pixel, task): its source, its target, and its first and last column.
-    Func factors{"factors"};  ///< (n, pixel, term..., task): the source.
-    Func panel{"panel"};      ///< (n, term..., task): the weights.
-    Func sums{"sums"};        ///< (n, row, tile, task), as is the next.
-    Func result{"result"};
-    Func output{"target"};  ///< Flat. What lies between the pixels is left as it is.
+    /// (pixel, task): the source's offset, the distance from that to the target's, and the range of columns.
+    Func pixel_offsets{"pixel_offsets"};
+    Func source_values{"source_values"};  ///< (n, pixel, term..., task)
+    Func panel{"panel"};                  ///< (n, term..., task): the weights.
+    Func sums{"sums"};                    ///< (n, row, tile, task)
+    Func result{"result"};                ///< (n, row, tile, task): the sums after the post-ops.
+    Func output{"target"};                ///< It is flat, and what lies between the pixels is left as it is.
 };
-
-TiledStages tiled_algorithm(const SweepInputs& inputs, const Tiling& tiling);
 
 /// Adds each `rows_per_sum` rows into one.
 struct RowSumStages {
@@ -90,6 +60,30 @@ struct RowSumStages {
     Func output{"row_sums"};
 };
 
-RowSumStages row_sums_algorithm(const Flat& source, const Expr& width, const Expr& scale);
+namespace winograd {
+
+/// A matrix applied along each tile's rows, and then down its columns.
+struct Transform {
+    Var c{"c"};  ///< A channel, or a filter.
+    Var j{"j"};  ///< The position within a tile along x. `i` is that along y.
+    Var i{"i"};
+    std::vector<Var> tiles = {};  ///< x, y and the batch. Filters have none.
+    int from = 0;                 ///< A tile's side before the transform. `to` is its side afterwards.
+    int to = 0;
+
+    /// (c, j, i, tiles...): transformed along the rows only. `transformed` has the same axes.
+    Func across{"across"};
+    Func transformed{"transformed"};
+};
+
+struct OutputStages {
+    Transform transform;
+    Var x{"x"};
+    Var y{"y"};
+    Func result{"result"};  ///< The tiles with the bias and the activation applied.
+    Func image{"image"};    ///< (c, x, y, n)
+};
+
+}  // namespace winograd
 
 }  // namespace saltern::convolution

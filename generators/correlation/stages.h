@@ -1,13 +1,10 @@
 #pragma once
 
-// Correlation's algorithms, as named stages for schedules to arrange. A stage that a method does not
-// have is undefined.
+// The Funcs and Vars that a schedule may name. A stage that a method does not have is undefined.
 
 #include <Halide.h>
 
-#include "generators/common/epilogue.h"
-#include "runtime/correlation/geometry.h"
-#include "runtime/correlation/recipe.h"
+#include "runtime/correlation/contract.h"
 
 namespace saltern::correlation {
 
@@ -36,38 +33,24 @@ struct Vars {
     Var c{"c"};
     Var g{"g"};
     Var n{"n"};
-};
 
-struct ForwardInputs {
-    Func a;       ///< (x, y, c, g, n)
-    Func b;       ///< (x, y, c, g, n)
-    Func slopes;  ///< (v, u, g)
-    generators::Epilogue epilogue;
+    /// Lets a structured binding name just the Vars of a derived struct.
+    [[nodiscard]] const Vars& vars() const { return *this; }
+
+    [[nodiscard]] std::vector<Var> cost_vars() const { return {x, y, phase, v, u, g, n}; }
 };
 
 struct ForwardStages : Vars {
     Func a_packed;  ///< (x, y, c, phase, g, n): a on the lattice, with its zeros.
-    Func b_packed;  ///< Likewise, from the first displacement on.
+    Func b_packed;  ///< The same axes for b, starting at the first displacement.
     Func costs;     ///< (x, y, phase, v, u, g, n): the sum over `terms`.
     Func columns;   ///< Costs summed down a window.
-    Func sums;      ///< Columns summed across it.
-    Func result;    ///< Scaled and activated.
+    Func sums;      ///< Column sums summed across the window.
+    Func result;    ///< The totals, scaled and activated.
     Func output;    ///< (x, y, phase, v, u, g, n)
     RDom terms;     ///< Channels; in the direct method, the window's taps and then the channels.
     RDom down;
     RDom across;
-};
-
-ForwardStages forward_algorithm(const Recipe& recipe, const Shape& shape, const ForwardInputs& inputs);
-
-/// Both gradients are one computation, on the image that the gradient is for and the other one.
-struct BackwardInputs {
-    Expr of_b;
-    Expr accumulate;
-    Func grad;      ///< (x, y, v, u, g, n)
-    Func own;       ///< (x, y, c, g, n)
-    Func other;     ///< (x, y, c, g, n)
-    Func previous;  ///< (x, y, c, g, n): earlier pieces' result.
 };
 
 struct BackwardStages : Vars {
@@ -75,18 +58,16 @@ struct BackwardStages : Vars {
     Var sub{"sub"};  ///< A pixel row within a lattice row.
 
     Func own_packed;    ///< (x, y, c, phase, g, n): on the lattice, with its zeros.
-    Func other_packed;  ///< Likewise, from the first displacement on.
+    Func other_packed;  ///< The same axes for the other image, starting at the first displacement.
     Func columns;       ///< (x, y, v, u, g, n): grad summed over the windows above a lattice point.
     Func covering;      ///< (x, y, v, u, g, n): grad summed over all windows that cover it.
     Func weights;       ///< (x, i, v, u, y, phase, g, n): for row i of tile y and the u-th row that it meets.
     Func sums;          ///< (x, i, c, y, phase, g, n): the sum over `terms`.
-    Func spread;        ///< The same by pixel, with zeros between the lattice points of a row.
+    Func spread;        ///< `sums` by pixel, with zeros between the lattice points of a row.
     Func output;        ///< (x, sub, y, phase, c, g, n)
     RDom terms;         ///< Horizontal displacements, then the other image's rows.
     RDom down;
     RDom across;  ///< In the direct method, the whole window.
 };
-
-BackwardStages backward_algorithm(const Recipe& recipe, const Shape& shape, const BackwardInputs& inputs);
 
 }  // namespace saltern::correlation

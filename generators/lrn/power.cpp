@@ -12,7 +12,7 @@ const Expr infinity_bits = cast<uint32_t>(0x7f800000);
 const Expr one_bits = cast<uint32_t>(0x3f800000);
 const Expr zero_bits = cast<uint32_t>(0);
 
-/// The coefficients start with the constant. All in this file are Chebyshev fits.
+/// The coefficients start with the constant term. All polynomials in this file are Chebyshev fits.
 Expr polynomial(const Expr& x, std::initializer_list<float> coefficients) {
     Expr sum;
     for (const float coefficient : std::views::reverse(coefficients)) {
@@ -21,7 +21,7 @@ Expr polynomial(const Expr& x, std::initializer_list<float> coefficients) {
     return sum;
 }
 
-/// From the root of a half to the root of two.
+/// The value must lie between sqrt(1/2) and sqrt(2).
 Expr log2_near_one(const Expr& value) {
     const Expr excess = value - 1.0F;
     return excess * polynomial(excess, {1.442695F, -0.72134745F, 0.48091075F, -0.36069328F, 0.28790325F,
@@ -36,15 +36,17 @@ Expr exp2_of_sum(const Expr& whole, const Expr& rest) {
         cast<int>(bounded + (past_any_exponent + 0.5F)) - static_cast<int>(past_any_exponent);
     const Expr near_one = polynomial(bounded - nearest, {1.0F, 0.6931472F, 0.2402265F, 0.05550357F,
                                                          0.009618083F, 0.0013390863F, 0.00015453163F});
-    // Each half of the exponent makes a normal number, even where the whole would not.
-    const Expr exponent = clamp(whole + nearest, -252, 254);
-    const auto two_to = [](const Expr& integer) { return reinterpret<float>((integer + 127) << 23); };
-    return near_one * two_to(exponent >> 1) * two_to(exponent - (exponent >> 1));
+    // Each half of the exponent makes a normal number, even where the whole would not. The first is added to
+    // the bits. As a second factor, LLVM would multiply the two powers first, and then distribute an infinity
+    // over the polynomial's terms, whose sum is NaN.
+    const Expr exponent = clamp(whole + nearest, -250, 254);
+    const Expr half = exponent >> 1;
+    // Halide may regroup these sums so that they wrap, which is only defined for unsigned numbers.
+    return reinterpret<float>(reinterpret<uint32_t>(near_one) + (cast<uint32_t>(half) << 23)) *
+           reinterpret<float>(cast<uint32_t>(exponent - half + 127) << 23);
 }
 
-}  // namespace
-
-Expr to_minus(const Expr& beta, const Expr& omega) {
+Expr any_power(const Expr& omega, const Expr& beta) {
     constexpr int root_of_half_bits = 0x3f3504f3;
     const Expr bits = reinterpret<uint32_t>(omega);
     const Expr exponent = reinterpret<int32_t>(bits - root_of_half_bits) >> 23;
@@ -65,8 +67,8 @@ Expr to_minus(const Expr& beta, const Expr& omega) {
         select(bits < infinity_bits, reinterpret<uint32_t>(power), bits == infinity_bits, limit, bits));
 }
 
-// To within 1e-6, in operations that are all pipelined, unlike square roots and divisions.
-Expr to_minus_three_quarters(const Expr& omega) {
+/// This is good to 1e-6, and its operations are all pipelined, unlike square roots and divisions.
+Expr inverse_three_quarters_power(const Expr& omega) {
     // A float's bits are nearly its logarithm, so this is omega^(-1/4) to within 3%.
     const Expr root = reinterpret<float>(0x4f581000 - (reinterpret<int32_t>(omega) >> 2));
     const Expr square = root * root;
@@ -76,6 +78,16 @@ Expr to_minus_three_quarters(const Expr& omega) {
         square * root * polynomial(error, {1.0F, 0.74996048F, 0.65619040F, 0.61190498F, 0.57578188F});
     return reinterpret<float>(
         select(reinterpret<uint32_t>(omega) == infinity_bits, zero_bits, reinterpret<uint32_t>(power)));
+}
+
+}  // namespace
+
+Expr is_three_quarters(const Expr& beta) {
+    return beta == 0.75F;
+}
+
+Expr inverse_power(const Expr& omega, const Expr& beta) {
+    return select(is_three_quarters(beta), inverse_three_quarters_power(omega), any_power(omega, beta));
 }
 
 }  // namespace saltern::lrn

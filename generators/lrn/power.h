@@ -6,10 +6,10 @@
 
 namespace saltern::lrn {
 
-/// For `omega` that is positive and normal, infinite or NaN. An infinity gives the limit.
-Halide::Expr to_minus(const Halide::Expr& beta, const Halide::Expr& omega);
+/// omega^(-beta), for an `omega` that is positive and normal, infinite or NaN. An infinity gives the limit.
+Halide::Expr inverse_power(const Halide::Expr& omega, const Halide::Expr& beta);
 
-/// The same for the usual beta, in about half the operations.
-Halide::Expr to_minus_three_quarters(const Halide::Expr& omega);
+/// Whether beta is 0.75, which nearly all models use and which takes about half the operations.
+Halide::Expr is_three_quarters(const Halide::Expr& beta);
 
 }  // namespace saltern::lrn

@@ -1,8 +1,10 @@
 #pragma once
 
+// The Funcs and Vars of the sliding window that a schedule may name.
+
 #include <Halide.h>
 
-#include "runtime/lrn/recipe.h"
+#include "runtime/lrn/contract.h"
 
 namespace saltern::lrn {
 
@@ -11,40 +13,23 @@ using Halide::Func;
 using Halide::RDom;
 using Halide::Var;
 
-using PerAxis = std::array<Expr, window_rank>;
-
-struct Inputs {
-    Func x;
-    Func grad;  ///< Undefined in the forward.
-    PerAxis before;
-    PerAxis after;
-    PerAxis extents;  ///< Along x, without a block's surplus lanes.
-    Expr pitch;       ///< Between the window's taps along x.
-    Expr gives_omega;
-    Expr scale;
-    Expr beta;
-    Expr k;
-};
-
-/// All but the output are f32, and where windows cross blocks, their x counts channels and their z is 0.
+/// All but the output are f32. Where windows cross blocks, their x counts channels and their z is 0.
 struct Stages {
     std::vector<Var> vars = {Var("x"), Var("y"), Var("z"), Var("w"), Var("n")};
     RDom window;
 
     Func values{"values"};    ///< x, with zeros around it.
-    Func squares{"squares"};  ///< Summed over the window.
+    Func squares{"squares"};  ///< The squares of x, summed over the window.
 
-    // For the gradient.
-    Func terms{"terms"};    ///< An element's own term, and its share in its neighbours'.
-    Func shares{"shares"};  ///< The latter, with zeros around them.
-    Func shared{"shared"};  ///< Summed over the mirrored window.
+    // Only the gradient has these three.
+    Func terms{"terms"};            ///< An element's own term, and its share in its neighbours'.
+    Func shares{"shares"};          ///< The shares from `terms`, with zeros around them.
+    Func share_sums{"share_sums"};  ///< The shares, summed over the mirrored window.
 
     Func output{"normalised"};
 
-    /// The cases that a schedule should compile apart, in the stage that takes the power.
+    /// The conditions on which a schedule should specialise the stage that takes the power.
     std::vector<Expr> cases;
 };
-
-Stages algorithm(const Inputs& inputs, const Recipe& recipe);
 
 }  // namespace saltern::lrn

@@ -1,7 +1,7 @@
 // The kernel that measures a machine's roofline. See saltern/probe.h.
 
-#include "generators/common/family.h"
-#include "generators/common/kernel_generator.h"
+#include "generators/common/driver.h"
+#include "runtime/probe/contract.h"
 #include "schedules/probe.h"
 
 namespace saltern::probe {
@@ -9,35 +9,24 @@ namespace {
 
 using namespace generators;
 
-class ProbeGenerator : public KernelGenerator<ProbeGenerator, const TargetInfo*> {
-public:
-    void configure() {
-        declare_integer("rounds");
-        declare_real("factor");
-        declare_real("term");
-        declare_tensor("in", DataType::f32, 1);
-        declare_output(DataType::f32, 1);
-    }
+Scheduled multiply_adds(const TargetInfo& target, Arguments<InGenerator>& arguments) {
+    Stages stages{.rounds = Halide::RDom(0, arguments.rounds, "round")};
+    auto& [x, rounds, chain, output] = stages;
+    chain(x) = arguments.in(x);
+    // Halide only loops over a domain that the update mentions, hence the test that always holds.
+    chain(x) = chain(x) * arguments.factor + select(rounds >= 0, arguments.term, 0.0F);
+    output(x) = chain(x);
+    schedule(stages, target);
+    return {{output}};
+}
 
-    void generate() {
-        Stages stages{.rounds = RDom(0, integer("rounds"), "round")};
-        const Var& x = stages.x;
-        stages.chain(x) = tensor("in")(x);
-        // An update only loops over a domain that it mentions.
-        stages.chain(x) = stages.chain(x) * real("factor") + select(stages.rounds >= 0, real("term"), 0.0F);
-        stages.output(x) = stages.chain(x);
-        define_output(stages.output);
-        probe::schedule(stages, *request);
-    }
-};
-
-std::vector<Blueprint> stock(const std::string& pass, const TargetInfo& target) {
-    return {{.name = "probe", .pass = pass, .kernels = {generator_for<ProbeGenerator>(&target)}}};
+std::vector<RowSource> rows(const std::string& pass, const TargetInfo& target) {
+    return {{.name = "probe", .pass = pass, .kernels = {kernel_source(kernel, multiply_adds, target)}}};
 }
 
 }  // namespace
 }  // namespace saltern::probe
 
 int main(int argc, char** argv) {
-    return saltern::generators::generate(argc, argv, {.stock = saltern::probe::stock});
+    return saltern::generators::run_generator(argc, argv, saltern::probe::rows);
 }

@@ -1,46 +1,43 @@
 // Copies a tensor of any strides into another, converting its type.
 
-#include "generators/common/family.h"
-#include "generators/common/kernel_generator.h"
-#include "runtime/repack/conversions.h"
+#include "generators/common/driver.h"
+#include "generators/common/storage.h"
+#include "runtime/repack/contract.h"
 #include "schedules/repack.h"
 
 namespace saltern::repack {
 namespace {
 
 using namespace generators;
+using namespace Halide;
 
 struct Request {
-    const TargetInfo* target = nullptr;
-    Conversion conversion = {};
+    const TargetInfo* target;
+    Conversion conversion;
 };
 
-class RepackGenerator : public KernelGenerator<RepackGenerator, Request> {
-public:
-    void configure() {
-        declare_tensor("source", request.conversion.from, rank);
-        declare_output(request.conversion.to, rank);
-    }
+Scheduled copy(const Request& request, Arguments<InGenerator>& arguments) {
+    const bool converts = request.conversion.from != request.conversion.to;
+    const Storage from(request.conversion.from, *request.target);
+    const Storage to(request.conversion.to, *request.target);
 
-    void generate() {
-        Stages stages;
-        const std::vector<Var> at = {stages.x, stages.y, stages.z, stages.w};
-        const auto [from, to] = request.conversion;
-        const Expr element = Func(tensor("source"))(at);
-        stages.loaded(at) = from == to ? element : widen(element, from);
-        stages.output(at) = from == to ? stages.loaded(at) : narrow(stages.loaded(at), to);
-        define_output(stages.output);
+    Stages stages;
+    auto& [x, y, z, w, loaded, output] = stages;
+    const Expr element = arguments.source(x, y, z, w);
+    loaded(x, y, z, w) = converts ? from.widen(element) : element;
+    output(x, y, z, w) = converts ? to.narrow(loaded(x, y, z, w)) : loaded(x, y, z, w);
 
-        tensor("source").dim(0).set_stride(Expr());
-        output().dim(0).set_stride(Expr());
-        prefetch(repack::schedule(stages, ImageParam(tensor("source")), *request.target));
-    }
-};
+    // Neither tensor needs a dense axis.
+    arguments.source.dim(0).set_stride(Expr());
+    output.output_buffer().dim(0).set_stride(Expr());
+    return {{output}, schedule(stages, arguments.source, *request.target)};
+}
 
-std::vector<Blueprint> stock(const std::string& /*pass*/, const TargetInfo& target) {
-    Blueprint row{.name = "repack", .pass = "repack", .kernels = {}};
+std::vector<RowSource> rows(const std::string& /*pass*/, const TargetInfo& target) {
+    RowSource row{.name = "repack", .pass = "repack", .kernels = {}};
     for (const Conversion& conversion : conversions) {
-        row.kernels.push_back(generator_for<RepackGenerator>(Request{&target, conversion}));
+        row.kernels.push_back(
+            kernel_source(conversion.kernel, copy, {&target, conversion}, {conversion.from, conversion.to}));
     }
     return {row};
 }
@@ -49,5 +46,5 @@ std::vector<Blueprint> stock(const std::string& /*pass*/, const TargetInfo& targ
 }  // namespace saltern::repack
 
 int main(int argc, char** argv) {
-    return saltern::generators::generate(argc, argv, {.stock = saltern::repack::stock});
+    return saltern::generators::run_generator(argc, argv, saltern::repack::rows);
 }

@@ -13,7 +13,7 @@ namespace {
 using namespace saltern;
 using detail::refuse;
 
-// Not a string: reporting that memory ran out must need none.
+// The buffer is fixed, so that reporting a lack of memory needs no allocation.
 thread_local std::array<char, 2048> last_error{};
 
 saltern_status report(saltern_status status, const char* message) {
@@ -78,7 +78,7 @@ ContextOptions options_from(const saltern_context_options& given) {
             .allocator = {given.allocate, given.release, given.user}};
 }
 
-/// On the stack, since a warm run allocates nothing.
+/// The views stay on the stack, since a warm run must not allocate.
 template <typename AnyView>
 class Views {
 public:

@@ -7,7 +7,7 @@ namespace saltern::detail {
 
 DLDataType dlpack_type(DataType type);
 
-/// These throw for what Saltern has no name for.
+/// These throw for a device or a type that Saltern does not support.
 Backend backend_of(const DLDevice& device);
 View view_of(const DLTensor& tensor);
 

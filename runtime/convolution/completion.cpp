@@ -17,7 +17,7 @@ public:
         : problem_(problem),
           given_(problem),
           keys_(given_),
-          transposed_(is_transposed(problem)),
+          transposed_(by_operator(operator_names, problem.name()).transposed),
           layout_(keys_.choice("layout", layout_names, Layout::nchw)),
           rank_(first.rank() - 2) {
         if (rank_ < 1 || rank_ > 3) {
@@ -29,11 +29,11 @@ public:
     }
 
     void forward(const Dims& weights, size_t inputs) {
-        offer(problem_, "shape", first_);
+        set_if_absent(problem_, "shape", first_);
         from_weights(weights);
         const size_t others = 2 + (keys_.real("sum", 0) != 0 ? 1 : 0) +
                               (read_activation(keys_).kind == Activation::Kind::prelu ? 1 : 0);
-        offer(problem_, "bias", inputs > others);
+        set_if_absent(problem_, "bias", inputs > others);
     }
 
     void backward_data(const Dims& weights) {
@@ -42,7 +42,7 @@ public:
             const int64_t stride = placement_.stride[axis];
             const int64_t output = first_[2 + axis];
             const int64_t span = placement_.dilation[axis] * (weights[weights.rank() - rank_ + axis] - 1) + 1;
-            // Several inputs would give this output.
+            // Several input sizes would give this output, so the shape cannot be inferred.
             if (transposed_ ? placement_.output_shape[axis] != 0 : stride != 1) {
                 return;
             }
@@ -50,7 +50,7 @@ public:
                             : transposed_     ? (output + cropped(axis) - span) / stride + 1
                                               : output - cropped(axis) + span - 1);
         }
-        offer(problem_, "shape", shape);
+        set_if_absent(problem_, "shape", shape);
     }
 
     void backward_weights(const Dims& physical, size_t outputs) {
@@ -58,13 +58,13 @@ public:
             refuse(problem_.name(), ": grad has ", first_.rank(), " axes, but x has shape ", physical);
         }
         const Dims x = logical_shape(physical, layout_);
-        offer(problem_, "shape", x);
-        offer(problem_, "out_channels", first_[1]);
-        offer(problem_, "bias", outputs > 1);
+        set_if_absent(problem_, "shape", x);
+        set_if_absent(problem_, "out_channels", first_[1]);
+        set_if_absent(problem_, "bias", outputs > 1);
         Dims kernel;
         for (int axis = 0; axis < rank_; ++axis) {
             const int64_t stride = placement_.stride[axis];
-            // Several kernels would give this output.
+            // Several kernel sizes would give this output, so the kernel cannot be inferred.
             if (placement_.same() || (transposed_ ? placement_.output_shape[axis] != 0 : stride != 1)) {
                 return;
             }
@@ -73,7 +73,7 @@ public:
             kernel.push_back((large + cropped(axis) - stride * (small - 1) - 1) / placement_.dilation[axis] +
                              1);
         }
-        offer(problem_, "kernel", kernel);
+        set_if_absent(problem_, "kernel", kernel);
     }
 
 private:
@@ -88,7 +88,7 @@ private:
         int64_t groups = keys_.integer({"groups", 1});
         if (layout == WeightsLayout::onednn && weights.rank() == rank_ + 3) {
             groups = weights[0];
-            offer(problem_, "groups", groups);
+            set_if_absent(problem_, "groups", groups);
             weights.erase(0);
         } else if (weights.rank() != rank_ + 2) {
             refuse(problem_.name(), ": the weights have shape ", weights, ", but the first input has ", rank_,
@@ -99,10 +99,10 @@ private:
         const int64_t first = layout == WeightsLayout::torch ? weights[0] : groups * weights[0];
         const int64_t second = groups * weights[1];
         const bool in_first = transposed_ && layout == WeightsLayout::torch;
-        offer(problem_, "out_channels", in_first ? second : first);
+        set_if_absent(problem_, "out_channels", in_first ? second : first);
         weights.erase(0);
         weights.erase(0);
-        offer(problem_, "kernel", weights);
+        set_if_absent(problem_, "kernel", weights);
         return in_first ? first : second;
     }
 
@@ -112,14 +112,14 @@ private:
     bool transposed_;
     Layout layout_;
     int rank_;
-    Dims first_;  // Logical.
+    Dims first_;  // The first input's logical shape.
     Placement placement_;
 };
 
 }  // namespace
 
 void complete(Problem& problem, std::span<const Dims> inputs, size_t outputs) {
-    const Pass pass = pass_of(problem);
+    const Pass pass = by_operator(operator_names, problem.name()).pass;
     if (inputs.size() < 2) {
         refuse(problem.name(), ": the first two inputs are ", pass == Pass::forward ? "x" : "grad", " and ",
                pass == Pass::backward_weights ? "x" : "weights", ", but ", inputs.size(), " were given");

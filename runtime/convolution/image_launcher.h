@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/convolution/kernels.h"
 #include "runtime/convolution/pieces.h"
-#include "runtime/convolution/toolbox.h"
 #include "runtime/core/operation.h"
 
 namespace saltern::convolution {
@@ -9,7 +9,7 @@ namespace saltern::convolution {
 /// Runs the passes that turn one image into the other: the forwards and the data gradients.
 class ImageLauncher final : public detail::Launcher {
 public:
-    explicit ImageLauncher(const Setting& setting);
+    explicit ImageLauncher(const SweepSetup& setup);
 
     [[nodiscard]] std::string objection() const override;
     [[nodiscard]] size_t scratch_bytes() const override;
@@ -21,23 +21,23 @@ public:
                 std::span<const View> outputs) const override;
 
 private:
-    /// Sums a piece of the target, which a kernel can take as it is.
-    void by_phases(const Toolbox& tools, const Operands& operands, const Box& piece,
-                   const Finish& finish) const;
-    void by_overlap_add(const Toolbox& tools, const Operands& operands, const Box& piece,
-                        const Finish& finish) const;
+    /// Each of these computes one piece of the target, which must be in a layout that kernels take.
+    void by_phases(const Kernels& kernels, const SweepTensors& tensors, const Box& piece,
+                   const PostOps& post_ops) const;
+    void by_overlap_add(const Kernels& kernels, const SweepTensors& tensors, const Box& piece,
+                        const PostOps& post_ops) const;
 
-    /// The pixels and taps of a phase, whose operands are the piece's window and the piece. Along the batch,
+    /// The pixels and taps of a phase, whose tensors are the piece's window and the piece. Along the batch,
     /// z, y and x, `tap_steps` say how far a tap moves in the weights.
-    [[nodiscard]] Sweep sweep_of(const std::array<Phase, 4>& phases, const Operands& operands,
+    [[nodiscard]] Sweep sweep_of(const std::array<Phase, 4>& phases, const SweepTensors& tensors,
                                  const Box& window, const Box& piece, const Dims& tap_steps) const;
 
-    /// A value for each output channel, as one for each column.
-    void spread(const Toolbox& tools, const ConstView& channels, const View& columns) const;
+    /// Spreads a value for each output channel over the columns of the matrix product.
+    void spread(const Kernels& kernels, const ConstView& channels, const View& columns) const;
 
     [[nodiscard]] int64_t vector_length() const;
 
-    Setting setting_;
+    SweepSetup setup_;
     int64_t source_channels_;
     int64_t target_channels_;
     int64_t patch_;  // In the overlap-add form, the room for a source pixel's products.

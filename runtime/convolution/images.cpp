@@ -6,11 +6,11 @@ using namespace detail;
 
 namespace {
 
-/// The source's channels are `outer` runs, which the target has interleaved.
-void copy_interleaved(const Toolbox& tools, const ConstView& source, const View& target, int64_t outer) {
+/// Copies channels that lie in `outer` consecutive runs into a target that interleaves those runs.
+void copy_interleaved(const Kernels& kernels, const ConstView& source, const View& target, int64_t outer) {
     const int last = source.shape.rank() - 1;
-    tools.copy(move_axis(split_axis(source, last, outer), last, last + 1),
-               split_axis(target, last, source.shape[last] / outer));
+    kernels.copy(move_axis(split_axis(source, last, outer), last, last + 1),
+                 split_axis(target, last, source.shape[last] / outer));
 }
 
 int64_t channels_of(const ConstView& image) {
@@ -19,50 +19,54 @@ int64_t channels_of(const ConstView& image) {
 
 }  // namespace
 
-bool regroups(const Setting& setting, const ConstView& image) {
-    return setting.recipe.method == Method::depthwise && channels_of(image) > setting.spec.groups;
+bool regroups(const SweepSetup& setup, const ConstView& image) {
+    return setup.variant.method == Method::depthwise && channels_of(image) > setup.spec.groups;
 }
 
-void copy_in(const Toolbox& tools, const Setting& setting, const ConstView& image, const View& seen) {
-    regroups(setting, image) ? copy_interleaved(tools, image, seen, setting.spec.groups)
-                             : tools.copy(image, seen);
+void copy_in(const Kernels& kernels, const ConstView& image, const View& seen) {
+    const SweepSetup& setup = kernels.setup();
+    regroups(setup, image) ? copy_interleaved(kernels, image, seen, setup.spec.groups)
+                           : kernels.copy(image, seen);
 }
 
-void copy_out(const Toolbox& tools, const Setting& setting, const ConstView& seen, const View& image) {
-    regroups(setting, image) ? copy_interleaved(tools, seen, image, channels_of(image) / setting.spec.groups)
-                             : tools.copy(seen, image);
+void copy_out(const Kernels& kernels, const ConstView& seen, const View& image) {
+    const SweepSetup& setup = kernels.setup();
+    regroups(setup, image) ? copy_interleaved(kernels, seen, image, channels_of(image) / setup.spec.groups)
+                           : kernels.copy(seen, image);
 }
 
 Dims shape_of(const Box& box, int64_t channels) {
     return {box[0].count, box[1].count, box[2].count, box[3].count, channels};
 }
 
-Padded::Padded(const Toolbox& tools, const Box& box, const Dims& image, int64_t channels, int64_t vector)
-    : memory_(tools.run(), {shape_of(box, channels).elements() + vector}),
+PaddedWindow::PaddedWindow(const Kernels& kernels, const Box& box, const Dims& image, int64_t channels,
+                           int64_t vector)
+    : memory_(kernels.run(), {shape_of(box, channels).elements() + vector}),
       whole_(reshaped(memory_.view(), shape_of(box, channels))),
       inside_(whole_) {
     for (int axis = 0; axis < 4; ++axis) {
         const auto [begin, count, step] = box[axis];
         const int64_t first = std::clamp<int64_t>(-begin, 0, count);
         const int64_t end = std::clamp(image[axis] - begin, first, count);
-        tools.zero(slice(inside_, axis, {0, first}));
-        tools.zero(slice(inside_, axis, {end, count - end}));
+        kernels.zero(slice(inside_, axis, {0, first}));
+        kernels.zero(slice(inside_, axis, {end, count - end}));
         inside_ = slice(inside_, axis, {first, end - first});
         inside_box_[axis] = {begin + first, end - first};
     }
 }
 
-Window::Window(const Toolbox& tools, const Setting& setting, const ConstView& image, const Box& box)
+ImageWindow::ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box)
     : view_(crop(image, box)) {
+    const SweepSetup& setup = kernels.setup();
     const auto within = [&](int axis) {
         return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis];
     };
     const bool overreads =
-        setting.recipe.method == Method::depthwise && image.shape[4] % setting.route.width != 0;
-    if (overreads || regroups(setting, image) || !within(1) || !within(2) || !within(3) ||
+        setup.variant.method == Method::depthwise && image.shape[4] % setup.gemm.width != 0;
+    if (overreads || regroups(setup, image) || !within(1) || !within(2) || !within(3) ||
         !kernel_can_take(view_)) {
-        const Padded& copy = copy_.emplace(tools, box, image.shape, image.shape[4], setting.route.width);
-        copy_in(tools, setting, crop(image, copy.inside_box()), copy.inside());
+        const PaddedWindow& copy = copy_.emplace(kernels, box, image.shape, image.shape[4], setup.gemm.width);
+        copy_in(kernels, crop(image, copy.inside_box()), copy.inside());
         view_ = copy.whole();
     }
 }

@@ -4,20 +4,16 @@
 
 #include <optional>
 
+#include "runtime/contract/view_algebra.h"
+#include "runtime/convolution/kernels.h"
 #include "runtime/convolution/pieces.h"
-#include "runtime/convolution/toolbox.h"
 #include "runtime/core/scratch.h"
-#include "runtime/core/view_algebra.h"
 
 namespace saltern::convolution {
 
 template <typename Pointer>
 BasicView<Pointer> as_image(const Spec& spec, BasicView<Pointer> view) {
-    view = spec.layout == Layout::nchw ? detail::move_axis(view, 1, view.shape.rank() - 1) : view;
-    while (view.shape.rank() < 5) {
-        view = detail::with_axis(view, 1, 1, 0);
-    }
-    return view;
+    return detail::move_axis(detail::channels_first(view, spec.layout), 1, 4);
 }
 
 template <typename Pointer>
@@ -28,21 +24,21 @@ BasicView<Pointer> crop(BasicView<Pointer> image, const Box& box) {
     return image;
 }
 
-/// A depthwise kernel's vectors run over groups. If those have several channels, it sees an image's as
-/// [channel, group], and not in their own order.
-bool regroups(const Setting& setting, const ConstView& image);
+/// Whether the channels must be reordered. A depthwise kernel's vectors run over groups, so if groups have
+/// several channels, it needs them as [channel, group].
+bool regroups(const SweepSetup& setup, const ConstView& image);
 
-/// Copy an image's channels into the order that kernels see, and back.
-void copy_in(const Toolbox& tools, const Setting& setting, const ConstView& image, const View& seen);
-void copy_out(const Toolbox& tools, const Setting& setting, const ConstView& seen, const View& image);
+/// These copy an image's channels into the order that kernels see, and back.
+void copy_in(const Kernels& kernels, const ConstView& image, const View& seen);
+void copy_out(const Kernels& kernels, const ConstView& seen, const View& image);
 
 Dims shape_of(const Box& box, int64_t channels);
 
 /// A box of an image, which may reach past its edges, as scratch with zeros there.
-class Padded {
+class PaddedWindow {
 public:
-    /// For `inside` to be filled in. A vector may be loaded from any element.
-    Padded(const Toolbox& tools, const Box& box, const Dims& image, int64_t channels, int64_t vector);
+    /// The caller fills in `inside`. There is room to load a whole vector from any element.
+    PaddedWindow(const Kernels& kernels, const Box& box, const Dims& image, int64_t channels, int64_t vector);
 
     [[nodiscard]] const View& whole() const { return whole_; }
     [[nodiscard]] const View& inside() const { return inside_; }
@@ -58,14 +54,14 @@ private:
 };
 
 /// A box of an image to read: the image itself if possible, and otherwise a copy.
-class Window {
+class ImageWindow {
 public:
-    Window(const Toolbox& tools, const Setting& setting, const ConstView& image, const Box& box);
+    ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box);
 
     [[nodiscard]] const ConstView& view() const { return view_; }
 
 private:
-    std::optional<Padded> copy_;
+    std::optional<PaddedWindow> copy_;
     ConstView view_;
 };
 

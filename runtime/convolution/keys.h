@@ -1,7 +1,6 @@
 #pragma once
 
-// The keys that place the kernel, which are read both to validate a problem and to complete one from its
-// files.
+// These keys place the kernel on the image. They are read both to validate and to complete a problem.
 
 #include "runtime/convolution/spec.h"
 #include "runtime/problem/key_reader.h"

@@ -10,9 +10,9 @@ namespace {
 using namespace detail;
 
 /// [groups, z, y, x, depth, columns]
-Dims matrix_shape(const Setting& setting) {
-    const auto& [z, y, x] = setting.spec.axes;
-    const auto& [form, groups, depth, columns, width] = setting.route;
+Dims matrix_shape(const SweepSetup& setup) {
+    const auto& [z, y, x] = setup.spec.axes;
+    const auto& [form, groups, depth, columns, width] = setup.gemm;
     if (form == Form::overlap_add) {
         return {groups, 1, 1, 1, depth, columns};
     }
@@ -21,24 +21,25 @@ Dims matrix_shape(const Setting& setting) {
 }
 
 /// Arranges [1, z, y, x, small, large] as the matrix of a form whose taps along x come a stride at a time.
-void fold(const Toolbox& tools, const Setting& setting, const ConstView& weights, const View& matrix) {
-    const auto& [z, y, x] = setting.spec.axes;
-    const int64_t small = setting.spec.small_channels;
-    const int64_t large = setting.spec.large_channels;
+void fold(const Kernels& kernels, const ConstView& weights, const View& matrix) {
+    const SweepSetup& setup = kernels.setup();
+    const auto& [z, y, x] = setup.spec.axes;
+    const int64_t small = setup.spec.small_channels;
+    const int64_t large = setup.spec.large_channels;
     const int64_t strides = ceil_div(x.kernel, x.stride);
     // Both become [z, y, strides, phase, small, large]. A folded row takes its taps backwards.
     const View target =
-        setting.route.form == Form::folded
+        setup.gemm.form == Form::folded
             ? reverse_axis(
                   move_axis(reshaped(matrix, {z.kernel, y.kernel, strides, small, x.stride, large}), 3, 4), 2)
             : move_axis(reshaped(matrix, {small, z.kernel, y.kernel, strides, x.stride, large}), 0, 4);
     const auto copy = [&](const Range& which, int64_t phases) {
         const ConstView taps =
             slice(without_axis(weights, 0), 2, {which.begin * x.stride, which.count * phases});
-        tools.copy(split_axis(taps, 2, which.count), slice(slice(target, 2, which), 3, {0, phases}));
+        kernels.copy(split_axis(taps, 2, which.count), slice(slice(target, 2, which), 3, {0, phases}));
     };
     if (x.kernel % x.stride != 0) {
-        tools.zero(matrix);
+        kernels.zero(matrix);
         copy({strides - 1, 1}, x.kernel % x.stride);
     }
     if (x.kernel >= x.stride) {
@@ -53,49 +54,49 @@ Dims panels_shape(Dims matrix, int64_t width) {
     return matrix;
 }
 
-void copy_to_panels(const Toolbox& tools, const ConstView& matrix, const View& panels) {
+void copy_to_panels(const Kernels& kernels, const ConstView& matrix, const View& panels) {
     const int last = matrix.shape.rank() - 1;
     const int64_t width = panels.shape[last + 1];
     const int64_t full = matrix.shape[last] / width;
     const int64_t rest = matrix.shape[last] % width;
     const auto copy = [&](const Range& which, int64_t columns) {
         const ConstView source = slice(matrix, last, {which.begin * width, which.count * columns});
-        tools.copy(move_axis(split_axis(source, last, which.count), last, 1),
-                   slice(slice(panels, 1, which), last + 1, {0, columns}));
+        kernels.copy(move_axis(split_axis(source, last, which.count), last, 1),
+                     slice(slice(panels, 1, which), last + 1, {0, columns}));
     };
     if (full > 0) {
         copy({0, full}, width);
     }
     if (rest > 0) {
-        // The surplus is never stored, but subnormals left there would slow the multiply-adds.
+        // The padding columns are never stored, but subnormals left there would slow the multiply-adds.
         const View rows =
             reshaped(panels, {panels.shape[0], panels.shape[1], panels.strides[1] / width, width});
-        tools.zero(slice(slice(rows, 1, {full, 1}), 3, {rest, width - rest}));
+        kernels.zero(slice(slice(rows, 1, {full, 1}), 3, {rest, width - rest}));
         copy({full, 1}, rest);
     }
 }
 
-Dims packed_shape(const Setting& setting) {
-    return panels_shape(matrix_shape(setting), setting.route.width);
+Dims packed_shape(const SweepSetup& setup) {
+    return panels_shape(matrix_shape(setup), setup.gemm.width);
 }
 
-void pack_weights(const Toolbox& tools, const Setting& setting, const ConstView& weights,
-                  const View& packed) {
+void pack_weights(const Kernels& kernels, const ConstView& weights, const View& packed) {
+    const SweepSetup& setup = kernels.setup();
     // [G, z, y, x, small, large]
-    ConstView matrix = move_axis(move_axis(as_weights(setting.spec, weights), 1, 5), 1, 5);
-    if (setting.route.form != Form::phases) {
-        const Scratch folded(tools.run(), matrix_shape(setting));
-        fold(tools, setting, matrix, folded.view());
-        copy_to_panels(tools, folded.view(), packed);
+    ConstView matrix = move_axis(move_axis(as_weights(setup.spec, weights), 1, 5), 1, 5);
+    if (setup.gemm.form != Form::phases) {
+        const Scratch folded(kernels.run(), matrix_shape(setup));
+        fold(kernels, matrix, folded.view());
+        copy_to_panels(kernels, folded.view(), packed);
         return;
     }
-    if (setting.spec.role() == Role::gather) {
+    if (setup.spec.role() == Role::gather) {
         matrix = move_axis(matrix, 4, 5);
     }
-    if (setting.recipe.method == Method::depthwise) {
+    if (setup.variant.method == Method::depthwise) {
         matrix = move_axis(move_axis(matrix, 5, 0), 1, 5);
     }
-    copy_to_panels(tools, matrix, packed);
+    copy_to_panels(kernels, matrix, packed);
 }
 
 }  // namespace saltern::convolution

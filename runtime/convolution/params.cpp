@@ -1,5 +1,4 @@
-// The typed interface becomes problems and lists of tensors, so that one reader validates both ways of
-// calling.
+// The typed interface is translated to problems, so that one reader validates both ways of calling.
 
 #include <algorithm>
 

@@ -6,25 +6,25 @@ namespace saltern::convolution {
 
 using namespace detail;
 
-Walk::Walk(const Axis& axis, Kind kind)
+AxisMapping::AxisMapping(const Axis& axis, Kind kind)
     : axis_(axis),
       kind_(kind),
       common_(std::gcd(axis.stride, axis.dilation)),
       inverse_(inverse_modulo(axis.dilation / common_, axis.stride / common_)) {}
 
-int64_t Walk::taps() const {
+int64_t AxisMapping::taps() const {
     return kind_ == Kind::folded ? ceil_div(axis_.kernel, axis_.stride) : axis_.kernel;
 }
 
-int64_t Walk::overlap() const {
+int64_t AxisMapping::halo() const {
     return (axis_.span() - 1) / axis_.stride * period();
 }
 
-int64_t Walk::phases(int64_t count) const {
+int64_t AxisMapping::phases(int64_t count) const {
     return kind_ == Kind::scatter ? std::min(count, axis_.stride) : 1;
 }
 
-Phase Walk::whole_phase(const Range& targets, int64_t index) const {
+Phase AxisMapping::unclipped_phase(const Range& targets, int64_t index) const {
     const auto& [small, large, kernel, stride, dilation, pad] = axis_;
     if (kind_ == Kind::gather) {
         return {targets, {0, kernel}, targets.begin * stride - pad, stride, dilation};
@@ -47,32 +47,33 @@ Phase Walk::whole_phase(const Range& targets, int64_t index) const {
     return {own, {last, count, -step}, (uncropped - last * dilation) / stride, 1, dilation / common_};
 }
 
-Phase Walk::phase(const Range& targets, int64_t index) const {
-    Phase phase = whole_phase(targets, index);
+Phase AxisMapping::phase(const Range& targets, int64_t index) const {
+    Phase phase = unclipped_phase(targets, index);
     const int64_t at_last_target = phase.source + (phase.targets.count - 1) * phase.stride;
-    const int64_t begin = std::max<int64_t>(-floor_div(at_last_target, phase.reach), 0);
-    const int64_t end = std::min(floor_div(sources() - 1 - phase.source, phase.reach) + 1, phase.taps.count);
+    const int64_t begin = std::max<int64_t>(-floor_div(at_last_target, phase.tap_step), 0);
+    const int64_t end =
+        std::min(floor_div(sources() - 1 - phase.source, phase.tap_step) + 1, phase.taps.count);
     if (begin >= end) {
         return {phase.targets, {0, 0}};
     }
-    phase.source += begin * phase.reach;
+    phase.source += begin * phase.tap_step;
     phase.taps = {phase.taps.begin + begin * phase.taps.step, end - begin, phase.taps.step};
     return phase;
 }
 
-Range Walk::window(const Range& targets) const {
+Range AxisMapping::window(const Range& targets) const {
     int64_t begin = std::numeric_limits<int64_t>::max();
     int64_t end = 0;
     for (int64_t index = 0; index < phases(targets.count); ++index) {
-        if (const auto [own, taps, source, stride, reach] = phase(targets, index); taps.count > 0) {
+        if (const auto [own, taps, source, stride, tap_step] = phase(targets, index); taps.count > 0) {
             begin = std::min(begin, source);
-            end = std::max(end, source + (own.count - 1) * stride + (taps.count - 1) * reach + 1);
+            end = std::max(end, source + (own.count - 1) * stride + (taps.count - 1) * tap_step + 1);
         }
     }
     return begin < end ? Range{begin, end - begin} : Range{0, 1};
 }
 
-int64_t Walk::widest_window(int64_t count) const {
+int64_t AxisMapping::widest_window(int64_t count) const {
     const bool gather = kind_ == Kind::gather;
     const int64_t moved = gather ? (count - 1) * axis_.stride : ceil_div(count - 1, axis_.stride);
     const int64_t reached = gather ? axis_.span() : ceil_div(axis_.span(), axis_.stride);

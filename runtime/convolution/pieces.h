@@ -6,30 +6,30 @@
 #include <array>
 
 #include "runtime/convolution/phases.h"
+#include "runtime/core/pieces.h"
 
 namespace saltern::convolution {
 
 /// Positions along the batch, z, y and x.
 using Box = std::array<Range, 4>;
-using Walks = std::array<Walk, 4>;
+using AxisMappings = std::array<AxisMapping, 4>;
 
 class Pieces {
 public:
-    /// In elements.
+    /// These size the pieces. The budget counts elements.
     struct Costs {
         int64_t source_channels;
         int64_t target_channels;
         int64_t budget;
-        /// A piece is at least this many times as long as the part of its window that its neighbour reads
-        /// too.
-        int64_t overlaps = 1;
+        int64_t least_halos =
+            1;  ///< Along each axis, a piece is at least this many times as long as its halo.
     };
 
-    Pieces(const Walks& walks, const Costs& costs);
+    Pieces(const AxisMappings& axes, const Costs& costs);
 
-    [[nodiscard]] const Walks& walks() const { return walks_; }
+    [[nodiscard]] const AxisMappings& axes() const { return axes_; }
 
-    /// Bounds for any one piece.
+    /// These are upper bounds for any one piece.
     [[nodiscard]] double window_pixels() const;
     [[nodiscard]] double target_pixels() const;
     [[nodiscard]] double elements() const;
@@ -38,18 +38,21 @@ public:
 
     template <typename Visit>
     void for_each(Visit visit) const {
-        Box piece;
-        descend<0>(piece, visit);
+        std::array<detail::Cut, 4> cuts;
+        std::ranges::transform(axes_, counts_, cuts.begin(), [](const AxisMapping& mapping, int64_t count) {
+            return detail::Cut{mapping.targets(), count};
+        });
+        detail::for_each_piece(cuts, visit);
     }
 
     template <typename Visit>
     void for_each_phase(const Box& piece, Visit visit) const {
         const auto along = [&](int axis, auto inner) {
-            for (int64_t index = 0; index < walks_[axis].phases(piece[axis].count); ++index) {
-                inner(walks_[axis].phase(piece[axis], index));
+            for (int64_t index = 0; index < axes_[axis].phases(piece[axis].count); ++index) {
+                inner(axes_[axis].phase(piece[axis], index));
             }
         };
-        const Phase batch = walks_[0].phase(piece[0], 0);
+        const Phase batch = axes_[0].phase(piece[0], 0);
         along(1, [&](const Phase& z) {
             along(2, [&](const Phase& y) {
                 along(3, [&](const Phase& x) { visit(std::array{batch, z, y, x}); });
@@ -58,19 +61,10 @@ public:
     }
 
 private:
-    template <size_t axis, typename Visit>
-    void descend(Box& piece, Visit& visit) const {
-        if constexpr (axis == 4) {
-            visit(piece);
-        } else {
-            detail::for_each_range(walks_[axis].targets(), counts_[axis], 1, [&](const Range& range) {
-                piece[axis] = range;
-                descend<axis + 1>(piece, visit);
-            });
-        }
-    }
+    /// Cuts the axes, outermost first, each into the fewest parts that bring a piece within the budget.
+    void cut_to(int64_t budget, bool heed_halos);
 
-    Walks walks_;
+    AxisMappings axes_;
     Costs costs_;
     std::array<int64_t, 4> counts_{};
 };

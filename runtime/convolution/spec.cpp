@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/convolution/keys.h"
+#include "runtime/convolution/winograd/front.h"
 #include "runtime/problem/activation.h"
 #include "runtime/problem/common_keys.h"
 
@@ -12,12 +13,12 @@ namespace {
 
 using namespace detail;
 
-/// The leading part of a total padding. ONNX gives the odd one to the end only for same_upper.
+/// Returns the leading part of a total padding. ONNX puts an odd pixel at the end only for same_upper.
 int64_t leading(int64_t total, AutoPad auto_pad) {
     return std::max<int64_t>(auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2, 0);
 }
 
-/// The axis has all but its input's and output's extents and its padding.
+/// Fills in the axis's two extents and its padding. Its other fields must be set already.
 void place_deconvolution(Axis& axis, int64_t input, const Placement& placement, int index) {
     const int64_t natural = axis.stride * (input - 1) + axis.span() + placement.output_padding[index];
     axis.small = input;
@@ -122,20 +123,17 @@ Dims Spec::weights_shape() const {
     return shape;
 }
 
-bool is_transposed(const Problem& problem) {
-    return problem.name().starts_with("de");
+Dims Spec::grid(int size) const {
+    return {batch, ceil_div(axes[1].small, size), ceil_div(axes[2].small, size)};
 }
 
-Pass pass_of(const Problem& problem) {
-    if (problem.name().ends_with("_backward_weights")) {
-        return Pass::backward_weights;
+Spec Spec::read(const Problem& problem) {
+    if (std::ranges::count(winograd::stage_names, problem.name(), &Named<WinogradStage>::name) > 0) {
+        return winograd::read_front(problem);
     }
-    return problem.name().ends_with("_backward_data") ? Pass::backward_data : Pass::forward;
-}
-
-Spec read_spec(const Problem& problem) {
+    const auto [transposed, pass] = by_operator(operator_names, problem.name());
     KeyReader keys(problem);
-    Spec spec{.problem = problem, .transposed = is_transposed(problem), .pass = pass_of(problem)};
+    Spec spec{.problem = problem, .transposed = transposed, .pass = pass};
     const Dims shape = keys.shape(3, 5);
     spec.rank = shape.rank() - 2;
     spec.batch = shape[0];

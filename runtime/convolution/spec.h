@@ -6,9 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/contract/description.h"
 #include "saltern/convolution_params.h"
-#include "saltern/problem.h"
-#include "saltern/view.h"
 
 namespace saltern::convolution {
 
@@ -22,9 +21,26 @@ struct Axis {
     int64_t pad = 0;
 
     [[nodiscard]] int64_t span() const { return dilation * (kernel - 1) + 1; }
+
+    friend bool operator==(const Axis&, const Axis&) = default;
 };
 
 enum class Pass { forward, backward_data, backward_weights };
+
+struct OperatorKind {
+    bool transposed;
+    Pass pass;
+};
+
+/// winograd/front.h has the family's other operators.
+inline constexpr auto operator_names = std::to_array<detail::Named<OperatorKind>>({
+    {"deconvolution", {true, Pass::forward}},
+    {"deconvolution_backward_data", {true, Pass::backward_data}},
+    {"deconvolution_backward_weights", {true, Pass::backward_weights}},
+    {"convolution", {false, Pass::forward}},
+    {"convolution_backward_data", {false, Pass::backward_data}},
+    {"convolution_backward_weights", {false, Pass::backward_weights}},
+});
 
 /// What a pass computes.
 enum class Role {
@@ -33,19 +49,48 @@ enum class Role {
     weights,
 };
 
+/// The steps of Winograd's method, each of which is also an operator. Every other problem is `whole`.
+enum class WinogradStage { input, filter, product, output, whole };
+
+/// The side of a Winograd tile's output is one of these sizes, or one of the two special values below.
+inline constexpr std::array tile_sizes = {2, 4, 6};
+inline constexpr int any_tile = 0;  ///< The plan picks the cheapest size.
+inline constexpr int no_tile = 1;   ///< The convolution is summed directly, with no transforms.
+
+/// The side of a tile in the transformed domain.
+constexpr int alpha_of(int tile) {
+    return tile + 2;
+}
+
+constexpr int64_t points_of(int tile) {
+    return int64_t{alpha_of(tile)} * alpha_of(tile);
+}
+
+struct Formula {
+    std::array<Axis, 3> axes;  ///< x, y and z, without their small and large extents.
+    int tile;                  ///< The tile of a Winograd stage, or else `no_tile`.
+    bool bias;
+    bool addend;
+    Activation::Kind activation;
+
+    friend bool operator==(const Formula&, const Formula&) = default;
+};
+
 struct Spec {
-    Problem problem;  ///< Canonical.
+    static Spec read(const Problem& problem);
+
+    Problem problem;  ///< The problem in canonical form.
     bool transposed = false;
     Pass pass = Pass::forward;
     DataType type = DataType::f32;
     Layout layout = Layout::nchw;
     WeightsLayout weights_layout = WeightsLayout::torch;
 
-    int rank = 0;                   ///< Spatial axes.
+    int rank = 0;                   ///< The number of spatial axes.
     std::array<Axis, 3> axes = {};  ///< z, y, x. Those that the problem lacks have extent 1.
     int64_t batch = 0;
     int64_t groups = 1;
-    int64_t small_channels = 0;  ///< In a group.
+    int64_t small_channels = 0;  ///< Both channel counts are per group.
     int64_t large_channels = 0;
 
     bool bias = false;
@@ -53,26 +98,34 @@ struct Spec {
     float sum = 0;
     Activation activation = {};
 
+    /// A single stage's spec describes the convolution that it is part of. Sizes that the stage does not know
+    /// are 1, and the product stage counts its tiles as the batch.
+    WinogradStage stage = WinogradStage::whole;
+    int tile = no_tile;  ///< The Winograd tile that the problem asks for.
+
+    /// logical_axes.h has each tensor's logical axes.
+    [[nodiscard]] detail::Description<Spec> description() const;
+    [[nodiscard]] Formula formula() const;
+
     [[nodiscard]] Role role() const;
     [[nodiscard]] bool depthwise() const { return small_channels == 1 && large_channels == 1; }
     [[nodiscard]] int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
 
-    /// Of the forward pass.
+    // These count the forward pass's channels, whichever pass this is.
+    [[nodiscard]] int64_t in_channels() const {
+        return groups * (transposed ? small_channels : large_channels);
+    }
     [[nodiscard]] int64_t out_channels() const {
         return groups * (transposed ? large_channels : small_channels);
     }
 
-    // Physical.
+    /// Returns how many Winograd tiles of that size there are along the batch, y and x.
+    [[nodiscard]] Dims grid(int size) const;
+
+    // These are physical shapes, in the order of the problem's layouts.
     [[nodiscard]] Dims small_shape() const;
     [[nodiscard]] Dims large_shape() const;
     [[nodiscard]] Dims weights_shape() const;
 };
-
-/// Of an operator's name.
-bool is_transposed(const Problem& problem);
-Pass pass_of(const Problem& problem);
-
-/// Validates the problem.
-Spec read_spec(const Problem& problem);
 
 }  // namespace saltern::convolution

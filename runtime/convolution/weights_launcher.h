@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/convolution/kernels.h"
 #include "runtime/convolution/pieces.h"
-#include "runtime/convolution/toolbox.h"
 #include "runtime/core/operation.h"
 
 namespace saltern::convolution {
@@ -10,7 +10,7 @@ namespace saltern::convolution {
 /// the terms of the sum. Pieces are added in order, so results repeat.
 class WeightsLauncher final : public detail::Launcher {
 public:
-    explicit WeightsLauncher(const Setting& setting);
+    explicit WeightsLauncher(const SweepSetup& setup);
 
     [[nodiscard]] std::string objection() const override;
     [[nodiscard]] size_t scratch_bytes() const override;
@@ -19,10 +19,10 @@ public:
 
 private:
     /// `sums` are [groups, large channels, z, y, x, columns].
-    void add_piece(const Toolbox& tools, const ConstView& small, const ConstView& large, const Box& piece,
-                   const View& sums, Finish& finish) const;
+    void add_piece(const Kernels& kernels, const ConstView& small, const ConstView& large, const Box& piece,
+                   const View& sums, PostOps& post_ops) const;
 
-    Setting setting_;
+    SweepSetup setup_;
     Pieces pieces_;
 };
 

@@ -17,7 +17,7 @@ Arena::Memory Arena::take(size_t bytes) const noexcept {
     try {
         return {lender_->allocate(lender_->user, bytes, alignment), {lender_}};
     } catch (...) {
-        return nullptr;  // As from `new`, and nothing can unwind through a kernel.
+        return nullptr;  // The allocator may throw as `new` does, but nothing can unwind through a kernel.
     }
 }
 

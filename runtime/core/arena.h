@@ -11,16 +11,16 @@ namespace saltern::detail {
 /// One thread's scratch: a stack of allocations in a block that is kept from run to run.
 class alignas(64) Arena {
 public:
-    /// Halide's alignment on every target, and what it may read past an allocation's end.
+    /// This is Halide's alignment on every target, and also how far it may read past an allocation's end.
     static constexpr size_t alignment = 128;
 
     /// From now on each allocation is the lender's, and no block is kept. The lender outlives the arena.
     void borrow_from(const Allocator& lender) { lender_ = &lender; }
 
-    /// Null when memory has run out.
+    /// Returns null when memory has run out.
     void* allocate(size_t bytes) noexcept;
 
-    /// Halide frees early, so not always in reverse order: the space returns once all above it is free.
+    /// Halide does not always free in reverse order, so space is reused only once all above it is free.
     void release(void* pointer) noexcept;
 
     /// The most that was in use at once since `reset`.
@@ -48,7 +48,7 @@ private:
     Memory block_;
     size_t capacity_ = 0;
     size_t peak_ = 0;
-    std::array<Allocation, 32> stack_;  // Deeper than any pipeline and launcher go.
+    std::array<Allocation, 32> stack_;  // No pipeline and launcher nest allocations deeper than this.
     size_t depth_ = 0;
 };
 

@@ -46,7 +46,7 @@ int verbosity_from_environment() {
     return level == nullptr ? 0 : static_cast<int>(std::clamp(std::strtol(level, nullptr, 10), 0L, 2L));
 }
 
-/// The compiler's check includes whether the system saves the wide registers.
+/// The compiler's check also tests whether the operating system saves the wide registers.
 Isa processor_isa() {
 #if defined(__x86_64__)
     __builtin_cpu_init();

@@ -20,7 +20,7 @@ public:
     Engine& operator=(const Engine&) = delete;
     ~Engine();
 
-    /// With the thread count resolved.
+    /// The options have the actual thread count filled in.
     [[nodiscard]] const ContextOptions& options() const { return options_; }
 
     /// SALTERN_VERBOSE as it was when the context was made.
@@ -32,11 +32,11 @@ public:
     ThreadPool& pool() { return pool_; }
     WorkspacePool& workspaces() { return workspaces_; }
 
-    /// Both null on the CPU. The device cannot be had in the child of a fork.
+    /// Both are null on the CPU. The device is not available in the child of a fork.
     [[nodiscard]] Device* device() const;
     [[nodiscard]] DeviceWorkspace* device_workspace() const { return device_workspace_.get(); }
 
-    /// Held while a run is queued, since runs share the device's scratch.
+    /// This is held while a run is queued, since runs share the device's scratch.
     std::mutex& queueing() { return queueing_; }
 
 private:

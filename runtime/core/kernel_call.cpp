@@ -13,7 +13,7 @@ halide_type_t element_type(DataType type) {
     return {bits == 16 ? halide_type_uint : halide_type_float, bits};
 }
 
-/// Launchers cut problems into pieces that 32 bits can index. If one fails to, nothing must wrap unseen.
+/// Launchers cut problems into pieces that 32 bits can index. If one fails to, this throws rather than wrap.
 int32_t as_index(int64_t value) {
     if (!std::in_range<int32_t>(value)) {
         fail(ErrorKind::unsupported, "the kernel would be given ", value,
@@ -24,7 +24,7 @@ int32_t as_index(int64_t value) {
 
 }  // namespace
 
-KernelCall& KernelCall::tensor(const ConstView& view) {
+void KernelCall::add_tensor(const ConstView& view) {
     auto& [buffer, dimensions, place] = tensors_.at(tensor_count_++);
     const int rank = view.shape.rank();
     for (int axis = 0; axis < rank; ++axis) {
@@ -36,23 +36,16 @@ KernelCall& KernelCall::tensor(const ConstView& view) {
     buffer.dimensions = rank;
     buffer.dim = dimensions.data();
     void* memory = const_cast<void*>(view.data);
-    if (run_.querying()) {
-        // With neither a host nor a device address, Halide writes back the region that it needs.
-    } else if (const Queue* queue = run_.queue()) {
+    if (const Queue* queue = run_.queue()) {
         place = {memory, view.byte_offset, queue->checked_bytes(memory)};
         buffer.device = reinterpret_cast<uintptr_t>(&place);
     } else {
         buffer.host = static_cast<uint8_t*>(memory) + view.byte_offset;
     }
     arguments_.at(count_++) = &buffer;
-    return *this;
 }
 
-void KernelCall::operator()(Kernel kernel) {
-    if (!run_.querying()) {
-        run_.call(kernel, arguments_.data());
-        return;
-    }
+void KernelCall::query_bounds(Kernel kernel) {
     const auto given = tensors_;
     run_.call(kernel, arguments_.data());
     for (int tensor = 0; tensor < tensor_count_; ++tensor) {
@@ -67,22 +60,16 @@ void KernelCall::operator()(Kernel kernel) {
     }
 }
 
-KernelCall& KernelCall::integer(int64_t value) {
+void KernelCall::add_integer(int64_t value) {
     scalars_.at(count_).u.i32 = as_index(value);
     arguments_[count_] = &scalars_[count_];
     ++count_;
-    return *this;
 }
 
-KernelCall& KernelCall::real(float value) {
+void KernelCall::add_real(float value) {
     scalars_.at(count_).u.f32 = value;
     arguments_[count_] = &scalars_[count_];
     ++count_;
-    return *this;
-}
-
-KernelCall& KernelCall::activation(const Activation& activation) {
-    return integer(static_cast<int>(activation.kind)).real(activation.slope).real(activation.relux_max_limit);
 }
 
 }  // namespace saltern::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an operator family gives to plans.
+// What a plan needs from an operator. family_operation.h makes these from a family's contract.
 
 #include <cstddef>
 #include <memory>
@@ -28,11 +28,11 @@ public:
     /// Why it cannot run the problem after all, or nothing.
     [[nodiscard]] virtual std::string objection() const { return {}; }
 
-    // For a signature with a packable input. `launch` always gets that one packed.
+    // These serve a signature with a packable input, which `launch` always receives packed.
     [[nodiscard]] virtual Packing packing() const { return {}; }
     virtual void pack(Run& /*run*/, const ConstView& /*weights*/, const View& /*packed*/) const {}
 
-    /// A bound for the CPU. On a device a rehearsal measures it.
+    /// Returns a bound on the scratch for a CPU. On a device, a dry run measures it instead.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;
 
     /// The views match the signature, and not all outputs are empty.
@@ -47,33 +47,10 @@ public:
     [[nodiscard]] virtual const Signature& signature() const = 0;
 
     /// Why the implementation declines this problem, or nothing if it accepts.
-    [[nodiscard]] virtual std::string objection(const Implementation& row, const Engine& engine) const = 0;
+    [[nodiscard]] virtual std::string objection(const Implementation& row) const = 0;
 
     [[nodiscard]] virtual std::unique_ptr<const Launcher> launcher(const Implementation& row,
-                                                                   const Engine& engine) const = 0;
+                                                                   Engine& engine) const = 0;
 };
-
-/// As `Operator::resolve`.
-template <typename Derived>
-std::unique_ptr<const Operation> resolve_as(const Problem& problem) {
-    return std::make_unique<Derived>(problem);
-}
-
-/// Why an autoscheduled row declines a problem outside its class, or nothing.
-template <typename Spec>
-std::string class_objection(const Implementation& row, const Spec& wanted, Spec (*read)(const Problem&)) {
-    const bool takes = row.like.empty() || same_class(read(Problem::parse(row.like)), wanted);
-    return takes ? "" : "the kernel takes only other sizes of '" + std::string(row.like) + "'";
-}
-
-/// The signature, with the bytes of all its tensors.
-inline Signature moving_each_once(Signature signature) {
-    for (const std::vector<TensorSpec>* tensors : {&signature.inputs, &signature.outputs}) {
-        for (const TensorSpec& tensor : *tensors) {
-            signature.bytes += static_cast<double>(tensor.shape.elements() * size_of(signature.type));
-        }
-    }
-    return signature;
-}
 
 }  // namespace saltern::detail

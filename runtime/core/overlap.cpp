@@ -38,7 +38,7 @@ public:
         steps_[place] = {length, most};
     }
 
-    /// Also true if the search runs out of tries.
+    /// Also returns true if the search runs out of tries.
     bool may_reach(int64_t distance) { return may_reach(distance, {steps_.data(), count_}); }
 
 private:

@@ -9,11 +9,11 @@
 
 namespace saltern::detail {
 
-/// For views of one type that are not empty. `distance` counts elements, from the first of `one` to the first
-/// of `other`. Strides so irregular that a bounded search cannot tell count as overlapping.
+/// The views must have one type and not be empty. `distance` counts elements, from the first of `one` to the
+/// first of `other`. Strides so irregular that a bounded search cannot tell count as overlapping.
 bool may_overlap(const ConstView& one, const ConstView& other, int64_t distance);
 
-/// The same for two elements of one view.
+/// Whether two elements of one view may share memory.
 bool may_overlap_itself(const ConstView& view);
 
 }  // namespace saltern::detail

@@ -6,8 +6,8 @@
 #include <iomanip>
 #include <tuple>
 
+#include "runtime/core/dry_run.h"
 #include "runtime/core/operation.h"
-#include "runtime/core/rehearsal.h"
 #include "runtime/core/scratch.h"
 #include "runtime/core/view_checks.h"
 #include "runtime/problem/text.h"
@@ -22,7 +22,7 @@ double milliseconds_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-/// One write for each line, so that lines from several threads do not mix.
+/// Each line is written in one call, so that lines from several threads do not mix.
 template <typename... Parts>
 void log_line(const Parts&... parts) {
     std::ignore = std::fputs(concat("saltern: ", parts..., "\n").c_str(), stderr);
@@ -49,12 +49,12 @@ struct Objection {
     std::string reason;
 };
 
-/// Of the rows that declined, the one that names a refusal's cause: hand-written if any is, then the one that
-/// came nearest, and then the last, since tables end with their most general rows.
+/// When every row declines, this picks the one whose reason the user gets. It prefers a method to a
+/// definition, then the row that came nearest, and then the last, since tables end with their most general.
 class NearestMiss {
 public:
     void consider(const Implementation& row, const Objection& objection) {
-        const std::pair nearness(row.origin == "manual", objection.stage);
+        const std::pair nearness(row.definition.empty(), objection.stage);
         if (name_.empty() || nearness >= nearness_) {
             nearness_ = nearness;
             name_ = row.name;
@@ -98,7 +98,7 @@ struct Plan::State {
     Packing packing = {};
     Signature without_weights = operation->signature();
 
-    /// The one test for empty tensors. Such a plan is never rehearsed or launched.
+    /// A plan whose outputs are all empty is never launched, so launchers need no test for that.
     bool idle = gives_nothing(operation->signature());
 
     /// Takes the row, or says why not.
@@ -112,21 +112,24 @@ struct Plan::State {
             return Objection{Objection::Stage::problem,
                              concat("the kernel was compiled for '", row.problem, "'")};
         }
-        if (std::string reason = operation->objection(row, engine); !reason.empty()) {
+        if (std::string reason = operation->objection(row); !reason.empty()) {
             return Objection{Objection::Stage::problem, std::move(reason)};
         }
         // An idle plan still packs weights, which plans for other batch sizes can share.
         if (!idle || signature.packable()) {
             std::unique_ptr<const Launcher> candidate = operation->launcher(row, engine);
-            Rehearsal rehearsal = {candidate->objection()};
-            if (rehearsal.objection.empty() && !idle) {
-                rehearsal = rehearse(engine, row, *candidate, signature);
+            if (std::string reason = candidate->objection(); !reason.empty()) {
+                return Objection{Objection::Stage::sizes, std::move(reason)};
             }
-            if (!rehearsal.objection.empty()) {
-                return Objection{Objection::Stage::sizes, std::move(rehearsal.objection)};
+            if (!idle) {
+                DryRun outcome = engine.device() != nullptr ? dry_run(engine, *candidate, signature)
+                                                            : DryRun{"", candidate->scratch_bytes()};
+                if (!outcome.objection.empty()) {
+                    return Objection{Objection::Stage::sizes, std::move(outcome.objection)};
+                }
+                scratch_bytes = outcome.scratch_bytes;
             }
             launcher = std::move(candidate);
-            scratch_bytes = rehearsal.scratch_bytes;
             packing = launcher->packing();
         }
         implementation = row;
@@ -159,7 +162,7 @@ struct Plan::State {
         return Event(milliseconds_since(start));
     }
 
-    /// The same, unless the plan is idle, and with a line in the log.
+    /// Calls `perform` unless the plan is idle, and logs the run if asked to.
     template <typename Work>
     [[nodiscard]] Event compute(Work work) const {
         const bool logged = context.engine().verbosity() >= 1;
@@ -189,7 +192,7 @@ Plan::Plan(const Context& context, const Operator& op, const Problem& problem, c
     const Engine& engine = context.engine();
     NearestMiss nearest;
     const bool served = std::ranges::any_of(table, [&](const Implementation& row) {
-        if (row.pass != op.pass || row.backend != context.backend()) {
+        if (!op.is_served_by(row) || row.backend != context.backend()) {
             return false;
         }
         const std::optional<Objection> objection = state.adopt(row);

@@ -15,7 +15,8 @@
 namespace saltern::detail {
 namespace {
 
-/// GNU's OpenMP pins the main thread as it is loaded. Until it starts others, only it knows the other CPUs.
+/// GNU's OpenMP pins the main thread when it is loaded. Until it starts more threads, only its list of places
+/// shows the process's other CPUs.
 void add_openmp_places(cpu_set_t& cpus) {
     const auto places = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_num_places"));
     const auto size_of_place = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_get_place_num_procs"));
@@ -48,7 +49,7 @@ std::optional<double> quota_in(const std::filesystem::path& group, bool version_
 
 uint32_t process_generation() {
     static std::atomic<uint32_t> generation = 1;
-    // Unlike a static variable's initialiser, this does not stay locked in a child that was forked during it.
+    // Unlike a static initialiser, pthread_once does not stay locked in a child forked during the call.
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, [] { ++generation; }); });
     return generation;

@@ -20,7 +20,7 @@ cpu_set_t process_cpus();
 /// The CPU time that the process's cgroups allow, in CPUs, if they limit it. Tests give another root.
 std::optional<double> cpu_quota(const std::string& root = "");
 
-/// One for each of the process's CPUs, within its quota.
+/// Returns a thread for each of the process's CPUs, within its quota.
 int default_threads();
 
 }  // namespace saltern::detail

@@ -12,7 +12,7 @@
 namespace saltern::detail {
 namespace {
 
-// Set while this thread runs a task.
+// This is set while the thread runs a task.
 thread_local Arena* task_arena = nullptr;
 
 }  // namespace
@@ -45,9 +45,6 @@ void Run::give_back(void* scratch) noexcept {
 }
 
 void Run::call(Kernel kernel, void** arguments) {
-    if (querying() && std::ranges::find(queried_, kernel) == queried_.end()) {
-        return;
-    }
     check(kernel(arguments));
 }
 
@@ -96,7 +93,7 @@ void Run::for_each(int64_t count, bool in_parallel, void (*body)(const void*, in
 void* Run::allocate(size_t bytes) noexcept {
     void* pointer = (task_arena != nullptr ? *task_arena : workspace_.caller).allocate(bytes);
     if (pointer != nullptr && engine_.options().poison_scratch) {
-        std::memset(pointer, 0xff, bytes);  // NaN in every floating-point type.
+        std::memset(pointer, 0xff, bytes);  // These bytes are NaN in every floating-point type.
     }
     return pointer;
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <HalideRuntime.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <exception>
 #include <forward_list>
 
+#include "HalideRuntime.h"
 #include "runtime/core/engine.h"
 #include "saltern/implementation.h"
 
@@ -23,23 +22,18 @@ public:
     Run& operator=(const Run&) = delete;
     ~Run();
 
-    /// Null on the CPU.
+    /// Returns null on the CPU.
     [[nodiscard]] Queue* queue() const { return on_device_ != nullptr ? &on_device_->queue() : nullptr; }
 
     /// A dense tensor that lasts until the run ends, or until it is given back.
     View scratch(DataType type, const Dims& shape);
     void give_back(void* scratch) noexcept;
 
-    /// From now on these kernels are only asked which parts of their tensors they need, and others are
-    /// skipped.
-    void only_query(std::span<const Kernel> kernels) { queried_ = kernels; }
-    [[nodiscard]] bool querying() const { return !queried_.empty(); }
-
     /// Throws if the kernel fails.
     void call(Kernel kernel, void** arguments);
 
-    /// Calls `body` with each index below `count`, if asked on all the CPU's threads. Each of those has its
-    /// own scratch, and runs its kernels alone.
+    /// Calls `body` with each index below `count`, on all the CPU's threads if `in_parallel`. Each thread
+    /// then has its own scratch, and runs its kernels serially.
     template <typename Body>
     void for_each(int64_t count, bool in_parallel, const Body& body) {
         for_each(
@@ -66,7 +60,6 @@ private:
     DeviceWorkspace* on_device_;
     const char* source_ = nullptr;
     std::exception_ptr launch_failure_;
-    std::span<const Kernel> queried_;
     std::forward_list<DevicePlace> stages_;
     std::atomic<bool> reported_ = false;
     std::array<char, 512> message_{};

@@ -4,7 +4,7 @@
 
 namespace saltern::detail {
 
-/// A dense tensor in a run's scratch, for as long as this lasts.
+/// A dense tensor in a run's scratch, which is given back on destruction.
 class Scratch {
 public:
     Scratch(Run& run, const Dims& shape, DataType type = DataType::f32)

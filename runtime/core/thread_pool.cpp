@@ -29,7 +29,7 @@ void pause_core() {
 #endif
 }
 
-/// False if the time ran out first.
+/// Returns false if the time ran out first.
 template <typename Condition>
 bool spin_until(Condition done) {
     const auto deadline = std::chrono::steady_clock::now() + spin_time;
@@ -42,14 +42,15 @@ bool spin_until(Condition done) {
     return true;
 }
 
-/// Rounding, and whether subnormal numbers are flushed to zero. Each thread has its own.
+/// Returns this thread's rounding mode, and whether it flushes subnormal numbers to zero.
 std::fenv_t float_mode() {
     std::fenv_t mode;
     std::fegetenv(&mode);
     return mode;
 }
 
-/// A new thread inherits its maker's CPUs, where a pinned caller would have all its helpers on its own core.
+/// A new thread inherits its creator's affinity, which would put all of a pinned
+/// caller's helpers on one core.
 cpu_set_t cpus_for(int threads) {
     cpu_set_t own;
     return sched_getaffinity(0, sizeof(own), &own) == 0 && CPU_COUNT(&own) >= threads ? own : process_cpus();
@@ -58,7 +59,7 @@ cpu_set_t cpus_for(int threads) {
 }  // namespace
 
 bool prepare_thread() noexcept {
-    // A key's value is the one thing that a thread can look up without allocating.
+    // A pthread key is the one per-thread value that can be looked up without allocating.
     static pthread_key_t prepared;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] { pthread_key_create(&prepared, nullptr); });
@@ -71,7 +72,7 @@ bool prepare_thread() noexcept {
         return false;
     }
     std::free(room);
-    // Using one variable allocates all those of its library: here ours, and the C++ runtime's.
+    // Using one thread-local variable allocates all of its library's: here ours, and the C++ runtime's.
     thread_local volatile int exceptions = 0;
     exceptions = std::uncaught_exceptions();
     return pthread_setspecific(prepared, const_cast<int*>(&exceptions)) == 0;
@@ -86,7 +87,7 @@ public:
         try {
             for (int worker = 1; worker < threads; ++worker) {
                 helpers_.emplace_back([this, worker] { serve(worker); });
-                // One at a time, so that none takes the last memory while another prepares.
+                // Helpers start one at a time, so that none takes the last memory while another prepares.
                 started_.wait(worker - 1);
             }
         } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
@@ -189,7 +190,8 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run_on_lent(int count, Task task, void* closure) const {
     const int workers = std::min(count, threads_);
-    // Neighbouring tasks share cache lines, so a worker takes a stretch of them. Eight each even the load.
+    // Neighbouring tasks share cache lines, so a worker takes a stretch of them. About eight stretches for
+    // each worker balance the load.
     const int64_t stretch = std::max(1, count / (8 * workers));
     std::atomic<int64_t> next = 0;
     auto work = [&](int worker) {

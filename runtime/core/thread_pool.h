@@ -20,7 +20,7 @@ public:
     /// `worker` is below the thread count, and no two tasks that run at once are given the same one.
     using Task = void (*)(void* closure, int worker, int index);
 
-    /// Given the caller's own threads, it only shares the tasks out among them.
+    /// If the caller lends its own threads, the pool only shares the tasks out among them.
     explicit ThreadPool(int threads, const ParallelFor& lent = {});
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
@@ -37,7 +37,7 @@ private:
 
     const int threads_;
     const ParallelFor lent_;
-    std::unique_ptr<Crew> crew_;  // Hired for the first loop, and again in the child of a fork.
+    std::unique_ptr<Crew> crew_;  // It is started for the first loop, and again in the child of a fork.
     // The generation of the process whose thread is using the crew, or zero. Unlike a mutex, it cannot
     // stay locked in a child because some other thread held it at the fork.
     std::atomic<uint32_t> holder_ = 0;

@@ -3,19 +3,19 @@
 #include <cmath>
 #include <cstdint>
 
+#include "runtime/contract/view_algebra.h"
 #include "runtime/core/overlap.h"
-#include "runtime/core/view_algebra.h"
 #include "runtime/problem/text.h"
 
 namespace saltern::detail {
 namespace {
 
-/// For a cl_mem, only within it.
+/// A cl_mem has no address, so for OpenCL this is only the offset within it.
 uintptr_t address(const ConstView& view) {
     return (view.backend == Backend::opencl ? 0 : reinterpret_cast<uintptr_t>(view.data)) + view.byte_offset;
 }
 
-/// From `data`: the lowest byte, and the one after the highest.
+/// Returns the view's lowest byte and the one after its highest, as offsets from `data`.
 std::pair<int64_t, int64_t> bytes_reached(const ConstView& view) {
     const auto element = static_cast<int64_t>(size_of(view.type));
     std::pair reached(view.byte_offset, view.byte_offset + element);
@@ -50,7 +50,7 @@ bool share_memory(const Engine& engine, const ConstView& one, const ConstView& o
            may_overlap(one, other, bytes / static_cast<int64_t>(size_of(one.type)));
 }
 
-/// Against itself, the inputs and the outputs before it.
+/// Refuses an output that overlaps itself, an input or an earlier output.
 void check_overlap(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
                    std::span<const View> outputs, size_t index) {
     const ConstView output = outputs[index];
@@ -112,7 +112,7 @@ void check_view(const Engine& engine, const Signature& signature, const TensorSp
     }
     if (const Device* device = engine.device()) {
         const auto [begin, end] = bytes_reached(view);
-        if (const std::string fault = device->fault_in(view.data, begin, end); !fault.empty()) {
+        if (const std::string fault = device->why_not_device_memory(view.data, begin, end); !fault.empty()) {
             reject(fault);
         }
     }

@@ -11,7 +11,7 @@ namespace saltern::detail {
 void check_views(const Engine& engine, const Signature& signature, std::span<const ConstView> inputs,
                  std::span<const View> outputs);
 
-/// The same for one tensor alone.
+/// Checks one tensor alone, and so not whether it overlaps others.
 void check_view(const Engine& engine, const Signature& signature, const TensorSpec& spec,
                 const ConstView& view);
 

@@ -15,8 +15,8 @@ struct Workspace {
     /// Ends a run, and returns how much it used.
     size_t recycle() noexcept;
 
-    Arena caller;                ///< For the launcher, and for kernels outside their parallel loops.
-    std::vector<Arena> workers;  ///< For tasks.
+    Arena caller;                ///< The launcher uses this, as do kernels outside their parallel loops.
+    std::vector<Arena> workers;  ///< Each worker's tasks use one of these.
     std::atomic<bool> taken = true;
     Workspace* next = nullptr;
 };

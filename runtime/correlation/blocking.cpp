@@ -17,36 +17,36 @@ constexpr int64_t windowed_rows = 32;
 // Waking a second thread costs about as much as this many multiply-adds.
 constexpr double work_per_thread = 1e5;
 
-/// Packed rows are an odd number of cache lines long.
+/// Counts a packed stage's elements. Its rows are padded to an odd number of cache lines.
 double volume(int64_t width, int64_t height, int64_t depth) {
     return static_cast<double>((ceil_div(width, 16) | 1) * 16) * static_cast<double>(height) *
            static_cast<double>(depth);
 }
 
 /// The lattice points under that many adjacent windows.
-int64_t under(const Axis& axis, int64_t outputs) {
+int64_t input_span(const Axis& axis, int64_t outputs) {
     return (outputs - 1) * axis.stride + (axis.window - 1) * axis.dilation + 1;
 }
 
 }  // namespace
 
-Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int lanes, int threads)
-    : pass_(pass), piece_(piece), recipe_(recipe), tile_width_(int64_t{lanes} * recipe.tile_x) {
+Blocking::Blocking(Pass pass, const Geometry& piece, const Variant& variant, int lanes, int threads)
+    : pass_(pass), piece_(piece), variant_(variant), tile_width_(int64_t{lanes} * variant.tile_x) {
     const bool forward = pass == Pass::forward;
-    const RowSplit split = split_rows(pass, piece, recipe);
+    const RowSplit split = split_rows(pass, piece, variant);
     const int64_t all_columns =
         ceil_div(forward ? piece.x.output : ceil_div(piece.x.input, piece.x.pitch), tile_width_);
-    const int64_t all_rows = ceil_div(split.indices, forward ? 1 : recipe.tile_u);
+    const int64_t all_rows = ceil_div(split.indices, forward ? 1 : variant.tile_u);
 
-    const bool rows_cost_scratch = forward && recipe.method != Method::direct && recipe.tile_u == 1;
+    const bool rows_cost_scratch = forward && variant.method != Method::direct && variant.tile_u == 1;
     rows_ = rows_cost_scratch ? even_part(all_rows, windowed_rows) : all_rows;
     columns_ = all_columns;
-    // A lower block would mostly compute its neighbours' costs again, which is worse than leaving the cache.
+    // A shorter block would mostly recompute its neighbours' costs, which is worse than leaving the cache.
     const int64_t least_rows = 2 * (piece.y.window - 1) / piece.y.stride;
     const auto can_lower = [&] {
         return rows_cost_scratch && rows_ > 1 && (rows_ > least_rows || !within_budget());
     };
-    while (footprint() + reread() > 1024.0 * recipe.cache_kb && (columns_ > 1 || can_lower())) {
+    while (footprint() + reread() > 1024.0 * variant.cache_kb && (columns_ > 1 || can_lower())) {
         const bool narrow = columns_ > 1 && (columns_ * tile_width_ > 8 * rows_ || !can_lower());
         int64_t& size = narrow ? columns_ : rows_;
         size = even_part(narrow ? all_columns : all_rows, size * 7 / 8);
@@ -65,34 +65,34 @@ Blocking::Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int l
 double Blocking::footprint() const {
     const auto& [batch, groups, channels, y, x, scale, metric] = piece_;
     const int64_t width = columns_ * tile_width_;
-    double floats = volume(tile_width_ * recipe_.tile_u * recipe_.tile_v * recipe_.tile_c * x.pitch, 4, 1);
-    if (recipe_.method == Method::direct) {
+    double floats = volume(tile_width_ * variant_.tile_u * variant_.tile_v * variant_.tile_c * x.pitch, 4, 1);
+    if (variant_.method == Method::direct) {
         return floats * sizeof(float);
     }
     if (pass_ != Pass::forward) {
-        const int64_t band = y.count + recipe_.tile_u - 1;
-        const int64_t depth = round_up(channels, recipe_.tile_c);
+        const int64_t band = y.count + variant_.tile_u - 1;
+        const int64_t depth = round_up(channels, variant_.tile_c);
         floats += volume(width + (x.count - 1) * x.step, band, depth);
-        const bool whole_rows = recipe_.method == Method::banded && recipe_.tile_u == 1;
+        const bool whole_rows = variant_.method == Method::banded && variant_.tile_u == 1;
         floats += whole_rows ? volume(width, band, x.count)
-                             : volume(tile_width_ * recipe_.tile_u * x.count, band, 1);
+                             : volume(tile_width_ * variant_.tile_u * x.count, band, 1);
         floats += volume(2 * tile_width_ + (x.window - 1) * x.dilation, 1, 1);
-    } else if (recipe_.method == Method::banded) {
-        const bool sliding = recipe_.tile_u > 1;
-        floats += volume(width, sliding ? round_up(y.count, recipe_.tile_u) : rows_, channels);
+    } else if (variant_.method == Method::banded) {
+        const bool sliding = variant_.tile_u > 1;
+        floats += volume(width, sliding ? round_up(y.count, variant_.tile_u) : rows_, channels);
         floats +=
-            volume(width + (round_up(x.count, recipe_.tile_v) - 1) * x.step, sliding ? 1 : rows_, channels);
+            volume(width + (round_up(x.count, variant_.tile_v) - 1) * x.step, sliding ? 1 : rows_, channels);
     } else {
-        const int64_t span = round_up(under(x, width), tile_width_);
-        const int64_t height = under(y, rows_);
-        floats += volume(span, height, channels + recipe_.tile_v) + volume(span, 8, 1);
-        floats += volume(span + (round_up(x.count, recipe_.tile_v) - 1) * x.step, height, channels);
+        const int64_t span = round_up(input_span(x, width), tile_width_);
+        const int64_t height = input_span(y, rows_);
+        floats += volume(span, height, channels + variant_.tile_v) + volume(span, 8, 1);
+        floats += volume(span + (round_up(x.count, variant_.tile_v) - 1) * x.step, height, channels);
     }
     return floats * sizeof(float);
 }
 
 double Blocking::reread() const {
-    const bool windows_of_grad = pass_ != Pass::forward && recipe_.method == Method::windowed;
+    const bool windows_of_grad = pass_ != Pass::forward && variant_.method == Method::windowed;
     return windows_of_grad
                ? volume(columns_ * tile_width_, piece_.y.window - 1, piece_.y.count * piece_.x.count) *
                      sizeof(float)

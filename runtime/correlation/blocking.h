@@ -3,8 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/correlation/geometry.h"
-#include "runtime/correlation/recipe.h"
+#include "runtime/correlation/contract.h"
 
 namespace saltern::correlation {
 
@@ -12,16 +11,16 @@ namespace saltern::correlation {
 /// block's packed rows stay in the level-2 cache, and as few as keep the threads evenly busy.
 class Blocking {
 public:
-    Blocking(Pass pass, const Geometry& piece, const Recipe& recipe, int lanes, int threads);
+    Blocking(Pass pass, const Geometry& piece, const Variant& variant, int lanes, int threads);
 
     /// A block's width and height, in register tiles.
     [[nodiscard]] int64_t columns() const { return columns_; }
     [[nodiscard]] int64_t rows() const { return rows_; }
 
-    /// A bound on what the schedules in schedules/common allocate for one block.
+    /// A bound on what the schedules in schedules/cpu allocate for one block.
     [[nodiscard]] size_t scratch_bytes() const { return static_cast<size_t>(footprint()); }
 
-    /// Whether that is within 2 MiB plus the size of the inputs.
+    /// Whether a block's scratch is within 2 MiB plus the size of the inputs.
     [[nodiscard]] bool within_budget() const;
 
 private:
@@ -32,7 +31,7 @@ private:
 
     Pass pass_;
     Geometry piece_;
-    Recipe recipe_;
+    Variant variant_;
     int64_t tile_width_;
     int64_t columns_ = 1;
     int64_t rows_ = 1;

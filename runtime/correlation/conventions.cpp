@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "runtime/correlation/geometry.h"
+#include "runtime/correlation/spec.h"
 #include "runtime/problem/activation.h"
 #include "runtime/problem/common_keys.h"
 #include "runtime/problem/key_reader.h"
@@ -31,7 +31,7 @@ float mean_over(int64_t window, int64_t channels) {
     return static_cast<float>(1 / (side * side * static_cast<double>(channels)));
 }
 
-/// The convolution formula. Zero if not even one window fits.
+/// This is the usual formula for a convolution's output size, or zero if not even one window fits.
 int64_t windows_in(int64_t padded_input, const Axis& axis) {
     const int64_t room = padded_input - (axis.dilation * (axis.window - 1) + 1);
     return room < 0 ? 0 : room / axis.stride + 1;
@@ -180,23 +180,11 @@ bool normalise(Axis& axis) {
     return reversed;
 }
 
-Pass pass_of(const Problem& problem) {
-    constexpr auto passes = std::to_array<Named<Pass>>({{"correlation", Pass::forward},
-                                                        {"correlation_backward_data1", Pass::data1},
-                                                        {"correlation_backward_data2", Pass::data2}});
-    for (const auto& [name, pass] : passes) {
-        if (name == problem.name()) {
-            return pass;
-        }
-    }
-    refuse("unknown operator '", problem.name(), "'");
-}
-
 }  // namespace
 
-Spec read_spec(const Problem& problem) {
+Spec Spec::read(const Problem& problem) {
     KeyReader keys(problem);
-    Spec spec{.problem = problem, .pass = pass_of(problem)};
+    Spec spec{.problem = problem, .pass = by_operator(operator_names, problem.name())};
     const Dims shape = keys.shape(4, 4);
     spec.geometry.batch = shape[0];
     spec.geometry.channels = shape[1];
@@ -231,29 +219,6 @@ Spec read_spec(const Problem& problem) {
     spec.reversed_y = normalise(spec.geometry.y);
     spec.reversed_x = normalise(spec.geometry.x);
     return spec;
-}
-
-Dims image_shape(const Spec& spec) {
-    const Geometry& geometry = spec.geometry;
-    return physical_shape(
-        {geometry.batch, geometry.groups * geometry.channels, geometry.y.input, geometry.x.input},
-        spec.layout);
-}
-
-Dims cost_shape(const Spec& spec) {
-    const Geometry& geometry = spec.geometry;
-    Dims shape{geometry.batch};
-    if (spec.cost_axes == CostAxes::stereo || spec.cost_axes == CostAxes::all) {
-        shape.push_back(geometry.groups);
-    }
-    if (spec.cost_axes == CostAxes::patch || spec.cost_axes == CostAxes::all) {
-        shape.push_back(geometry.y.count);
-    }
-    shape.push_back(geometry.x.count * (spec.cost_axes == CostAxes::merged ? geometry.y.count : 1));
-    const int spatial = spec.layout == Layout::nhwc ? 1 : shape.rank();
-    shape.insert(spatial, geometry.x.output);
-    shape.insert(spatial, geometry.y.output);
-    return shape;
 }
 
 }  // namespace saltern::correlation

@@ -1,18 +1,17 @@
 #pragma once
 
-#include "runtime/core/operation.h"
-#include "runtime/core/run.h"
+#include "runtime/core/family_operation.h"
+#include "runtime/core/kernel_call.h"
+#include "runtime/core/staging.h"
 #include "runtime/correlation/blocking.h"
 #include "runtime/correlation/pieces.h"
-#include "runtime/repack/staging.h"
 
 namespace saltern::correlation {
 
-/// Runs any of the three passes, piece by piece. Kernels see images as [N, G, C, H, W] and costs as
-/// [N, G, Ph, Pw, OH, OW], whatever the problem's layout and convention.
+/// Runs any of the three passes, piece by piece.
 class Launcher final : public detail::Launcher {
 public:
-    Launcher(Spec spec, const Implementation& row, int threads);
+    explicit Launcher(const detail::Setup<Variant>& setup);
 
     [[nodiscard]] size_t scratch_bytes() const override;
     void launch(detail::Run& run, std::span<const ConstView> inputs,
@@ -20,14 +19,16 @@ public:
 
 private:
     /// The result itself if the kernel can write it, or else room for what it will hold.
-    View within_reach(detail::Staging& staging, const Geometry& piece, const View& result) const;
+    View writable_view(detail::Staging& staging, const Geometry& piece, const View& result) const;
+
+    [[nodiscard]] PieceArguments<detail::OnHost> arguments_for(const Geometry& piece) const;
 
     void forward(detail::Run& run, std::span<const ConstView> inputs, const View& output) const;
     void backward(detail::Run& run, std::span<const ConstView> inputs, const View& output) const;
 
     Spec spec_;
+    Variant variant_;
     Implementation row_;
-    Recipe recipe_;
     Pieces pieces_;
     Blocking blocking_;
     int threads_;

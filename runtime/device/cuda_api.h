@@ -1,8 +1,7 @@
 #pragma once
 
-// The little of CUDA's driver API that Saltern uses, declared here so that building needs no toolkit. Handles
-// and device addresses are plain pointers. The tests' stand-in driver holds all of it against NVIDIA's
-// header.
+// Saltern's few calls of CUDA's driver API are declared here, so that building needs no toolkit. Handles and
+// device addresses are plain pointers. The tests' stand-in driver checks them against NVIDIA's header.
 
 #include <cstddef>
 #include <cstdint>
@@ -95,7 +94,7 @@ public:
     }
 
 private:
-    bool pushed_;  // If not, the next call fails and says why.
+    bool pushed_;  // If the push failed, the next call fails too and says why.
 };
 
 }  // namespace saltern::detail::cuda

@@ -71,7 +71,7 @@ public:
     // NOLINTNEXTLINE(bugprone-exception-escape): `api()` throws only the first time.
     ~CudaDevice() override {
         const Current current(context_.get());
-        api().finish_stream(stream_);  // Its modules are about to go.
+        api().finish_stream(stream_);  // Queued kernels must finish before their modules are unloaded.
     }
 
     [[nodiscard]] std::string name() const override { return name_of_device(); }
@@ -83,7 +83,8 @@ public:
     }
 
     /// A tensor may lie across several allocations, so only its ends are asked about.
-    [[nodiscard]] std::string fault_in(const void* memory, int64_t begin, int64_t end) const override {
+    [[nodiscard]] std::string why_not_device_memory(const void* memory, int64_t begin,
+                                                    int64_t end) const override {
         const Current current(context_.get());
         const auto on_device = [&](int64_t byte) {
             unsigned type = 0;
@@ -175,7 +176,8 @@ private:
     void* function(const Launch& launch) {
         void*& found = functions_[{launch.source, launch.entry}];
         if (found == nullptr) {
-            // A block's warps, in fours, share 65536 registers, which threads get in eights.
+            // A block's threads share 65536 registers. Warps are allotted in fours, and a
+            // thread's registers in eights.
             const int64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
             uintptr_t registers =
                 std::min<int64_t>(find_target("cuda").registers, 65536 / round_up(threads, 128) / 8 * 8);
@@ -194,7 +196,8 @@ private:
     Owned context_;
     void* stream_;
     int device_ = 0;
-    std::map<std::pair<const char*, uintptr_t>, Owned> modules_;  // By source and cap on registers.
+    // The key is the source and the cap on registers.
+    std::map<std::pair<const char*, uintptr_t>, Owned> modules_;
     std::map<std::pair<const char*, const char*>, void*> functions_;
     std::vector<char*> addresses_;
     std::vector<void*> arguments_;

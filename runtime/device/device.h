@@ -2,14 +2,13 @@
 
 // What a GPU back end gives to the rest of the runtime. Failures are thrown.
 
-#include <HalideRuntime.h>
-
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 
+#include "HalideRuntime.h"
 #include "saltern/context.h"
 
 namespace saltern::detail {
@@ -39,7 +38,7 @@ struct Address {
 
 /// One kernel launch, as Halide's host code asks for it.
 struct Launch {
-    const char* source;  ///< PTX or OpenCL C, which stays at this address for good.
+    const char* source;  ///< PTX or OpenCL C, whose address never changes.
     const char* entry;
     std::array<int64_t, 3> blocks;
     std::array<int64_t, 3> threads;
@@ -59,7 +58,7 @@ class Completion {
 public:
     virtual ~Completion() = default;
     virtual void wait() const = 0;
-    /// After `wait`.
+    /// This is only valid after `wait`.
     [[nodiscard]] virtual double milliseconds() const = 0;
 };
 
@@ -83,7 +82,8 @@ public:
     [[nodiscard]] virtual WorkGroupLimits limits() const = 0;
 
     /// Why bytes `begin` up to `end` of `memory` are not this device's, or nothing if they are.
-    [[nodiscard]] virtual std::string fault_in(const void* memory, int64_t begin, int64_t end) const = 0;
+    [[nodiscard]] virtual std::string why_not_device_memory(const void* memory, int64_t begin,
+                                                            int64_t end) const = 0;
 
     [[nodiscard]] virtual Address address_of(const void* memory) const { return Address::flat(memory); }
 
@@ -94,8 +94,8 @@ public:
     virtual std::unique_ptr<const Completion> end_run() = 0;
 };
 
-/// Does nothing. Calling it draws halide_hooks.cpp out of an archive that comes before the kernels on a link
-/// line.
+/// This does nothing, but calling it makes the linker take core/gpu_hooks.cpp from an archive that comes
+/// before the kernels on the link line.
 void link_gpu_hooks();
 
 std::unique_ptr<Device> open_cuda(const ContextOptions& options);

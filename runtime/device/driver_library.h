@@ -20,7 +20,7 @@ public:
 
     template <typename Function>
     [[nodiscard]] Function* find(const char* name) const {
-        // Not in the driver alone: tools such as Oclgrind preload their own functions.
+        // The search is process-wide, since tools such as Oclgrind preload their own functions.
         void* address = dlsym(RTLD_DEFAULT, name);
         if (address == nullptr) {
             fail(ErrorKind::device, "backend=", name_of(backend_), ": the driver is too old to have ", name);

@@ -7,7 +7,7 @@ namespace saltern::detail {
 namespace opencl {
 namespace {
 
-/// GPUs first.
+/// Lists every platform's devices, with the GPUs first.
 std::vector<cl_device_id> all_devices() {
     // Without a platform the loader fails, and leaves the count at zero.
     cl_uint count = 0;
@@ -124,9 +124,10 @@ public:
                 info<int64_t>(query, device_, CL_DEVICE_LOCAL_MEM_SIZE)};
     }
 
-    [[nodiscard]] std::string fault_in(const void* memory, int64_t begin, int64_t end) const override {
-        // Each of a driver's objects starts with its dispatch table. The loader would jump through anything
-        // else.
+    [[nodiscard]] std::string why_not_device_memory(const void* memory, int64_t begin,
+                                                    int64_t end) const override {
+        // Each of a driver's objects starts with its dispatch table. Given any other pointer, the loader
+        // would jump to a wild address.
         if (std::memcmp(memory, context_, sizeof(void*)) != 0) {
             return "is no cl_mem of this driver; if it is a host pointer, upload it to a Buffer";
         }

@@ -5,10 +5,10 @@
 namespace saltern::detail::opencl {
 namespace {
 
-// Halide writes this name, and forgets to define it.
+// Halide's OpenCL code calls halide_popcount, but does not define it.
 constexpr std::string_view preamble = "#define halide_popcount popcount\n";
 
-// Each access to a tensor goes through saltern_index: see generators/common/gpu_lowering.cpp.
+// Each access to a tensor goes through saltern_index: see generators/lowering/opencl_views.cpp.
 constexpr std::string_view plain_access = "#define saltern_index(index, first, size) ((first) + (index))\n";
 
 constexpr std::string_view checked_access = R"(
@@ -25,7 +25,7 @@ long saltern_checked(long element, long size, __global long* stray) {
 
 struct Stray {
     cl_long element = 0;
-    cl_long size = 0;  // Zero while all is well.
+    cl_long size = 0;  // This stays zero until a kernel makes a stray access.
 };
 
 std::string with_stray_parameters(std::string source) {

@@ -1,9 +1,7 @@
 #include "runtime/lrn/launcher.h"
 
 #include "runtime/core/kernel_call.h"
-#include "runtime/core/view_algebra.h"
-#include "runtime/problem/targets.h"
-#include "runtime/repack/staging.h"
+#include "runtime/core/staging.h"
 
 namespace saltern::lrn {
 
@@ -11,64 +9,28 @@ using namespace detail;
 
 namespace {
 
-Staging::Joined joined_axes(bool flat) {
-    return flat ? Staging::Joined::last_two : Staging::Joined::none;
+KernelNeeds needs_of(const Variant& variant, const Spec& spec) {
+    return {variant.type, variant.flattens(spec) ? KernelNeeds::Joined::last_two : KernelNeeds::Joined::none};
+}
+
+int64_t pitch_of(const Variant& variant, const Spec& spec) {
+    if (!variant.flattens(spec)) {
+        return 1;
+    }
+    return channel_block(spec.layout) != 0 ? channel_block(spec.layout) : spec.shape[1];
 }
 
 }  // namespace
 
-/// Views of one shape whose axes are changed in step. In the forward, `grad` is x again.
-struct Launcher::Tensors {
-    ConstView x;
-    ConstView grad;
-    View result;
-
-    [[nodiscard]] int rank() const { return x.shape.rank(); }
-
-    template <typename Change>
-    void apply(Change change) {
-        x = change(x);
-        grad = change(grad);
-        result = change(result);
-    }
-
-    [[nodiscard]] Tensors sliced(int axis, const Range& range) const {
-        return {slice(x, axis, range), slice(grad, axis, range), slice(result, axis, range)};
-    }
-
-    [[nodiscard]] Tensors staged(Staging& staging, bool backward) const {
-        Tensors taken = {staging.read(x), grad, staging.write(result)};
-        taken.grad = backward ? staging.read(grad) : taken.x;
-        return taken;
-    }
-
-    void move(int from, int to) {
-        apply([&](const auto& view) { return move_axis(view, from, to); });
-    }
-
-    /// Joins the axes from `first` to `last` where they run on from each other. Returns how many are left.
-    int join(int first, int last) {
-        for (int inner = last; inner > first; --inner) {
-            if (runs_on(x, inner) && runs_on(grad, inner) && runs_on(result, inner)) {
-                apply([&](const auto& view) { return joined(view, inner); });
-                --last;
-            }
-        }
-        return last - first + 1;
-    }
-};
-
-Launcher::Launcher(Spec spec, const Implementation& row, int threads)
-    : spec_(std::move(spec)),
-      row_(row),
-      recipe_(parse_recipe(row.recipe)),
-      threads_(threads),
-      lanes_(vector_lanes(recipe_, find_target(row.target))),
-      window_(window_of(recipe_, spec_)),
-      pitch_(!recipe_.flattens(spec_)           ? 1
-             : channel_block(spec_.layout) != 0 ? channel_block(spec_.layout)
-                                                : spec_.shape[1]) {
-    const Extents extents = spec_.window_extents();
+Launcher::Launcher(const Setup<Variant>& setup)
+    : spec_(setup.spec),
+      variant_(setup.variant),
+      row_(setup.row),
+      threads_(setup.threads),
+      lanes_(variant_.lanes(*setup.target)),
+      window_(variant_.window(spec_)),
+      pitch_(pitch_of(variant_, spec_)) {
+    const Extents extents = window_extents(spec_);
     const int block = channel_block(spec_.layout);
     for (int axis = 0; axis < window_rank; ++axis) {
         whole_.at(axis) = extents.at(axis) != 0;
@@ -76,22 +38,21 @@ Launcher::Launcher(Spec spec, const Implementation& row, int threads)
     }
     if (block != 0) {
         whole_[0] = true;
-        whole_[2] |= recipe_.block != 0;
-        least_piece_ = recipe_.block != 0 ? round_up(least_piece_, block) : least_piece_ * block;
+        whole_[2] |= variant_.block != 0;
+        least_piece_ = variant_.block != 0 ? round_up(least_piece_, block) : least_piece_ * block;
     }
-    if (recipe_.flattens(spec_) && block == 0) {
+    if (variant_.flattens(spec_) && block == 0) {
         whole_[0] = true;
         least_piece_ *= pitch_;
     }
     constexpr int64_t in_cache = 1 << 16;
     constexpr int64_t at_once = 1 << 25;
-    staged_piece_ = std::max(least_piece_,
-                             row.backend == Backend::cpu && !recipe_.direct() ? threads * in_cache : at_once);
+    staged_piece_ = std::max(least_piece_, setup.on_cpu() ? threads_ * in_cache : at_once);
 
     Extents largest;
     std::ranges::transform(extents, largest.begin(),
                            [](int64_t extent) { return extent != 0 ? extent : max_extent; });
-    if (recipe_.flattens(spec_)) {
+    if (variant_.flattens(spec_)) {
         largest = {extents[1] * pitch_, extents[2], max_extent, max_extent};
     }
     largest_stage_ = stage_elements(task_extents(largest));
@@ -106,20 +67,14 @@ std::string Launcher::objection() const {
 
 size_t Launcher::scratch_bytes() const {
     const int64_t piece = std::min(staged_piece_, physical_shape(spec_.shape, spec_.layout).elements());
-    // An autoscheduler may store any stage whole, rounded up to its tiles.
-    const double stages =
-        recipe_.direct() ? 8.0 * static_cast<double>(physical_shape(spec_.shape, spec_.layout).elements()) +
-                               threads_ * double{1 << 19}
-                         : threads_ * 4 * (largest_stage_ + 256.0 * 8 * recipe_.cache_kb);
-    return (static_cast<size_t>(stages) +
-            (spec_.type == recipe_.type && !recipe_.flattens(spec_) ? 0 : 3 * piece)) *
-               sizeof(float) +
-           Staging::overhead_bytes;
+    const int64_t copies = spec_.type == variant_.type && !variant_.flattens(spec_) ? 0 : 3 * piece;
+    const double stages = threads_ * 4 * (largest_stage_ + 256.0 * 8 * variant_.cache_kb);
+    return (static_cast<size_t>(stages) + copies) * sizeof(float) + Staging::overhead_bytes;
 }
 
 Launcher::Extents Launcher::task_extents(const Extents& piece) const {
-    const Extents units = {lanes_, recipe_.tile_y, 1, 1};
-    // Neighbouring tasks both stage their halo, and short rows defeat the prefetcher.
+    const Extents units = {lanes_, variant_.tile_y, 1, 1};
+    // Tasks have a least size: neighbours both stage their halo, and short rows defeat the prefetcher.
     constexpr int64_t halos = 8;
     constexpr int64_t least_row = 1024;
     Extents task;
@@ -132,7 +87,7 @@ Launcher::Extents Launcher::task_extents(const Extents& piece) const {
         const double others = static_cast<double>(task[0]) * static_cast<double>(task[1]) *
                               static_cast<double>(task[2]) * static_cast<double>(task[3]) /
                               static_cast<double>(task.at(axis));
-        const int64_t most = std::max(task.at(axis), static_cast<int64_t>(recipe_.cache_kb * 256 / others));
+        const int64_t most = std::max(task.at(axis), static_cast<int64_t>(variant_.cache_kb * 256 / others));
         task.at(axis) = round_up(even_part(piece.at(axis), most), units.at(axis));
     }
     return task;
@@ -149,27 +104,18 @@ double Launcher::stage_elements(const Extents& task) const {
 
 void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
     for (size_t output = 0; output < outputs.size(); ++output) {
-        const Tensors given = {inputs[spec_.backward ? 1 : 0], inputs[0], outputs[output]};
-        if (!recipe_.direct()) {
-            by_blocks(run, given, output > 0);
-            continue;
-        }
-        // An autoscheduler's tiles are known to fit the axes of dense tensors, once those are joined.
-        Staging staging(run, *row_.repack, spec_.type, Staging::Joined::all);
-        const Tensors taken = given.staged(staging, spec_.backward);
-        by_blocks(run, taken, output > 0);
-        staging.write_back(taken.result, given.result);
+        by_blocks(run, {{inputs[spec_.backward ? 1 : 0], inputs[0]}, outputs[output]}, output > 0);
     }
 }
 
-void Launcher::by_blocks(Run& run, const Tensors& all, bool omega) const {
+void Launcher::by_blocks(Run& run, const Tensors& all, bool gives_omega) const {
     const int64_t channels = spec_.shape[1];
     const int block = channel_block(spec_.layout);
     const auto compute = [&](Tensors tensors, int64_t width) {
-        arrange(tensors);
-        run_pieces(run, tensors, width, omega);
+        order_axes(tensors);
+        by_pieces(run, tensors, width, gives_omega);
     };
-    if (block == 0 || recipe_.block != 0) {
+    if (block == 0 || variant_.block != 0) {
         compute(all, block == 0 ? max_extent : channels);
         return;
     }
@@ -181,7 +127,7 @@ void Launcher::by_blocks(Run& run, const Tensors& all, bool omega) const {
     }
 }
 
-void Launcher::arrange(Tensors& tensors) const {
+void Launcher::order_axes(Tensors& tensors) const {
     const int spatial = spec_.shape.rank() - 2;
     if (spec_.layout == Layout::nchw && spec_.channels_innermost()) {
         tensors.move(1, tensors.rank() - 1);
@@ -189,70 +135,71 @@ void Launcher::arrange(Tensors& tensors) const {
     const int last = tensors.rank() - 1;
     if (spec_.region == LrnRegion::within) {
         tensors.join(0, last - spatial - (spec_.channels_innermost() ? 1 : 0));
-    } else if (recipe_.block == 0 && spec_.channels_innermost()) {
+    } else if (variant_.block == 0 && spec_.channels_innermost()) {
         tensors.join(0, last - 1);
     } else {
         // The channels, or their blocks, go just outside the innermost run of pixels.
         tensors.move(1, tensors.join(2, 1 + spatial));
     }
-    while (tensors.rank() < kernel_rank) {
-        tensors.apply([](const auto& view) { return with_axis(view, 0, 1, 0); });
-    }
+    tensors.raise_rank_to(kernel_rank);
 }
 
-void Launcher::run_pieces(Run& run, const Tensors& tensors, int64_t width, bool omega) const {
-    const Dims& shape = tensors.x.shape;
+void Launcher::by_pieces(Run& run, const Tensors& tensors, int64_t width, bool gives_omega) const {
+    const Dims& shape = tensors.shape();
     if (shape.rank() > kernel_rank) {
         for (int64_t index = 0; index < shape[0]; ++index) {
             Tensors part = tensors.sliced(0, {index, 1});
-            part.apply([](const auto& view) { return without_axis(view, 0); });
-            run_pieces(run, part, width, omega);
+            part.drop(0);
+            by_pieces(run, part, width, gives_omega);
         }
         return;
     }
-    const Staging staging(run, *row_.repack, recipe_.type, joined_axes(recipe_.flattens(spec_)));
-    // A GPU keeps the gradient's terms for a whole piece.
-    const bool needs_room = !staging.ready(tensors.x) || !staging.ready(tensors.grad) ||
-                            !staging.ready(tensors.result) ||
+    const Staging staging(run, row_, needs_of(variant_, spec_));
+    // A GPU's gradient always needs scratch, since it keeps the terms for a whole piece.
+    const bool needs_room = !tensors.all_of([&](const ConstView& view) { return staging.ready(view); }) ||
                             (spec_.backward && row_.backend != Backend::cpu);
-    if (needs_room && shape.elements() > staged_piece_) {
-        int axis = 0;
-        while (shape[axis] == 1 || (axis > 0 && whole_.at(window_rank - axis))) {
-            ++axis;
-        }
-        for_each_range(shape[axis], ceil_div(shape[axis], 2), 1,
-                       [&](const Range& half) { run_pieces(run, tensors.sliced(axis, half), width, omega); });
+    if (!needs_room || shape.elements() <= staged_piece_) {
+        call(run, tensors, width, gives_omega);
         return;
     }
-
-    call(run, tensors, width, omega);
+    int axis = 0;
+    while (shape[axis] == 1 || (axis > 0 && whole_.at(window_rank - axis))) {
+        ++axis;
+    }
+    for_each_half(shape[axis],
+                  [&](const Range& half) { by_pieces(run, tensors.sliced(axis, half), width, gives_omega); });
 }
 
-void Launcher::call(Run& run, const Tensors& tensors, int64_t width, bool omega) const {
-    const bool flat = recipe_.flattens(spec_);
-    Staging staging(run, *row_.repack, recipe_.type, joined_axes(flat));
-    Tensors taken = tensors.staged(staging, spec_.backward);
-    const View written = taken.result;
+void Launcher::call(Run& run, const Tensors& tensors, int64_t width, bool gives_omega) const {
+    Staging staging(run, row_, needs_of(variant_, spec_));
+    const ConstView staged_x = staging.read(tensors.inputs[0]);
+    Tensors staged = {{staged_x, spec_.backward ? staging.read(tensors.inputs[1]) : staged_x},
+                      staging.write(tensors.output)};
+    const bool flat = variant_.flattens(spec_);
     if (flat) {
-        taken.apply([](const auto& view) { return with_axis(joined(view, kernel_rank - 1), 0, 1, 0); });
+        staged.apply([](const auto& view) { return with_rank(joined(view, kernel_rank - 1), kernel_rank); });
     }
 
-    KernelCall call(run);
-    for (const auto& [before, after] : window_) {
-        call.integer(before).integer(after);
-    }
-    const Dims& shape = taken.x.shape;
-    const int64_t row = recipe_.block != 0 ? shape[2] * shape[4] : shape[4];
-    for (const int64_t extent : task_extents({row, shape[3], recipe_.block != 0 ? 1 : shape[2], shape[1]})) {
-        call.integer(extent);
-    }
-    call.integer(flat ? row : std::min(width, row)).integer(pitch_).integer(omega ? 1 : 0);
-    call.real(spec_.scale).real(spec_.beta).real(spec_.k).tensor(taken.x);
+    const Dims& shape = staged.shape();
+    const bool blocked = variant_.block != 0;
+    const int64_t row = blocked ? shape[2] * shape[4] : shape[4];
+    const Normalisation<OnHost> numbers = {
+        .window = window_,
+        .task = task_extents({row, shape[3], blocked ? 1 : shape[2], shape[1]}),
+        .width = flat ? row : std::min(width, row),
+        .pitch = pitch_,
+        .scale = spec_.scale,
+        .beta = spec_.beta,
+        .k = spec_.k};
+    const auto& [x, grad] = staged.inputs;
     if (spec_.backward) {
-        call.tensor(taken.grad);
+        call_kernel(run, row_, backward_kernel,
+                    {.lrn = numbers, .input = x, .grad = grad, .result = staged.output});
+    } else {
+        call_kernel(run, row_, forward_kernel,
+                    {.lrn = numbers, .gives_omega = gives_omega, .input = x, .result = staged.output});
     }
-    call.tensor(taken.result)(row_.kernels[0]);
-    staging.write_back(written, tensors.result);
+    staging.write_back();
 }
 
 }  // namespace saltern::lrn

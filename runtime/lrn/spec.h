@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/problem/names.h"
+#include "runtime/contract/description.h"
 #include "saltern/lrn.h"
 
 namespace saltern::lrn {
@@ -11,31 +11,62 @@ inline constexpr auto region_names =
 inline constexpr auto even_window_names = std::to_array<detail::Named<EvenWindow>>(
     {{"onnx", EvenWindow::onnx}, {"torch", EvenWindow::torch}, {"onednn", EvenWindow::onednn}});
 
-/// How far a window reaches along an axis, from the element that it is for.
-struct Reach {
-    int64_t before = 0;
-    int64_t after = 0;
+enum class Direction { forward, backward };
 
-    [[nodiscard]] int64_t halo() const { return before + after; }
-    friend bool operator==(const Reach&, const Reach&) = default;
+inline constexpr auto operator_names = std::to_array<detail::Named<Direction>>(
+    {{"lrn", Direction::forward}, {"lrn_backward", Direction::backward}});
+
+/// How far a window reaches along an axis, from the element that it is for.
+template <typename Number>
+struct BasicReach {
+    Number before = 0;
+    Number after = 0;
+
+    [[nodiscard]] Number halo() const { return before + after; }
+
+    void for_each_field(auto visit) {
+        visit("before", before);
+        visit("after", after);
+    }
+
+    friend bool operator==(const BasicReach&, const BasicReach&) = default;
 };
 
-/// Kernels' tensors have the axes x, y, z, w and n, innermost first. A window may lie along all but n.
-inline constexpr int kernel_rank = 5;
-inline constexpr int window_rank = 4;
+using Reach = BasicReach<int64_t>;
+
+struct Formula {
+    std::array<Reach, 4> window;  ///< The reach along x, y, z and the channels, clipped to the tensor.
+    float beta;
+    bool workspace;
+
+    // These are zero unless the channels come in blocks, whose last one may have surplus lanes.
+    int block;
+    int64_t blocked_channels;
+
+    friend bool operator==(const Formula&, const Formula&) = default;
+};
 
 struct Spec {
-    Problem problem;  ///< Canonical.
+    static Spec read(const Problem& problem);
+
+    Problem problem;  ///< The problem in canonical form.
     bool backward = false;
     DataType type = DataType::f32;
     Layout layout = Layout::nchw;
-    Dims shape = {};  ///< Logical.
+    Dims shape = {};  ///< The logical shape, whatever the layout.
     LrnRegion region = LrnRegion::across;
     Reach reach = {};
-    float scale = 0;  ///< Of a window's sum of squares.
+    float scale = 0;  ///< The factor on a window's sum of squares.
     float beta = 0;
     float k = 0;
     bool workspace = false;
+
+    /// Each tensor's logical axes are [N, C, z, y, x], or with blocks, [N, blocks, lanes, z, y, x].
+    [[nodiscard]] detail::Description<Spec> description() const;
+    [[nodiscard]] Formula formula() const;
+
+    /// The window along an axis of that extent, as far as it can meet the tensor.
+    [[nodiscard]] Reach reach_within(int64_t extent) const;
 
     /// With a single pixel, channels are innermost in either plain layout.
     [[nodiscard]] bool channels_innermost() const;
@@ -44,16 +75,6 @@ struct Spec {
     [[nodiscard]] int crossed_block() const {
         return region == LrnRegion::across ? channel_block(layout) : 0;
     }
-
-    /// The extent of each kernel axis that the window lies along, and zero for the others. Where windows
-    /// cross blocks, x counts channels.
-    [[nodiscard]] std::array<int64_t, window_rank> window_extents() const;
-
-    /// Along each kernel axis, as far as it can meet the tensor.
-    [[nodiscard]] std::array<Reach, window_rank> window() const;
 };
-
-/// Validates the problem.
-Spec read_spec(const Problem& problem);
 
 }  // namespace saltern::lrn

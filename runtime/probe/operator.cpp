@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_call.h"
 #include "runtime/core/operation.h"
+#include "runtime/probe/contract.h"
 #include "runtime/problem/key_reader.h"
 #include "saltern/probe.h"
 
@@ -15,9 +16,8 @@ public:
     [[nodiscard]] size_t scratch_bytes() const override { return 0; }
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
-        // The factor and the term are arguments, so that no compiler can work the rounds out.
-        KernelCall(run).integer(rounds_).real(0.5F).real(0.5F).tensor(inputs[0]).tensor(outputs[0])(
-            row_.kernels[0]);
+        call_kernel(run, row_, probe::kernel,
+                    {.rounds = rounds_, .factor = 0.5F, .term = 0.5F, .in = inputs[0], .out = outputs[0]});
     }
 
 private:
@@ -43,13 +43,10 @@ public:
 
     [[nodiscard]] const Signature& signature() const override { return signature_; }
 
-    [[nodiscard]] std::string objection(const Implementation& /*row*/,
-                                        const Engine& /*engine*/) const override {
-        return {};
-    }
+    [[nodiscard]] std::string objection(const Implementation& /*row*/) const override { return {}; }
 
     [[nodiscard]] std::unique_ptr<const Launcher> launcher(const Implementation& row,
-                                                           const Engine& /*engine*/) const override {
+                                                           Engine& /*engine*/) const override {
         return std::make_unique<ProbeLauncher>(row, rounds_);
     }
 
@@ -62,13 +59,15 @@ private:
 
 const Operator probe_operator = {
     .name = "probe",
+    .family = "probe",
     .pass = "probe",
     .summary = "in -> out: a chain of multiply-adds on each element",
     .complete = [](Problem& /*problem*/, std::span<const Dims> /*inputs*/, size_t /*outputs*/) {},
     .resolve = [](const Problem& problem) -> std::unique_ptr<const Operation> {
         return std::make_unique<Probe>(problem);
     },
-    .describe = [](std::string_view /*recipe*/) -> std::string { return "every problem"; },
+    .describe = [](std::span<const int> /*variant*/) -> std::string { return "every problem"; },
+    .read_recipe = [](std::string_view /*recipe*/) { return std::vector<int>(); },
 };
 
 }  // namespace saltern

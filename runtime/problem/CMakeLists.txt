@@ -1,4 +1,4 @@
-# Problems and recipes, which generators read too. Apart from the rest, so that editing a launcher
+# Problems and variants, which generators read too. Apart from the rest, so that editing a launcher
 # recompiles no kernel.
 add_library(saltern_problems STATIC
     activation.cpp

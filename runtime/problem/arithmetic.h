@@ -12,12 +12,12 @@ inline constexpr int64_t max_extent = std::numeric_limits<int32_t>::max();
 /// The limit on a tensor's elements: far above any memory, and low enough that byte counts cannot overflow.
 inline constexpr int64_t max_elements = int64_t{1} << 48;
 
-/// For a numerator of at least zero and a divisor of at least one.
+/// The numerator must be at least zero, and the divisor at least one.
 constexpr int64_t ceil_div(int64_t numerator, int64_t divisor) {
     return (numerator + divisor - 1) / divisor;
 }
 
-/// For any numerator.
+/// The numerator may be negative.
 constexpr int64_t floor_div(int64_t numerator, int64_t divisor) {
     return numerator >= 0 ? numerator / divisor : -ceil_div(-numerator, divisor);
 }
@@ -26,7 +26,7 @@ constexpr int64_t round_up(int64_t value, int64_t multiple) {
     return ceil_div(value, multiple) * multiple;
 }
 
-/// By Euclid's algorithm. The two share no factor.
+/// Uses the extended Euclidean algorithm. The value and the modulus must be coprime.
 constexpr int64_t inverse_modulo(int64_t value, int64_t modulus) {
     int64_t inverse = 0;
     int64_t next = 1;

@@ -39,11 +39,6 @@ void check_elements(const KeyReader& keys, const Dims& shape) {
     }
 }
 
-Problem recipe_settings(std::string_view recipe) {
-    Problem settings = Problem::parse(recipe);
-    return settings.set("method", settings.name());
-}
-
 Problem problem_for(std::string_view name, const TensorDesc& tensor) {
     return Problem(name)
         .set("shape", concat(tensor.shape))

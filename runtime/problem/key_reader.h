@@ -36,7 +36,7 @@ public:
     /// The logical shape: a batch, which may be empty, then the other extents.
     Dims shape(int min_rank, int max_rank);
 
-    /// A finite number.
+    /// Reads a number, which must be finite.
     float real(std::string_view key, std::optional<float> fallback);
 
     bool boolean(std::string_view key, bool fallback) { return choice(key, boolean_names, fallback); }
@@ -66,7 +66,7 @@ public:
     /// Refuses a key that was not read, then returns the canonical problem.
     [[nodiscard]] Problem finish() const;
 
-    /// Every integer key so far with its value, defaults included: what a message about a size names.
+    /// Lists every integer key read so far with its value, defaults included, for messages about sizes.
     [[nodiscard]] std::string integers_read() const { return join(integers_read_, " "); }
 
     /// Refuses the key's value for breaking a rule.

@@ -32,6 +32,10 @@ inline constexpr auto boolean_names =
 inline constexpr auto type_names = std::to_array<Named<DataType>>(
     {{"f32", DataType::f32}, {"f16", DataType::f16}, {"bf16", DataType::bf16}, {"f64", DataType::f64}});
 
+/// The types that an operator with f32 arithmetic stores.
+inline constexpr auto storage_type_names = std::to_array<Named<DataType>>(
+    {{"f32", DataType::f32}, {"f16", DataType::f16}, {"bf16", DataType::bf16}});
+
 inline constexpr auto layout_names = std::to_array<Named<Layout>>({{"nchw", Layout::nchw},
                                                                    {"nhwc", Layout::nhwc},
                                                                    {"ncw", Layout::nchw},

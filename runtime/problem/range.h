@@ -14,15 +14,12 @@ struct Range {
     int64_t step = 1;
 };
 
-/// Covers 0 to `total - 1` with ranges of that step and at most that count.
-template <typename Visit>
-void for_each_range(int64_t total, int64_t count, int64_t step, Visit visit) {
-    for (int64_t phase = 0; phase < std::min(step, total); ++phase) {
-        for (int64_t begin = phase; begin < total; begin += count * step) {
-            visit(Range{begin, std::min(count, ceil_div(total - begin, step)), step});
-        }
-    }
-}
+/// How an axis of `total` indices is cut into ranges of that step and at most that count.
+struct Cut {
+    int64_t total;
+    int64_t count;
+    int64_t step = 1;
+};
 
 /// The size of as few equal parts as keep each within `limit`.
 constexpr int64_t even_part(int64_t total, int64_t limit) {

@@ -9,7 +9,7 @@
 
 namespace saltern::detail {
 
-/// Empty if the schedule has no such comment.
+/// Returns the field's value, or nothing if the schedule has no such comment.
 inline std::string schedule_field(std::string_view schedule, std::string_view name) {
     const std::string label = concat("// ", name, ": ");
     const size_t at = schedule.find(label);

@@ -10,11 +10,17 @@ namespace saltern::detail {
 
 struct TargetInfo {
     std::string_view name;
+    std::string_view schedules;  ///< Its folder in schedules/.
     Backend backend;
-    Isa isa;
-    std::string_view features;  ///< Halide's names for them.
-    int lanes;                  ///< f32 values in a vector, or threads in a warp.
-    int registers;              ///< Vector registers, or a thread's.
+    std::string_view system = {};  ///< Halide's name for a CPU's architecture. A GPU's kernels link on any.
+    Isa isa = Isa::baseline;
+    std::string_view features = {};  ///< Halide's names for the target's features.
+    int lanes;                       ///< f32 values in a vector, or threads in a warp.
+    int registers;                   ///< A CPU's vector registers, or a GPU thread's registers.
+    int warps = 1;                   ///< A work-group of this many warps fits each of the target's devices.
+    /// Whether Halide can convert f16 with an instruction. On ARM it only would with ARMv8.2, which
+    /// Saltern does not require.
+    bool converts_f16 = false;
 };
 
 /// Throws if no target has that name.

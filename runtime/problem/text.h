@@ -27,7 +27,8 @@ std::string join(const Range& items, std::string_view separator = ", ") {
     return text;
 }
 
-/// Messages quote what users gave, which may hold line breaks or be very long. Then the middle is left out.
+/// Shortens a message to one line, leaving out its middle if need be. Messages quote the user's input, which
+/// may hold line breaks or be very long.
 std::string short_line(std::string message);
 
 template <typename... Parts>

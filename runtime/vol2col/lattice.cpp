@@ -1,16 +1,16 @@
 #include "runtime/vol2col/lattice.h"
 
-#include "runtime/core/view_algebra.h"
-#include "runtime/repack/repack.h"
+#include "runtime/contract/view_algebra.h"
+#include "runtime/core/copy.h"
 
 namespace saltern::vol2col {
 
 using namespace detail;
 
-Lattice::Lattice(Run& run, const Implementation& row, const Spec& spec, const View& volume, bool must_copy)
-    : run_(run), repack_(*row.repack), stride_(spec.axes[2].stride), volume_(volume), view_(volume) {
-    if (!must_copy && !needs_copy(spec, volume)) {
-        view_ = with_axis(with_axis(with_axis(volume, 2, 1, 0), 2, 1, 0), 2, 1, 0);
+Lattice::Lattice(Run& run, const Implementation& row, const Spec& spec, const View& volume)
+    : run_(run), row_(row), stride_(spec.axes[2].stride), volume_(volume), view_(volume) {
+    if (!needs_copy(spec, volume)) {
+        view_ = with_rank(volume, 8, 2);
         return;
     }
     // Only x is taken apart in memory. The phases of z and y are a matter of strides.
@@ -45,7 +45,7 @@ void Lattice::transfer(bool inwards) const {
         rows = slice(slice(rows, 3, {0, volume_.shape[2]}), 4, {0, volume_.shape[3]});
         const Range firsts = {cells.begin * stride_, cells.count, cells.count > 1 ? stride_ : 1};
         const View volume = with_axis(slice(volume_, 4, firsts), 0, phases, volume_.strides[4]);
-        inwards ? copy_tensor(run_, repack_, volume, rows) : copy_tensor(run_, repack_, rows, volume);
+        inwards ? copy_tensor(run_, row_, volume, rows) : copy_tensor(run_, row_, rows, volume);
     };
     const int64_t whole_cells = volume_.shape[4] / stride_;
     copy({0, whole_cells}, stride_);

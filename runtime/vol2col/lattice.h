@@ -9,8 +9,7 @@ namespace saltern::vol2col {
 class Lattice {
 public:
     /// `volume` is [N, C, z, y, x].
-    Lattice(detail::Run& run, const Implementation& row, const Spec& spec, const View& volume,
-            bool must_copy = false);
+    Lattice(detail::Run& run, const Implementation& row, const Spec& spec, const View& volume);
     Lattice(const Lattice&) = delete;
     Lattice& operator=(const Lattice&) = delete;
     ~Lattice();
@@ -27,8 +26,8 @@ private:
     void transfer(bool inwards) const;
 
     detail::Run& run_;
-    const Implementation& repack_;
-    int64_t stride_;  // Along x.
+    const Implementation& row_;
+    int64_t stride_;  // The stride along x.
     View volume_;
     View rows_;  // The copy as it lies in memory: [x's phases, N, C, z, y, x's cells].
     View view_;

@@ -1,11 +1,12 @@
 #include "runtime/vol2col/launcher.h"
 
+#include <numeric>
 #include <utility>
 
 #include "runtime/core/kernel_call.h"
+#include "runtime/core/pieces.h"
 #include "runtime/core/scratch.h"
-#include "runtime/core/view_algebra.h"
-#include "runtime/repack/staging.h"
+#include "runtime/core/staging.h"
 #include "runtime/vol2col/lattice.h"
 
 namespace saltern::vol2col {
@@ -13,24 +14,35 @@ namespace {
 
 using namespace detail;
 
-/// The two operators share their pieces, and neither writes its inputs.
-View unprotected(const ConstView& view) {
+/// Casts const away, since both operators use one `Piece` type. Neither writes its inputs.
+View without_const(const ConstView& view) {
     return {
         const_cast<void*>(view.data), view.type, view.shape, view.strides, view.backend, view.byte_offset};
 }
 
-template <typename Visit>
-void for_each_half(int64_t extent, Visit visit) {
-    for_each_range(extent, ceil_div(extent, 2), 1, visit);
+using Geometry = BasicGeometry<int64_t>;
+
+Geometry geometry_of(const Axis& axis) {
+    const int64_t common = std::gcd(axis.stride, axis.dilation);
+    return {.extent = axis.extent,
+            .stride = axis.stride,
+            .dilation = axis.dilation,
+            .origin = axis.range.begin * axis.stride - axis.pad,
+            .kernel = axis.kernel,
+            .outputs = axis.outputs,
+            .pad = axis.pad,
+            .common = common,
+            .inverse = inverse_modulo(axis.dilation / common, axis.stride / common)};
 }
 
-bool within_reach(const ConstView& col) {
+bool fits_32_bits(const ConstView& col) {
     return indexable(col) && std::ranges::max(col.shape) <= max_col_extent;
 }
 
-/// Short rows waste most of a vector, and of a cache line. With the taps along x taken apart first, a plane
-/// of col is one long run of such a strip. That pays if each strip serves several taps along y and z.
-int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
+/// Returns the size of the strips for the two-step route, or zero if that does not pay. Short rows waste most
+/// of a vector and of a cache line. With the taps along x taken apart first, a plane of col is one long run
+/// of a strip, which pays if each strip serves several taps along y and z.
+int64_t strips_of(const Spec& spec, bool on_cpu) {
     constexpr int64_t long_row = 96;
     constexpr double most = 1 << 19;
     const auto& [z, y, x] = spec.axes;
@@ -43,27 +55,25 @@ int64_t strips_of(const Spec& spec, const Recipe& recipe, Backend backend) {
         strips *= static_cast<double>(axis.cells());
         phases *= static_cast<double>(axis.phases());
         columns *= static_cast<double>(axis.kernel * axis.range.count);
-        // Each phase then has taps, a stride apart.
+        // These conditions ensure that each phase has taps, a stride apart.
         possible &= axis.dilation == 1 ? axis.stride <= std::min(axis.kernel, axis.extent)
                                        : axis.stride == 1 && !spec.average;
-        // A position along y then counts a row's elements.
+        // Once y is joined with x, a position along it counts elements and must still fit 32 bits.
         possible &= axis.outputs * axis.stride + axis.kernel * axis.dilation < max_extent / long_row;
     }
-    const bool pays = backend == Backend::cpu && !recipe.direct && x.range.count < long_row &&
-                      2 * strips * phases <= columns;
+    const bool pays = on_cpu && x.range.count < long_row && 2 * strips * phases <= columns;
     return possible && pays && strips <= most ? static_cast<int64_t>(strips) : 0;
 }
 
 }  // namespace
 
-Launcher::Launcher(Spec spec, const Implementation& row, int threads)
-    : spec_(std::move(spec)),
-      row_(row),
-      recipe_(parse_recipe(row.recipe)),
-      threads_(threads),
-      budget_(row.backend == Backend::cpu && !recipe_.direct ? threads * (int64_t{1} << 17)
-                                                             : int64_t{1} << 25),
-      channel_strips_(strips_of(spec_, recipe_, row.backend)) {
+Launcher::Launcher(const Setup<Variant>& setup)
+    : spec_(setup.spec),
+      variant_(setup.variant),
+      row_(setup.row),
+      threads_(setup.threads),
+      budget_(setup.on_cpu() ? threads_ * (int64_t{1} << 17) : int64_t{1} << 25),
+      channel_strips_(strips_of(spec_, setup.on_cpu())) {
     for (const Axis& axis : spec_.axes) {
         channel_lattice_ *= static_cast<double>(axis.phases() * axis.cells());
     }
@@ -74,60 +84,40 @@ std::string Launcher::objection() const {
         return "one channel of the volume, rounded up to whole strides, is past the limit of 2^30 - 1 "
                "elements";
     }
-    // Its tiles may compute an element twice, so it cannot add in place.
-    return recipe_.direct && spec_.col_shape().elements() > max_col_extent
-               ? "the kernel cannot take a channel's columns in pieces"
-               : "";
+    return {};
 }
 
 size_t Launcher::scratch_bytes() const {
     const auto lattice = static_cast<double>(spec_.shape[0] * spec_.shape[1]) * channel_lattice_;
     const double piece = std::min(lattice, std::max(channel_lattice_, static_cast<double>(budget_)));
-    // An autoscheduler may store any stage whole, rounded up to its tiles.
-    const double stages =
-        recipe_.direct
-            ? 4 * (lattice + static_cast<double>(spec_.col_shape().elements())) + threads_ * double{1 << 19}
-            : threads_ * (recipe_.cache_kb * 1024.0 + 8 * static_cast<double>(spec_.axes[2].cells()) + 4096);
-    const bool copies = spec_.layout != Layout::nchw || recipe_.direct || lattice > max_extent ||
+    const bool copies = spec_.layout != Layout::nchw || lattice > max_extent ||
                         std::ranges::any_of(spec_.axes, [](const Axis& axis) { return axis.phases() > 1; });
-    return static_cast<size_t>(
-               stages +
-               threads_ * static_cast<double>(std::max(channel_strips_, recipe_.cache_kb * int64_t{1024})) +
-               (copies ? 2 * piece : 0)) *
-               std::max(size_of(spec_.type), sizeof(float)) +
-           Staging::overhead_bytes;
+    const int64_t cache = variant_.cache_kb * int64_t{1024};
+    const int64_t sums = cache + 8 * spec_.axes[2].cells() + 4096;
+    const int64_t strips = std::max(channel_strips_, cache);
+    const int64_t elements = threads_ * (sums + strips) + (copies ? 2 * static_cast<int64_t>(piece) : 0);
+    return elements * size_of(arithmetic_for(spec_.type)) + Staging::overhead_bytes;
 }
 
 void Launcher::launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const {
-    const auto as_volume = [&](View view) {
-        view = spec_.layout == Layout::nhwc ? move_axis(view, view.shape.rank() - 1, 1) : view;
-        while (view.shape.rank() < 5) {
-            view = with_axis(view, 2, 1, 0);
-        }
-        return view;
-    };
-    const View source = unprotected(inputs[0]);
-    const View volume = as_volume(spec_.backward ? outputs[0] : source);
-    Piece piece{spec_.backward ? source : outputs[0],
-                volume,
-                spec_.accumulate ? as_volume(unprotected(inputs[1])) : volume,
-                {},
-                spec_.accumulate};
-    for (int rank = spec_.rank(); rank < 3; ++rank) {
-        piece.col = with_axis(with_axis(piece.col, 2 + rank, 1, 0), 2, 1, 0);
-    }
+    const View source = without_const(inputs[0]);
+    const View volume = as_volume(spec_, spec_.backward ? outputs[0] : source);
+    Piece piece{.col = as_columns(spec_, spec_.backward ? source : outputs[0]),
+                .volume = volume,
+                .start = spec_.accumulate ? as_volume(spec_, without_const(inputs[1])) : volume,
+                .geometry = {},
+                .accumulate = spec_.accumulate};
     std::ranges::transform(spec_.axes, piece.geometry.begin(), geometry_of);
     by_channels(run, piece);
 }
 
 void Launcher::by_channels(Run& run, const Piece& piece) const {
     const Dims& shape = piece.volume.shape;
-    const bool start_apart =
-        piece.accumulate && (recipe_.direct || !same_elements(piece.start, piece.volume));
+    const bool start_apart = piece.accumulate && !same_elements(piece.start, piece.volume);
     const bool copies = Lattice::needs_copy(spec_, piece.volume) || Lattice::needs_copy(spec_, piece.start);
     const bool too_large = (copies && static_cast<double>(shape[0] * shape[1]) * channel_lattice_ >
                                           static_cast<double>(budget_)) ||
-                           (!(kernel_can_take(piece.col, spec_.type) && within_reach(piece.col)) &&
+                           (!(kernel_can_take(piece.col, spec_.type) && fits_32_bits(piece.col)) &&
                             piece.col.shape.elements() > budget_);
     if (too_large && shape[0] * shape[1] > 1) {
         const int axis = shape[0] > 1 ? 0 : 1;
@@ -140,7 +130,7 @@ void Launcher::by_channels(Run& run, const Piece& piece) const {
     const Lattice volume(run, row_, spec_, piece.volume);
     std::optional<Lattice> start;
     if (start_apart) {
-        start.emplace(run, row_, spec_, piece.start, recipe_.direct).read();
+        start.emplace(run, row_, spec_, piece.start).read();
     } else if (piece.accumulate || !spec_.backward) {
         volume.read();
     }
@@ -153,16 +143,16 @@ void Launcher::by_channels(Run& run, const Piece& piece) const {
 
 void Launcher::by_columns(Run& run, const Piece& piece) const {
     const Dims& shape = piece.col.shape;
-    if (within_reach(piece.col) || shape.elements() <= budget_) {
+    if (fits_32_bits(piece.col) || shape.elements() <= budget_) {
         const bool whole = shape[2] * shape[3] * shape[6] ==
                            spec_.axes[0].kernel * spec_.axes[1].kernel * spec_.axes[1].range.count;
-        const bool planes = kernel_can_take(piece.col, spec_.type) && runs_on(piece.col, 7) && shape[7] > 1;
+        const bool planes =
+            kernel_can_take(piece.col, spec_.type) && is_contiguous(piece.col, 7) && shape[7] > 1;
         const bool in_strips = channel_strips_ != 0 && whole && planes;
         in_strips ? by_long_rows(run, piece) : call(run, piece);
         return;
     }
-    const auto axis = static_cast<int>(
-        std::ranges::find_if(shape, [](int64_t extent) { return extent > 1; }) - shape.begin());
+    const int axis = outermost_long_axis(shape);
     for_each_half(shape[axis], [&](const Range& half) {
         Piece part = piece;
         part.col = slice(piece.col, axis, half);
@@ -178,7 +168,7 @@ void Launcher::by_columns(Run& run, const Piece& piece) const {
 
 void Launcher::by_long_rows(Run& run, const Piece& piece) const {
     const Dims& volume = piece.volume.shape;
-    const int64_t channels = even_part(volume[1], recipe_.cache_kb * int64_t{1024} / channel_strips_);
+    const int64_t channels = even_part(volume[1], variant_.cache_kb * int64_t{1024} / channel_strips_);
     const int64_t groups = ceil_div(volume[1], channels);
     const int64_t count = volume[0] * groups * volume[2] * volume[3];
     run.for_each(count, count >= int64_t{4} * threads_, [&](int64_t index) {
@@ -223,27 +213,32 @@ void Launcher::through_strips(Run& run, Piece across, const std::array<int64_t, 
 }
 
 void Launcher::call(Run& run, const Piece& piece) const {
-    KernelCall call(run);
-    for (Geometry geometry : piece.geometry) {
-        geometry.for_each_field([&](int64_t value, const char* /*name*/) { call.integer(value); });
-    }
     // A task takes whole rows of the result, then whole planes, then those of several taps or phases.
     const Dims& result = (spec_.backward ? piece.volume : piece.col).shape;
-    int64_t room = recipe_.cache_kb * int64_t{256} / round_up(result[7], 16);
-    for (const int axis : {6, 5, 4, 3}) {
-        call.integer(even_part(result[axis], room));
-        room /= result[axis];
-    }
+    int64_t room = variant_.cache_kb * int64_t{256} / round_up(result[7], 16);
+    const auto share_of = [&](int axis) {
+        return even_part(result[axis], std::exchange(room, room / result[axis]));
+    };
+    const Task<int64_t> task = {.y = share_of(6), .z = share_of(5), .i = share_of(4), .j = share_of(3)};
 
-    Staging staging(run, *row_.repack, spec_.type);
+    Staging staging(run, row_, {spec_.type});
     if (spec_.backward) {
-        call.integer(piece.accumulate ? 1 : 0).integer(spec_.average && piece.geometry[2].pitch == 1 ? 1 : 0);
-        call.tensor(staging.read(piece.col)).tensor(piece.start).tensor(piece.volume)(row_.kernels[0]);
+        call_kernel(run, row_, col2vol_kernel,
+                    {.geometry = piece.geometry,
+                     .task = task,
+                     .accumulate = piece.accumulate,
+                     .average = spec_.average && piece.geometry[2].pitch == 1,
+                     .col = staging.read(piece.col),
+                     .start = piece.start,
+                     .lattice = piece.volume});
     } else {
-        const View col = staging.write(piece.col);
-        call.tensor(piece.volume).tensor(col)(row_.kernels[0]);
-        staging.write_back(col, piece.col);
+        call_kernel(run, row_, vol2col_kernel,
+                    {.geometry = piece.geometry,
+                     .task = task,
+                     .lattice = piece.volume,
+                     .col = staging.write(piece.col)});
     }
+    staging.write_back();
 }
 
 }  // namespace saltern::vol2col

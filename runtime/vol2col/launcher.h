@@ -1,14 +1,14 @@
 #pragma once
 
-#include "runtime/core/operation.h"
-#include "runtime/vol2col/recipe.h"
+#include "runtime/core/family_operation.h"
+#include "runtime/vol2col/contract.h"
 
 namespace saltern::vol2col {
 
 /// Runs a problem as pieces that a kernel can index, and whose copies are small.
 class Launcher final : public detail::Launcher {
 public:
-    Launcher(Spec spec, const Implementation& row, int threads);
+    explicit Launcher(const detail::Setup<Variant>& setup);
 
     [[nodiscard]] std::string objection() const override;
     [[nodiscard]] size_t scratch_bytes() const override;
@@ -21,7 +21,7 @@ private:
         View col;
         View volume;
         View start;
-        std::array<Geometry, 3> geometry;
+        Geometries<int64_t> geometry;
         bool accumulate;
     };
 
@@ -32,10 +32,10 @@ private:
     void call(detail::Run& run, const Piece& piece) const;
 
     Spec spec_;
+    Variant variant_;
     Implementation row_;
-    Recipe recipe_;
     int threads_;
-    double channel_lattice_ = 1;  // In elements, as is the next.
+    double channel_lattice_ = 1;  // The elements in one channel's lattice. `budget_` counts elements too.
     int64_t budget_;
     int64_t channel_strips_;  // What `by_long_rows` keeps of a channel's phase, or zero if that does not pay.
 };

@@ -59,9 +59,40 @@ Dims Spec::lattice_shape() const {
     return {shape[0], shape[1], z.phases(), y.phases(), x.phases(), z.cells(), y.cells(), x.cells()};
 }
 
-Spec read_spec(const Problem& problem) {
+Formula Spec::formula() const {
+    Formula formula{.windows = {}, .accumulate = accumulate, .average = average};
+    std::ranges::transform(axes, formula.windows.rbegin(), [&](const Axis& axis) {
+        return Formula::Window{axis.kernel, axis.stride,      axis.dilation,
+                               axis.pad,    axis.range.begin, average ? axis.outputs : 0};
+    });
+    return formula;
+}
+
+Description<Spec> Spec::description() const {
+    const Operand<Spec> vol = {{"vol", physical_shape(shape, layout)}, as_volume};
+    const Operand<Spec> col = {{"col", col_shape()}, as_columns};
+    const auto columns = static_cast<double>(col.tensor.shape.elements());
+    auto padded = static_cast<double>(shape[0] * shape[1]);
+    for (const Axis& axis : axes) {
+        padded *= static_cast<double>(axis.outputs * axis.stride + axis.kernel * axis.dilation - 1);
+    }
+    const double largest_stage = std::max(columns, padded);
+    if (!backward) {
+        return {.inputs = {vol}, .outputs = {col}, .largest_stage = largest_stage};
+    }
+    Description<Spec> description{
+        .inputs = {col}, .outputs = {vol}, .flops = columns, .largest_stage = largest_stage};
+    if (accumulate) {
+        description.inputs.push_back({{"start", vol.tensor.shape, TensorSpec::Use::in_place}, as_volume});
+    }
+    return description;
+}
+
+Spec Spec::read(const Problem& problem) {
     KeyReader keys(problem);
-    Spec spec{.problem = problem, .backward = problem.name() == "col2vol", .shape = keys.shape(3, 5)};
+    Spec spec{.problem = problem,
+              .backward = by_operator(operator_names, problem.name()) == Direction::to_vol,
+              .shape = keys.shape(3, 5)};
     spec.layout = keys.choice("layout", layout_names, Layout::nchw);
     spec.type = keys.choice("dtype", type_names, DataType::f32);
     read_axes(keys, spec);

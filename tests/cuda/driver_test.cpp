@@ -22,7 +22,7 @@ TEST_P(EachKernel, LoadsAndLaunchesWithinTheDevicesLimits) {
     for (const char* more : {"", " dtype=f16", " dtype=bf16", " layout=nhwc"}) {
         std::ranges::for_each(plans(problems().typical, more), launch);
     }
-    if (GetParam().op->pass == "convolution") {
+    if (GetParam().op->pass == "convolution" && GetParam().row.definition.empty()) {
         std::ranges::for_each(plans(problems().typical, " bias=true"), launch);
     }
 }

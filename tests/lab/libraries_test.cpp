@@ -19,7 +19,7 @@ TEST(AddedLibrary, RebuildsARecordsWinner) {
     }
     const Plan plan = plan_from(tuned_kernels(), "shape=1x8x16x64 max_displacement=2 pad_size=2");
     EXPECT_THAT(std::string(plan.implementation().recipe),
-                HasSubstr("banded metric=product pitch=1 tile_x=1 tile_u=2 tile_v=5"));
+                HasSubstr("banded metric=product pitch=1 tile_u=2 tile_v=5"));
     expect_right(plan);
 }
 

@@ -83,7 +83,33 @@ def record(root):
 def test_a_record_rebuilds_its_winner(saltern, record, tmp_path):
     saltern("emit", FLOW, "--target", "x86-avx2", "--record", record, "-o", "tuned")
     winner = json.loads(record.read_text())["entries"][0]["schedule"]["recipe"]
-    assert f'"{winner}"' in (tmp_path / "tuned/launcher/tuned_kernel.h").read_text()
+    assert f'"{winner.replace(" tile_x=1", "")}"' in (tmp_path / "tuned/launcher/tuned_kernel.h").read_text()
+
+
+@pytest.mark.parametrize(
+    ("problem", "old", "new"),
+    [
+        (
+            "winograd_convolution shape=1x8x8x8 out_channels=8",
+            "product tile_m=5 tile=2",
+            "winograd tile_m=5 tile=2",
+        ),
+        (
+            "winograd_filter shape=8x8x3x3 tile=4",
+            "depthwise tile=4 cache_kb=64",
+            "winograd cache_kb=64 tile=4",
+        ),
+    ],
+)
+def test_a_record_that_names_winograds_old_methods_still_applies(
+    saltern, record, tmp_path, problem, old, new
+):
+    content = json.loads(record.read_text())
+    content["entries"][0]["problem"] = problem
+    content["entries"][0]["schedule"]["recipe"] = old
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    saltern("emit", problem, "--target", "x86-avx2", "--record", "old.json", "-o", "old")
+    assert f'"{new}"' in (tmp_path / "old/launcher/old_kernel.h").read_text()
 
 
 @pytest.mark.parametrize(
@@ -124,7 +150,7 @@ def test_only_files_that_are_as_it_wrote_them_are_replaced(saltern, tmp_path):
     saltern("emit", "winograd_filter shape=1x1x3x3", "-o", folder)
     assert (folder / "launcher/notes.txt").exists()
     assert not (folder / "launcher/vol2col_launcher.cpp").exists()
-    run(folder / "launcher", "c++", "-std=c++20", "-fsyntax-only", "interface.cpp", "repack_staging.cpp")
+    run(folder / "launcher", "c++", "-std=c++20", "-fsyntax-only", "interface.cpp", "core_staging.cpp")
 
     with open(folder / "repack.h", "a") as header:
         header.write("/* Mine too. */")

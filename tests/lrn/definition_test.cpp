@@ -119,6 +119,15 @@ TEST_P(Normalising, GivesTheLimitWhereASquareOverflows) {
     }
 }
 
+TEST_P(Normalising, GivesAnInfinityWhereThePowerOverflows) {
+    if (!GetParam().row.like.empty()) {
+        GTEST_SKIP() << "an autoscheduled kernel has the usual beta compiled in";
+    }
+    for (const char* beta : {"6.5", "7", "20", "5000.75"}) {
+        expect_right(plans(problems().typical, detail::concat(" alpha=1e-9 k=1e-6 beta=", beta)).at(0));
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Normalising, testing::ValuesIn(subjects_of("lrn")), subject_name);
 
 class NormalisingBackward : public Sweeping {};

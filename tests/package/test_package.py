@@ -83,7 +83,8 @@ def test_a_c_program_builds_with_pkg_config(prefix, tmp_path, tool):
 
 def tuned_recipe(target):
     entries = json.loads((ROOT / "apps/example-tuned/tuned.json").read_text())["entries"]
-    return next(entry["schedule"]["recipe"] for entry in entries if entry["target"] == target)
+    recipe = next(entry["schedule"]["recipe"] for entry in entries if entry["target"] == target)
+    return recipe.replace(" tile_x=1", "")  # A row's recipe leaves out knobs that are at their defaults.
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 build")

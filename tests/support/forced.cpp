@@ -38,7 +38,7 @@ std::vector<Subject> unsampled_subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
         for (const Implementation& row : implementations() + cuda_on_opencl()) {
-            if (op->pass.starts_with(family) && row.pass == op->pass) {
+            if (op->pass.starts_with(family) && op->is_served_by(row)) {
                 subjects.push_back({op, row});
             }
         }
@@ -94,8 +94,13 @@ void Forced::SetUp() {
 }
 
 void Forced::set_knob(std::string_view name, std::string_view value) {
+    if (!row_.definition.empty()) {
+        return;
+    }
     recipe_ = Problem::parse(row_.recipe).set(name, value).text();
+    variant_ = op().read_recipe(recipe_);
     row_.recipe = recipe_;
+    row_.variant = variant_;
 }
 
 void Forced::TearDown() {

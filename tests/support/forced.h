@@ -44,7 +44,7 @@ protected:
     void set_operator(const Operator& op) { op_ = &op; }
     void set_kernels(std::span<const Kernel> kernels) { row_.kernels = kernels; }
 
-    /// For one that only the launcher reads.
+    /// For one that only the launcher reads. A definition has none.
     void set_knob(std::string_view name, std::string_view value);
 
     /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
@@ -56,6 +56,7 @@ protected:
 private:
     const Operator* op_ = GetParam().op;
     std::string recipe_;
+    std::vector<int> variant_;
     std::vector<Kernel> kernels_;
     Implementation row_;
 };

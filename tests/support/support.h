@@ -5,10 +5,10 @@
 
 #include <string>
 
+#include "reference/binding.h"
+#include "reference/trial.h"
 #include "saltern/operators.h"
 #include "saltern/saltern.h"
-#include "tests/reference/binding.h"
-#include "tests/reference/trial.h"
 
 namespace saltern::test {
 

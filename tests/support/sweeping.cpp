@@ -23,7 +23,11 @@ Problem Sweeping::adapted(const std::string& keys, const std::string& more) cons
         problem.set(key, value);
     }
     // A kernel that has one of these compiled in gets the family's problems with that value.
-    const Problem recipe = Problem::parse(GetParam().row.recipe);
+    const Implementation& row = GetParam().row;
+    Problem recipe = Problem::parse(row.definition.empty() ? row.recipe : "none");
+    if (row.definition.empty() && op().describe(row.variant) == "dtype=f32") {
+        recipe.set("dtype", "f32");  // A recipe leaves out that default.
+    }
     for (const char* key : {"dtype", "size", "tile"}) {
         if (const std::string* value = recipe.find(key); value != nullptr && *value != "none") {
             problem.set(key, *value);
@@ -115,7 +119,7 @@ std::vector<Plan> Sweeping::plans(const std::vector<std::string>& keys, const Co
 
 int Sweeping::classes() const {
     const bool takes_all =
-        op().describe(GetParam().row.recipe) == "every problem" && GetParam().row.like.empty();
+        GetParam().row.like.empty() && op().describe(GetParam().row.variant) == "every problem";
     // Some of the sizes around an autoscheduled kernel's least are smaller than that.
     return takes_all ? 1 : std::max(problems().classes, GetParam().row.like.empty() ? 1 : 3);
 }

@@ -1,5 +1,5 @@
+#include "runtime/convolution/winograd/front.h"
 #include "runtime/problem/text.h"
-#include "runtime/winograd/spec.h"
 #include "tests/support/family_problems.h"
 
 namespace saltern::test {
@@ -67,7 +67,7 @@ Problem as_stage(const Problem& layer) {
     for (const auto& [key, value] : layer.settings()) {
         whole.set(key, value);
     }
-    return winograd::stage_problem(layer.name(), winograd::read_spec(whole));
+    return convolution::winograd::stage_problem(layer.name(), convolution::Spec::read(whole));
 }
 
 }  // namespace

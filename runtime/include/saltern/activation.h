@@ -7,8 +7,8 @@ struct Activation {
     enum class Kind { none, relu, relux, leaky_relu, prelu, tanh, sigmoid };
 
     Kind kind = Kind::none;
-    float slope = 0;            ///< For leaky_relu. prelu takes a slope per channel as the last input.
-    float relux_max_limit = 0;  ///< For relux, which refuses a limit that is not above zero.
+    float slope = 0;  ///< The slope of leaky_relu. prelu takes a slope per channel as the last input.
+    float relux_max_limit = 0;  ///< The upper limit of relux, which must be above zero.
 };
 
 }  // namespace saltern

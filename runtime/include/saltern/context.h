@@ -42,15 +42,15 @@ struct ContextOptions {
 
     /// Which CUDA or OpenCL device to use, unless `handles` settle that. OpenCL's GPUs are counted first.
     int device = 0;
-    /// The caller's own, which must outlive the context. Without them CUDA takes the device's primary context
-    /// and default stream, and OpenCL makes what is missing.
+    /// These are the caller's own, and must outlive the context. Without them CUDA takes the device's primary
+    /// context and default stream, and OpenCL makes what is missing.
     DeviceHandles handles = {};
     /// For debugging on OpenCL: each run waits, and throws if a kernel reached outside a buffer.
     bool check_bounds = false;
 
-    /// On the CPU. With this the context starts no thread of its own.
+    /// If this is set, a CPU context starts no thread of its own.
     ParallelFor parallel_for = {};
-    /// On the CPU. With this the context keeps no scratch: a run returns all that it took.
+    /// If this is set, a CPU context keeps no scratch: each run returns all that it took.
     Allocator allocator = {};
 };
 
@@ -58,8 +58,7 @@ namespace detail {
 class Engine;
 }
 
-/// Owns the threads or the device, and the scratch memory, that plans run on. Copies and plans keep them
-/// alive.
+/// Owns the threads or the device, and the scratch, that plans run on. Copies and plans keep them alive.
 class Context {
 public:
     static constexpr int max_threads = 1024;
@@ -69,10 +68,10 @@ public:
     [[nodiscard]] Backend backend() const;
     [[nodiscard]] int threads() const;
 
-    /// As the driver names it, or "cpu".
+    /// Returns the driver's name for the device, or "cpu".
     [[nodiscard]] std::string device_name() const;
 
-    /// For ordering the caller's own work with the runs. Null on the CPU.
+    /// These let the caller order its own work with the runs. They are null on the CPU.
     [[nodiscard]] DeviceHandles handles() const;
 
     /// Returns when the runs that are queued on the device are done. Throws if it failed.

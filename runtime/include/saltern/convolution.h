@@ -65,7 +65,7 @@ public:
     }
 };
 
-/// The results are overwritten.
+/// A weights' gradient overwrites its results, and does not add to them.
 template <const Operator& op>
 class WeightsGradient : public detail::ConvolutionPlan<op> {
 public:

@@ -8,9 +8,10 @@ namespace saltern {
 enum class AutoPad { none, same_upper, same_lower, valid };
 
 enum class WeightsLayout {
-    torch,   ///< Deconvolution's are [in, out / groups, kernel...], convolution's [out, in / groups,
-             ///< kernel...].
-    onednn,  ///< [groups, out / groups, in / groups, kernel...]
+    /// Deconvolution's weights are [in, out / groups, kernel...], and convolution's are
+    /// [out, in / groups, kernel...].
+    torch,
+    onednn,            ///< [groups, out / groups, in / groups, kernel...]
     onednn_ungrouped,  ///< [out, in, kernel...]
 };
 
@@ -19,12 +20,12 @@ struct ConvolutionParams {
     int64_t out_channels = 0;
     Dims kernel = {};
     Dims stride = {};
-    Dims dilation = {};  ///< 1 is dense.
-    Dims padding = {};   ///< On both sides; or else the next two.
+    Dims dilation = {};  ///< A dilation of 1 leaves no gaps.
+    Dims padding = {};   ///< This pads both sides. Give either it or `pad_begin` and `pad_end`.
     Dims pad_begin = {};
     Dims pad_end = {};
     AutoPad auto_pad = AutoPad::none;
-    Dims output_padding = {};  ///< Only for deconvolution, as is the next.
+    Dims output_padding = {};  ///< Only deconvolution takes this and `output_shape`.
     Dims output_shape = {};
     int64_t groups = 1;
     WeightsLayout weights_layout = WeightsLayout::torch;

@@ -42,7 +42,7 @@ struct FlowNet2 {
     Activation activation = {};
 };
 
-/// spatial-correlation-sampler.
+/// The convention of the spatial-correlation-sampler package.
 struct Sampler {
     PerAxis kernel_size = 1;
     PerAxis patch_size = 1;
@@ -116,7 +116,7 @@ public:
         return Plan::run(std::array{a, b}, {&out, 1});
     }
 
-    /// For prelu, with a slope for each output channel.
+    /// This form is for prelu, which takes a slope for each output channel.
     Event run(const ConstView& a, const ConstView& b, const ConstView& slopes, const View& out) const {
         return Plan::run(std::array{a, b, slopes}, {&out, 1});
     }

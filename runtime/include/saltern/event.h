@@ -8,7 +8,7 @@ namespace detail {
 class Completion;
 }
 
-/// The end of one run. On the CPU that has come by the time `run` returns.
+/// Marks the end of one run. On the CPU, the run has already ended when `run` returns.
 class Event {
 public:
     Event() = default;

@@ -10,7 +10,7 @@ namespace saltern {
 
 enum class LrnRegion { across, within };
 
-/// Whose placement a window of even size takes.
+/// Which library to follow in placing a window of even size.
 enum class EvenWindow { onnx, torch, onednn };
 
 struct LrnParams {

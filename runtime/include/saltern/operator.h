@@ -21,7 +21,7 @@ struct TensorSpec {
     };
 
     std::string_view name;
-    Dims shape;  ///< Physical.
+    Dims shape;  ///< The physical shape, in the layout's order.
     Use use = Use::plain;
 };
 
@@ -45,7 +45,8 @@ class Operation;
 /// Describes an operator to code that knows none in particular: plans, the command line, test sweeps.
 struct Operator {
     std::string_view name;
-    std::string_view pass;     ///< Names its kernels, which two operators may share.
+    std::string_view family;   ///< Operators that share methods, and a folder in each part of the source.
+    std::string_view pass;     ///< Names its kernels, which several operators may share.
     std::string_view summary;  ///< Inputs, outputs and meaning, in a line.
 
     /// Adds the keys, such as `shape`, that the problem leaves to its inputs' physical shapes and to the
@@ -53,8 +54,15 @@ struct Operator {
     void (*complete)(Problem& problem, std::span<const Dims> inputs, size_t outputs);
     /// Validates the problem.
     std::unique_ptr<const detail::Operation> (*resolve)(const Problem& problem);
-    /// Says in a line which problems a recipe accepts.
-    std::string (*describe)(std::string_view recipe);
+    /// Says in a line which problems an `Implementation::variant` accepts.
+    std::string (*describe)(std::span<const int> variant);
+    /// Parses a recipe into the values of an `Implementation::variant`.
+    std::vector<int> (*read_recipe)(std::string_view recipe);
+
+    /// Whether the row is one for this operator. It may still decline a problem.
+    [[nodiscard]] bool is_served_by(const Implementation& row) const {
+        return row.definition.empty() ? row.pass == pass : row.definition == name;
+    }
 };
 
 /// Validates a problem without making a plan.

@@ -50,16 +50,15 @@ public:
     /// copy of its tensor, and weights that are not packed up to two.
     [[nodiscard]] size_t scratch_bytes() const;
 
-    /// Takes the tensors in the signature's order. An output that shares memory with any tensor, or
-    /// with itself, is refused.
-    /// On a device this only queues the work, and the tensors must last until it is done.
+    /// Takes the tensors in the signature's order. An output that shares memory with itself or with another
+    /// tensor is refused, unless that is an in-place input. On a device this only queues the work, and the
+    /// tensors must last until it is done.
     Event run(std::span<const ConstView> inputs, std::span<const View> outputs) const;
 
-    /// Arranges the signature's packable input once, for many runs. The original is no longer needed after
-    /// it.
+    /// Packs the signature's packable input once, for many runs. The original is then no longer needed.
     [[nodiscard]] PackedWeights pack(const ConstView& weights) const;
 
-    /// `inputs` leave the weights out. Those that another plan packed in another way are refused.
+    /// `inputs` leave the weights out. Weights that another plan packed in another format are refused.
     Event run(std::span<const ConstView> inputs, const PackedWeights& weights,
               std::span<const View> outputs) const;
 

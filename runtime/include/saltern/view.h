@@ -11,8 +11,8 @@ namespace saltern {
 
 enum class DataType { f32, f16, bf16, f64 };
 
-/// Channels first or last, at any rank. Only LRN takes oneDNN's blocks of channels, [N, blocks, spatial...,
-/// lanes].
+/// Channels come first or last, at any rank. Only LRN takes oneDNN's blocked layouts, which are
+/// [N, blocks, spatial..., lanes].
 enum class Layout { nchw, nhwc, nchw8c, nchw16c };
 
 /// Where kernels run and where a tensor's memory lives.
@@ -23,7 +23,7 @@ std::string_view name_of(DataType type);
 std::string_view name_of(Layout layout);
 std::string_view name_of(Backend backend);
 
-/// The lanes of a block, or zero.
+/// Returns the channels in a block, or zero for a plain layout.
 constexpr int channel_block(Layout layout) {
     return layout == Layout::nchw8c ? 8 : layout == Layout::nchw16c ? 16 : 0;
 }
@@ -35,8 +35,8 @@ struct TensorDesc {
     Layout layout = Layout::nchw;
 };
 
-/// The order in which a tensor of this logical shape is indexed in the layout, and back. Blocks come back
-/// full.
+/// These convert between a logical shape and the layout's physical one. A blocked shape converts back with
+/// its channels rounded up to whole blocks.
 Dims physical_shape(const Dims& logical, Layout layout);
 Dims logical_shape(const Dims& physical, Layout layout);
 

@@ -12,8 +12,8 @@ namespace saltern {
 struct Vol2ColParams {
     Dims kernel = {};
     Dims stride = {};
-    Dims dilation = {};  ///< 1 is dense.
-    Dims padding = {};   ///< On both sides; or else the next two.
+    Dims dilation = {};  ///< A dilation of 1 leaves no gaps.
+    Dims padding = {};   ///< This pads both sides. Give either it or `pad_begin` and `pad_end`.
     Dims pad_begin = {};
     Dims pad_end = {};
 
@@ -21,7 +21,7 @@ struct Vol2ColParams {
     Dims output_begin = {};
     Dims output_count = {};
 
-    // Only for col2vol.
+    // Only col2vol takes these.
     bool accumulate = false;  ///< Adds to a starting volume.
     bool average = false;     ///< Divides by how many of all the patches cover each element.
 };
@@ -32,7 +32,7 @@ Problem to_problem(const Operator& op, const Vol2ColParams& params, const Tensor
 extern const Operator vol2col_operator;
 extern const Operator col2vol_operator;
 
-/// The ready-made library's kernels. The second are col2vol's.
+/// The ready-made library's kernels. The backward ones are col2vol's.
 Table vol2col_implementations();
 Table vol2col_backward_implementations();
 
@@ -53,7 +53,7 @@ public:
 
     Event run(const ConstView& col, const View& vol) const { return Plan::run({&col, 1}, {&vol, 1}); }
 
-    /// For a plan that accumulates. `start` may be `vol` itself.
+    /// This form is for a plan that accumulates. `start` may be `vol` itself.
     Event run(const ConstView& col, const ConstView& start, const View& vol) const {
         return Plan::run(std::array{col, start}, {&vol, 1});
     }

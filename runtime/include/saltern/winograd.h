@@ -6,12 +6,12 @@
 
 namespace saltern {
 
-/// Of the whole layer. Each stage takes what concerns it.
+/// These describe the whole layer. Each stage takes the parameters that concern it.
 struct WinogradParams {
     int64_t out_channels = 0;
     int tile = 0;             ///< 2, 4 or 6. With 0, the whole convolution chooses and the stages take 2.
-    Dims padding = {};        ///< On both sides of each axis, or of all: 1 is SAME, and 2 is FULL.
-    Dims padding_total = {};  ///< Overrides it. The odd one goes to the bottom and the right.
+    Dims padding = {};        ///< This pads both sides, per axis or for all: 1 is SAME, and 2 is FULL.
+    Dims padding_total = {};  ///< This overrides `padding`. An odd pixel goes to the bottom and the right.
     bool bias = false;
     Activation activation = {};
 };

@@ -1,0 +1,27 @@
+#pragma once
+
+// These find the tools and sources for compiling, in this program's build folder or installed package.
+
+#include <string>
+
+#include "autoscheduler/files.h"
+#include "saltern/view.h"
+
+namespace saltern::lab {
+
+/// A generator program, such as "repack_x86". In a build it is first brought up to date with its source.
+Path generator_program(const std::string& name);
+
+/// The folder that holds runtime/, cmake/ and autoscheduler/emitted/.
+Path source_folder();
+
+Path cmake_program();
+Path halide_runtime_header();
+
+/// The objcopy map that renames a kernel's runtime calls to this program's symbols.
+Path symbol_map(Backend backend);
+
+/// The cache of compiled candidates, which is safe to delete.
+Path candidates_folder();
+
+}  // namespace saltern::lab

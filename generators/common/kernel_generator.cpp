@@ -1,0 +1,105 @@
+#include "generators/common/kernel_generator.h"
+
+#include "generators/common/storage.h"
+
+namespace saltern::generators {
+namespace {
+
+using namespace Halide;
+
+/// Constant minimums of zero simplify all of Halide's index arithmetic.
+void start_at_zero(OutputImageParam tensor) {
+    for (int dimension = 0; dimension < tensor.dimensions(); ++dimension) {
+        tensor.dim(dimension).set_min(0);
+    }
+}
+
+class KernelGenerator : public Generator<KernelGenerator> {
+public:
+    std::vector<Field> fields;
+    TensorTypes types;
+    std::function<Scheduled()> define;
+
+    // The results of `generate`.
+    std::vector<Argument> arguments;
+    Prefetches prefetches;
+
+    using Generator::build_pipeline;
+
+    void configure() {
+        for (const Field& field : fields) {
+            if (!outputs_.empty() && !std::holds_alternative<OutputArgument*>(field.holder)) {
+                detail::refuse("a contract must list its outputs last, and ", field.name, " follows one");
+            }
+            std::visit([&](auto* holder) { declare(field.name, *holder); }, field.holder);
+        }
+    }
+
+    void generate() {
+        for (const std::function<void()>& fill_in : fill_ins_) {
+            fill_in();
+        }
+        const Scheduled scheduled = define();
+        for (size_t index = 0; index < outputs_.size(); ++index) {
+            *outputs_[index] = scheduled.outputs.at(index);
+            start_at_zero(scheduled.outputs[index].output_buffer());
+        }
+        prefetches = scheduled.prefetches;
+    }
+
+private:
+    /// Halide lets inputs be used only once all are declared, so each field is filled in later.
+    template <typename Scalar>
+    void declare_scalar(const std::string& name, const std::function<void(const Expr&)>& fill_in) {
+        GeneratorInput<Scalar>* input = add_input<Scalar>(name);
+        arguments.emplace_back(name, Argument::InputScalar, type_of<Scalar>(), 0, ArgumentEstimates());
+        fill_ins_.emplace_back([=] {
+            input->set_estimate(1);  // Autoschedulers need an estimate for every input.
+            fill_in(*input);
+        });
+    }
+
+    void declare(const std::string& name, Expr& integer) {
+        declare_scalar<int>(name, [&](const Expr& value) { integer = value; });
+    }
+
+    void declare(const std::string& name, RealArgument& real) {
+        declare_scalar<float>(name, [&](const Expr& value) { real = {value}; });
+    }
+
+    void declare(const std::string& name, FlagArgument& flag) {
+        declare_scalar<int>(name, [&](const Expr& value) { flag = {value != 0}; });
+    }
+
+    void declare(const std::string& name, InputArgument& tensor) {
+        const Type type = storage_type(types.inputs);
+        GeneratorInput<Buffer<>>* input = add_input<Buffer<>>(name, type, tensor.rank);
+        arguments.emplace_back(name, Argument::InputBuffer, type, tensor.rank, ArgumentEstimates());
+        fill_ins_.emplace_back([input, &tensor] {
+            tensor = {ImageParam(*input), tensor.rank};
+            start_at_zero(tensor);
+        });
+    }
+
+    void declare(const std::string& name, const OutputArgument& tensor) {
+        outputs_.push_back(add_output<Buffer<>>(name, storage_type(types.outputs), tensor.rank));
+    }
+
+    std::vector<std::function<void()>> fill_ins_;
+    std::vector<GeneratorOutput<Buffer<>>*> outputs_;
+};
+
+}  // namespace
+
+KernelPipeline generate_pipeline(const Target& target, const std::vector<Field>& fields,
+                                 const TensorTypes& types, const std::function<Scheduled()>& define) {
+    const auto generator = KernelGenerator::create(GeneratorContext(target), "saltern", "saltern");
+    generator->fields = fields;
+    generator->types = types;
+    generator->define = define;
+    Pipeline pipeline = generator->build_pipeline();
+    add_prefetches(pipeline, generator->prefetches);
+    return {pipeline, generator->arguments};
+}
+
+}  // namespace saltern::generators

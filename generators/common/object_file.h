@@ -1,0 +1,47 @@
+#pragma once
+
+// An object file of kernels, and a header with their table rows. They are written together, so that a row
+// cannot disagree with its code.
+
+#include <filesystem>
+
+#include "generators/common/kernel_generator.h"
+#include "runtime/problem/targets.h"
+
+namespace saltern::generators {
+
+/// An `Implementation` whose kernels are yet to be compiled.
+struct RowSource {
+    std::string name;
+    std::string pass;
+    std::vector<KernelSource> kernels;
+    std::string problem = {};
+    std::string like = {};
+
+    // Only a method's row has these.
+    std::string recipe = {};
+    std::vector<int> variant = {};
+
+    // Only a definition's row has these.
+    std::string definition = {};
+    std::string saved_schedule = {};
+};
+
+struct ObjectFile {
+    std::filesystem::path path;  ///< It has no extension, and its file name goes into the symbols' names.
+    std::string system;          ///< Halide's name for the system that links the code, as in "x86-64-linux".
+    const detail::TargetInfo* target = nullptr;
+    std::string repack = {};  ///< The name of the object file that holds the repack kernels.
+    bool listings = false;
+    bool html = false;
+    bool profile = false;
+
+    [[nodiscard]] std::string file(const char* extension) const { return path.string() + extension; }
+    [[nodiscard]] Halide::Target halide_target() const;
+
+    void write(const std::vector<RowSource>& rows) const;
+};
+
+void write_file(const std::string& path, std::string_view text);
+
+}  // namespace saltern::generators

@@ -1,0 +1,70 @@
+#include "generators/convolution/search_space.h"
+
+namespace saltern::convolution {
+namespace {
+
+using detail::TargetInfo;
+
+bool is_transform(const Spec& spec) {
+    return spec.stage != WinogradStage::whole && spec.stage != WinogradStage::product;
+}
+
+/// Each variant is followed by itself in each other form that the problem can take.
+void add_other_forms(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
+    std::vector<Variant> in_all_forms;
+    for (const Variant& variant : variants) {
+        in_all_forms.push_back(variant);
+        for (const auto& [name, form] : form_names) {
+            Variant other = variant;
+            other.form = form;
+            if (gemm_shape(other, spec, target).form == form &&
+                gemm_shape(variant, spec, target).form != form) {
+                in_all_forms.push_back(other);
+            }
+        }
+    }
+    variants = in_all_forms;
+}
+
+/// Fixes each variant's Winograd tile, so that only its transforms are compiled. If the problem allows any
+/// tile, the first variant is also tried with each of the others.
+void settle_winograd_tiles(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
+    const int cheapest = winograd::tile_for({}, spec, target);
+    for (Variant& variant : variants) {
+        variant.winograd_tile = spec.stage == WinogradStage::product ? no_tile : cheapest;
+    }
+    for (const int tile : {no_tile, 2, 4, 6}) {
+        if (spec.tile == any_tile && tile != cheapest) {
+            variants.emplace_back(variants.front()).winograd_tile = tile;
+        }
+    }
+}
+
+void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
+    (spec.tile == no_tile ? add_other_forms : settle_winograd_tiles)(variants, spec, target);
+}
+
+std::vector<int Variant::*> knobs(const Variant& /*variant*/, const Spec& spec, const TargetInfo& target) {
+    int Variant::* const task = target.backend == Backend::cpu ? &Variant::cache_kb : &Variant::group_y;
+    return is_transform(spec) ? std::vector{task} : std::vector{&Variant::vectors, &Variant::pixels, task};
+}
+
+int tile_sums(const Variant& variant, const Spec& /*spec*/) {
+    return variant.vectors * variant.pixels;
+}
+
+/// For Winograd's operators, records of format 1 may name the sweep's kind as their method.
+void migrate(Variant& variant, const Spec& spec) {
+    const Method recorded = is_transform(spec) ? Method::depthwise : Method::product;
+    if (spec.tile != no_tile && variant.method == recorded) {
+        variant.method = Method::winograd;
+    }
+}
+
+}  // namespace
+
+generators::SearchSpace<Variant> search_space() {
+    return {.knobs = knobs, .widen = widen, .tile_sums = tile_sums, .migrate = migrate};
+}
+
+}  // namespace saltern::convolution

@@ -1,0 +1,193 @@
+#include "generators/convolution/sweep.h"
+
+#include "generators/lowering/expressions.h"
+
+namespace saltern::convolution {
+namespace {
+
+using namespace Halide;
+using namespace generators;
+using Loops = BasicLoopNest<Expr>;
+using Indices = std::array<Expr, 4>;
+
+/// Picks one of the sweep's tensors.
+using InTensor = Expr BasicOffsets<Expr>::*;
+constexpr InTensor in_source = &BasicOffsets<Expr>::source;
+constexpr InTensor in_weights = &BasicOffsets<Expr>::weights;
+constexpr InTensor in_target = &BasicOffsets<Expr>::target;
+
+/// How far these indices of the loops have moved in a tensor.
+Expr moved(const Loops& loops, const Indices& indices, InTensor tensor) {
+    Expr distance = 0;
+    for (int level = 3; level >= 0; --level) {
+        distance += indices.at(level) * loops.at(level).stride.*tensor;
+    }
+    return distance;
+}
+
+/// The launcher keeps a sweep inside its tensors, which Halide cannot see from a table of offsets.
+Expr within(const ImageParam& flat, const Expr& place) {
+    return promised_within(place, 0, flat.dim(0).extent() - 1);
+}
+
+Expr read(const ImageParam& flat, const Expr& place) {
+    return flat(within(flat, place));
+}
+
+/// The loops' indices at their `count`-th iteration.
+Indices unflatten(Expr count, const Loops& loops, const Reciprocals<Expr>& reciprocals) {
+    Indices indices;
+    for (int level = 0; level < 3; ++level) {
+        const auto& [multiplier, shift] = reciprocals.at(level);
+        const Expr product =
+            cast<uint64_t>(cast<uint32_t>(count)) * cast<uint64_t>(reinterpret<uint32_t>(multiplier));
+        const Expr outer = cast<int>(product >> cast<uint64_t>(shift));
+        indices.at(level) = count - outer * loops.at(level).extent;
+        count = outer;
+    }
+    indices[3] = count;
+    return indices;
+}
+
+/// An entry of `pixel_offsets`: where a pixel is, and which of the task's columns it has.
+struct PixelOffsets {
+    explicit PixelOffsets(const FuncRef& entry)
+        : source(entry[0]), target(entry[0] + entry[1]), first_column(entry[2]), end_column(entry[3]) {}
+
+    [[nodiscard]] Expr has(const Expr& column) const { return column >= first_column && column < end_column; }
+
+    Expr source;
+    Expr target;
+    Expr first_column;
+    Expr end_column;
+};
+
+/// Tasks are numbered with the panels innermost, then the blocks of pixels, and then the groups.
+class SweepAlgorithm : public SweepStages {
+public:
+    SweepAlgorithm(const SweepArguments<InGenerator>& arguments, const Tiling& tiling)
+        : arguments_(arguments),
+          sweep_(arguments.sweep),
+          tiling_(tiling),
+          pixels_(iterations(sweep_.pixels)),
+          block_pixels_(tiling.tiles * tiling.rows),
+          panels_(max((sweep_.columns - 1) / tiling.width + 1, 1)),
+          blocks_(max((pixels_ - 1) / block_pixels_ + 1, 1)),
+          group_(task / panels_ / blocks_),
+          first_column_(task % panels_ * tiling.width) {
+        locate_pixels();
+        multiply();
+        apply_post_ops();
+        store();
+    }
+
+private:
+    [[nodiscard]] Expr first_pixel_of(const Expr& which_task) const {
+        return which_task / panels_ % blocks_ * block_pixels_;
+    }
+
+    [[nodiscard]] Expr start_of_group(InTensor tensor) const {
+        return sweep_.origin.*tensor + group_ * sweep_.groups.stride.*tensor;
+    }
+
+    [[nodiscard]] Expr pixel_at(const Expr& which_row, const Expr& which_tile) const {
+        return which_tile * tiling_.rows + which_row;
+    }
+
+    /// Finding a pixel takes divisions, so a task does that once for each of its own, in a table.
+    void locate_pixels() {
+        // Rows past the last pixel repeat it, and have no columns.
+        const Expr count = first_pixel_of(task) + pixel;
+        const Indices index = unflatten(min(count, pixels_ - 1), sweep_.pixels, arguments_.reciprocals);
+        const Expr begin = select(index[0] == 0, sweep_.cut_first, 0);
+        const Expr end = sweep_.columns - select(index[0] == sweep_.pixels[0].extent - 1, sweep_.cut_last, 0);
+        const Expr own_column = tiling_.terms == Terms::product ? 0 : first_column_;
+        const Expr from = start_of_group(in_source) + own_column + moved(sweep_.pixels, index, in_source);
+        const Expr to = start_of_group(in_target) + first_column_ + moved(sweep_.pixels, index, in_target);
+        // The target's offset is stored relative to the source's, which keeps the source's live until the
+        // stores. Otherwise on a GPU, Halide would reuse its local memory for the panel, not seeing that a
+        // later iteration reads it again.
+        pixel_offsets(pixel, task) = {from, to - from, begin - first_column_,
+                                      select(count < pixels_, end - first_column_, 0)};
+    }
+
+    void multiply() {
+        const auto& [k0, k1, k2, k3] = term;
+        const bool is_product = tiling_.terms == Terms::product;
+        Loops steps = sweep_.terms;
+        if (is_product) {
+            steps[0].stride.weights = tiling_.width;  // The innermost terms are adjacent rows of a panel.
+        }
+        const Expr term_offset = moved(steps, {k0, k1, k2, k3}, in_source);
+        source_values(n, pixel, k0, k1, k2, k3, task) =
+            read(arguments_.source, PixelOffsets(pixel_offsets(pixel, task)).source + term_offset + n);
+        const Expr panel_start = start_of_group(in_weights) + task % panels_ * sweep_.panel_step;
+        panel(n, k0, k1, k2, k3, task) =
+            read(arguments_.weights, panel_start + moved(steps, {k0, k1, k2, k3}, in_weights) + n);
+
+        terms = RDom(0, steps[0].extent, 0, steps[1].extent, 0, steps[2].extent, 0, steps[3].extent, "terms");
+        const Expr value = source_values(is_product ? Expr(0) : n, pixel_at(row, tile), terms.x, terms.y,
+                                         terms.z, terms.w, task);
+        const Expr weight = panel(n, terms.x, terms.y, terms.z, terms.w, task);
+        sums(n, row, tile, task) = 0.0F;
+        sums(n, row, tile, task) += tiling_.terms == Terms::overlap ? value : value * weight;
+    }
+
+    void apply_post_ops() {
+        const auto& [scale, addend_scale, activation, bias, slopes, addend] = arguments_.post_ops;
+        const Expr channel = group_ * sweep_.columns + first_column_ + n;
+        result(n, row, tile, task) = scale * (sums(n, row, tile, task) + read(bias, channel));
+
+        const PixelOffsets place(pixel_offsets(pixel_at(row, tile), task));
+        addend_columns = RDom(0, tiling_.width, "addend_columns");
+        addend_columns.where(addend_scale != 0);
+        addend_columns.where(place.has(addend_columns.x));
+        result(addend_columns.x, row, tile, task) +=
+            addend_scale * read(addend, place.target + addend_columns.x);
+        epilogue_of(activation).apply(result, read(slopes, channel));
+    }
+
+    void store() {
+        const Expr tasks = panels_ * blocks_ * sweep_.groups.extent;
+        stored = RDom(0, tiling_.width, 0, tiling_.rows, 0, tiling_.tiles, 0, tasks, "stored");
+        const PixelOffsets place(pixel_offsets(pixel_at(stored.y, stored.z), stored.w));
+        stored.where(first_pixel_of(stored.w) + stored.z * tiling_.rows < pixels_);
+        stored.where(place.has(stored.x));
+        const ImageParam& as_long_as_the_target = arguments_.post_ops.addend;
+        output(n) = undef<float>();
+        output(within(as_long_as_the_target, place.target + stored.x)) =
+            result(stored.x, stored.y, stored.z, stored.w);
+        output.output_buffer().dim(0).set_extent(as_long_as_the_target.dim(0).extent());
+    }
+
+    const SweepArguments<InGenerator>& arguments_;
+    const BasicSweep<Expr>& sweep_;
+    const Tiling& tiling_;
+    const Expr pixels_;
+    const Expr block_pixels_;
+    const Expr panels_;
+    const Expr blocks_;
+    const Expr group_;  // This task's group.
+    const Expr first_column_;
+};
+
+}  // namespace
+
+SweepStages tiled_sweep(const SweepArguments<InGenerator>& arguments, const Tiling& tiling) {
+    const SweepAlgorithm algorithm(arguments, tiling);
+    return static_cast<const SweepStages&>(algorithm);
+}
+
+RowSumStages row_sums(const RowSumArguments<InGenerator>& arguments) {
+    RowSumStages stages;
+    auto& [x, y, rows, totals, output] = stages;
+    rows = RDom(0, rows_per_sum, "rows");
+    const Expr place = (y * rows_per_sum + rows.x) * arguments.width + x;
+    rows.where(place < arguments.source.dim(0).extent());
+    totals(x, y) = 0.0F;
+    totals(x, y) += read(arguments.source, place);
+    output(x, y) = arguments.scale * totals(x, y);
+    return stages;
+}
+
+}  // namespace saltern::convolution

@@ -1,0 +1,47 @@
+// The overlap-add form. One sweep multiplies each source pixel by all the weights, which gives its patch. A
+// second adds up the patches that overlap each target pixel.
+
+#include "runtime/convolution/image_launcher.h"
+#include "runtime/convolution/images.h"
+
+namespace saltern::convolution {
+
+using namespace detail;
+
+void ImageLauncher::by_overlap_add(const Kernels& kernels, const SweepTensors& tensors, const Box& piece,
+                                   const PostOps& post_ops) const {
+    const Box box = pieces_.window(piece);
+    const PaddedWindow patches(kernels, box, tensors.source.shape, patch_, setup_.target->lanes);
+    const ConstView source = crop(tensors.source, patches.inside_box());
+    const auto multiply = [&](const Box& part) {
+        const ImageWindow window(kernels, source, part);
+        const SweepTensors product{window.view(), tensors.weights, crop(patches.inside(), part)};
+        // Whole vectors are stored, so that the sums never load what was not written.
+        Sweep sweep{.terms = {Loop{source_channels_, {.source = 1, .weights = setup_.gemm.width}}},
+                    .columns = patch_,
+                    .panel_step = tensors.weights.strides[1]};
+        for (int axis = 0; axis < 4; ++axis) {
+            sweep.pixels[3 - axis] =
+                loop_of(part[axis].count, product.source.strides[axis], 0, product.target.strides[axis]);
+        }
+        kernels.multiply(sweep, product, {post_ops.zeros}, source_channels_);
+    };
+    whole_pixels(source.shape, setup_.piece_budget(0)).for_each(multiply);
+
+    const auto& [z, y, x] = setup_.spec.axes;
+    const int64_t row = round_up(x.kernel, x.stride) * target_channels_;
+    SweepTensors local{patches.whole(), post_ops.zeros, tensors.target};
+    local.target.strides[3] = target_channels_;
+    pieces_.for_each_phase(piece, [&](const std::array<Phase, 4>& phases) {
+        Sweep sweep =
+            sweep_of(phases, local, box, piece, {0, y.kernel * row, row, x.stride * target_channels_});
+        // A tap picks a part of each patch.
+        for (BasicOffsets<int64_t>* offsets :
+             {&sweep.terms[1].stride, &sweep.terms[2].stride, &sweep.terms[3].stride, &sweep.origin}) {
+            offsets->source += std::exchange(offsets->weights, 0);
+        }
+        kernels.add_overlaps(sweep, local, post_ops);
+    });
+}
+
+}  // namespace saltern::convolution

@@ -1,0 +1,172 @@
+#include "runtime/convolution/kernels.h"
+
+#include <bit>
+#include <numeric>
+#include <span>
+
+#include "runtime/core/copy.h"
+#include "runtime/core/kernel_call.h"
+#include "runtime/core/pieces.h"
+
+namespace saltern::convolution {
+namespace {
+
+using namespace detail;
+
+/// All the memory from a view's lowest element to its highest. Adds the first element's place to `origin`.
+template <typename Pointer>
+BasicView<Pointer> flat(BasicView<Pointer> view, int64_t& origin) {
+    int64_t span = 1;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        if (view.strides[axis] < 0) {
+            view = reverse_axis(view, axis);
+            origin += (view.shape[axis] - 1) * view.strides[axis];
+        }
+        span += (view.shape[axis] - 1) * view.strides[axis];
+    }
+    view.shape = {span};
+    view.strides = {1};
+    return view;
+}
+
+/// Joins contiguous loops, and drops those of one iteration, so that inner loops are long.
+void compact(LoopNest& loops, bool keep_first) {
+    LoopNest kept = {loops[0]};
+    Loop* last = kept.data();
+    for (const Loop& loop : std::span(loops).subspan(1)) {
+        const auto& [source, weights, target] = last->stride;
+        const bool is_contiguous =
+            loop.stride ==
+            BasicOffsets<int64_t>{last->extent * source, last->extent * weights, last->extent * target};
+        if (is_contiguous || loop.extent == 1) {
+            last->extent *= loop.extent;
+        } else {
+            last += last->extent > 1 || (keep_first && last == kept.data()) ? 1 : 0;
+            *last = loop;
+        }
+    }
+    loops = kept;
+}
+
+/// Cuts the terms into parts of at most `limit`, in order.
+template <typename Visit>
+void for_each_part(const Sweep& sweep, int64_t limit, Visit& visit, int level = 3) {
+    const int64_t terms = iterations(sweep.terms);
+    if (terms <= limit) {
+        visit(sweep);
+        return;
+    }
+    const Loop& loop = sweep.terms[level];
+    for_each_range({loop.extent, even_part(loop.extent, limit / (terms / loop.extent))},
+                   [&](const Range& range) {
+                       Sweep part = sweep;
+                       part.terms[level].extent = range.count;
+                       part.origin.source += range.begin * loop.stride.source;
+                       part.origin.weights += range.begin * loop.stride.weights;
+                       for_each_part(part, limit, visit, level - 1);
+                   });
+}
+
+Reciprocal<int64_t> reciprocal_of(int64_t divisor) {
+    const int shift = 31 + static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
+    // The multiplier needs all 32 bits, so the kernel reads it as unsigned.
+    const auto multiplier = static_cast<uint32_t>(ceil_div(int64_t{1} << shift, divisor));
+    return {.multiplier = std::bit_cast<int32_t>(multiplier), .shift = shift};
+}
+
+}  // namespace
+
+int64_t SweepSetup::piece_budget(int64_t reread) const {
+    constexpr int64_t on_device = int64_t{1} << 25;
+    const int64_t tensors = spec.small_shape().elements() + spec.large_shape().elements();
+    return std::max(threads * cache(), std::min(on_cpu() ? reread : on_device, tensors));
+}
+
+void Kernels::copy(const ConstView& source, const View& target) const {
+    copy_tensor(run_, setup_.row, source, target);
+}
+
+void Kernels::zero(View view) const {
+    if (view.shape.elements() == 0) {
+        return;
+    }
+    for (int last = view.shape.rank() - 1; last > 0 && view.strides[last - 1] == view.shape[last]; --last) {
+        view.shape[last] *= view.shape[last - 1];
+        view = without_axis(view, last - 1);
+    }
+    call_kernel(run_, setup_.row, fill_kernel, {.zeros = with_rank(view, 4)});
+}
+
+void Kernels::add_rows(const ConstView& source, const View& sums, float scale) const {
+    call_kernel(run_, setup_.row, row_sums_kernel,
+                {.scale = scale, .width = sums.shape[1], .source = source, .sums = sums});
+}
+
+void Kernels::multiply(Sweep sweep, const SweepTensors& tensors, const PostOps& post_ops,
+                       int64_t footprint) const {
+    const Tile tile = {sweep_kernel, setup_.variant.pixels, setup_.gemm.width};
+    if (iterations(sweep.terms) == 0) {
+        sweep.terms = {Loop{.extent = 0}};
+    }
+    // A product's innermost terms are always adjacent rows of a panel.
+    compact(sweep.terms, setup_.variant.method != Method::depthwise);
+    if (sweep.cut_first == 0 && sweep.cut_last == 0) {
+        compact(sweep.pixels, false);
+    }
+    // A panel must stay in the cache while the pixels pass it, so a long sum is taken in parts. Each part
+    // adds to the one before. Only the first has the bias, and only the last the activation.
+    const int64_t limit =
+        setup_.on_cpu() ? std::max<int64_t>(setup_.cache() * 2 / 3 / tile.columns, 1) : max_extent;
+    int64_t left = iterations(sweep.terms);
+    PostOps running = post_ops;
+    auto run_part = [&](const Sweep& part) {
+        left -= iterations(part.terms);
+        running.activation = left == 0 ? post_ops.activation : Activation{};
+        call(tile, part, tensors, running, footprint);
+        running.bias = post_ops.zeros;
+        running.addend_scale = 1;
+    };
+    for_each_part(sweep, limit, run_part);
+}
+
+void Kernels::add_overlaps(Sweep sweep, const SweepTensors& tensors, const PostOps& post_ops) const {
+    compact(sweep.terms, false);
+    call({overlap_kernel, overlap_tile_pixels, setup_.target->lanes}, sweep, tensors, post_ops,
+         sweep.pixels[0].stride.source);
+}
+
+int64_t Kernels::tiles_per_task(const Tile& tile, const Sweep& sweep, int64_t footprint) const {
+    // A task's source pixels should stay in the cache, beside a panel, until the next panel needs them.
+    const int64_t most = std::min<int64_t>(setup_.cache() / 2 / (footprint + tile.columns), max_block_pixels);
+    const int64_t tiles = ceil_div(iterations(sweep.pixels), tile.pixels);
+    const int64_t others = ceil_div(sweep.columns, tile.columns) * sweep.groups.extent;
+    const int64_t blocks = ceil_div(tiles, std::max<int64_t>(most / tile.pixels, 1));
+    // The number of blocks is rounded up, so that all threads get equal shares.
+    return ceil_div(tiles, round_up(blocks, setup_.threads / std::gcd<int64_t>(others, setup_.threads)));
+}
+
+void Kernels::call(const Tile& tile, Sweep sweep, const SweepTensors& tensors, const PostOps& post_ops,
+                   int64_t footprint) const {
+    const ConstView source = flat(tensors.source, sweep.origin.source);
+    const ConstView weights = flat(tensors.weights, sweep.origin.weights);
+    const View target = flat(tensors.target, sweep.origin.target);
+    Reciprocals<int64_t> reciprocals;
+    for (size_t level = 0; level < reciprocals.size(); ++level) {
+        reciprocals[level] = reciprocal_of(sweep.pixels[level].extent);
+    }
+    call_kernel(run_, setup_.row, tile.kernel,
+                {.sweep = sweep,
+                 .reciprocals = reciprocals,
+                 .tiles_per_task = tiles_per_task(tile, sweep, footprint),
+                 .post_ops = {.scale = post_ops.scale,
+                              .addend_scale = post_ops.addend_scale,
+                              .activation = arguments_of(post_ops.activation),
+                              .bias = post_ops.bias,
+                              .slopes = post_ops.slopes,
+                              .addend = target},
+                 .source = source,
+                 .weights = weights,
+                 .target = target});
+}
+
+}  // namespace saltern::convolution

@@ -1,0 +1,101 @@
+#pragma once
+
+// How a row of convolution's kernels is made, and from that, which problems it takes and in which form.
+
+#include "runtime/contract/variant.h"
+#include "runtime/convolution/spec.h"
+#include "runtime/problem/targets.h"
+
+namespace saltern::convolution {
+
+/// Each does its multiply-adds with the kernel that sweep.h describes.
+enum class Method {
+    product,    ///< A matrix product, in which each source value meets a row of weights.
+    depthwise,  ///< Each column is a group, with source channels of its own.
+    winograd,   ///< A product for each point of a tile, between a transform and its inverse.
+};
+
+/// How a scatter avoids multiplying the zeros between its strides. One kernel serves all forms, so a plan
+/// chooses among them.
+enum class Form {
+    cheapest,
+    phases,       ///< Outputs a stride apart share their taps, so each such phase is a small convolution.
+    folded,       ///< A row's phases lie side by side in memory, and become more columns.
+    overlap_add,  ///< Each input pixel times all the weights, then the sum of the patches that overlap.
+};
+
+inline constexpr auto method_names = std::to_array<detail::Named<Method>>(
+    {{"product", Method::product}, {"depthwise", Method::depthwise}, {"winograd", Method::winograd}});
+inline constexpr auto form_names = std::to_array<detail::Named<Form>>({{"cheapest", Form::cheapest},
+                                                                       {"phases", Form::phases},
+                                                                       {"folded", Form::folded},
+                                                                       {"overlap_add", Form::overlap_add}});
+inline constexpr auto tile_names =
+    std::to_array<detail::Named<int>>({{"any", any_tile}, {"none", no_tile}, {"2", 2}, {"4", 4}, {"6", 6}});
+
+struct Variant {
+    using Spec = convolution::Spec;
+
+    Method method = Method::product;
+    Form form = Form::cheapest;
+    int winograd_tile = any_tile;
+
+    // The sweep's register tile, which recipes call tile_n and tile_m after GEMM's N and M.
+    int vectors = 1;  ///< The tile's width, in vectors of columns.
+    int pixels = 1;
+
+    int group_y = 1;     ///< A GPU's work-group is a warp of columns by this many tiles.
+    int cache_kb = 768;  ///< On a CPU, what a task may keep in the level-2 cache.
+
+    /// The variant declines a problem that would fill less than this percentage of its tiles.
+    int min_fill = 0;
+
+    void for_each_knob(auto visit) {
+        using detail::Limits;
+        visit("method", method, method_names);
+        visit("tile_n", vectors, Limits{1, 8});
+        visit("tile_m", pixels, Limits{1, 16});
+        visit("group_y", group_y, Limits{1, 16});
+        visit("cache_kb", cache_kb, Limits{32, 2048});
+        visit("min_fill", min_fill, Limits{0, 100});
+        visit("form", form, form_names);
+        visit("tile", winograd_tile, tile_names);
+    }
+
+    [[nodiscard]] std::string objection(const Spec& spec, const detail::TargetInfo& target) const;
+    [[nodiscard]] std::string describe() const;
+
+    /// The Winograd tiles that its row has transforms for.
+    [[nodiscard]] std::span<const int> winograd_tiles() const {
+        if (winograd_tile == any_tile) {
+            return tile_sizes;
+        }
+        return std::span(&winograd_tile, 1).first(winograd_tile == no_tile ? 0 : 1);
+    }
+};
+
+/// The matrix products that a variant makes of a problem.
+struct GemmShape {
+    Form form;        ///< This is never `cheapest`. A pass that is not a scatter has one phase.
+    int64_t groups;   ///< The number of separate products.
+    int64_t depth;    ///< The source channels that each sums over.
+    int64_t columns;  ///< The results that each gives for a pixel.
+    int64_t width;    ///< The columns of a panel, which is as wide as a tile.
+
+    [[nodiscard]] int64_t panels() const { return detail::ceil_div(columns, width); }
+};
+
+GemmShape gemm_shape(const Variant& variant, const Spec& spec, const detail::TargetInfo& target);
+
+namespace winograd {
+
+/// The problem's tile, or else the variant's, or else the cheapest.
+int tile_for(const Variant& variant, const Spec& spec, const detail::TargetInfo& target);
+
+/// Returns the problem that the sweep solves between the transforms: a grouped 1x1 convolution, with a group
+/// for each point of the tile. With no tile, it is the convolution itself.
+Spec between_transforms(const Spec& spec, int tile);
+
+}  // namespace winograd
+
+}  // namespace saltern::convolution

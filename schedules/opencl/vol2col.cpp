@@ -1,0 +1,16 @@
+#include "schedules/gpu/vol2col.h"
+
+namespace saltern::vol2col {
+
+// Every device allows a work-group of 64 threads.
+Variant variant_for(const detail::TargetInfo& /*target*/) {
+    return {.group_y = 2};
+}
+
+generators::Prefetches schedule(Stages& stages, const Variant& variant, const Task<Expr>& /*task*/,
+                                const detail::TargetInfo& target) {
+    schedule_for_gpu(stages, variant, target);
+    return {};
+}
+
+}  // namespace saltern::vol2col
