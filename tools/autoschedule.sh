@@ -12,9 +12,12 @@ sed '/^#/d; /^$/d' schedules/auto/classes/*.txt | while read -r operator keys; d
         build/bin/saltern autoschedule "$operator $keys" --limit 120 -o "schedules/auto/$1/$operator.schedule" "${@:2}"
     }
     save x86 --target host
-    save opencl --target opencl
+    # With bounds checks, PoCL's own compiler aborts on Mullapudi2016's kernels for these.
+    for_gpus=()
+    [[ ! $operator =~ ^(de)?convolution(_backward_data)?$ ]] || for_gpus=(--autoscheduler Li2018)
+    save opencl --target opencl "${for_gpus[@]}"
     # Without a GPU, CUDA's can only be checked and timed through OpenCL.
-    save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)"
+    save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)" "${for_gpus[@]}"
     # Emulated time means nothing, so ARM takes the autoscheduler that won on x86.
     winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$operator.schedule")
     # Adams2019's overlapping tasks round this operator differently there, so that runs do not repeat.
