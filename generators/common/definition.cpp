@@ -43,6 +43,7 @@ public:
 
     std::vector<Field> fields() {
         std::vector<Field> fields;
+        fields.reserve(reals_.size() + inputs_.size() + outputs_.size());
         for (size_t index = 0; index < reals_.size(); ++index) {
             fields.push_back({concat("real_", problem_.reals[index].name), &reals_[index]});
         }

@@ -34,7 +34,7 @@ struct KernelPass {
 /// How `saltern try` and `saltern tune` may vary a family's variants for one problem.
 template <typename Variant>
 struct SearchSpace {
-    using Spec = typename Variant::Spec;
+    using Spec = Variant::Spec;
 
     std::vector<int Variant::*> (*knobs)(const Variant& variant, const Spec& spec, const TargetInfo& target);
     /// Changes, or adds to, the ready-made variants that take the problem. The first must keep its place.

@@ -11,7 +11,7 @@ namespace saltern::generators {
 template <typename Variant>
 class FamilyRows final : public ProblemRows {
 public:
-    using Spec = typename Variant::Spec;
+    using Spec = Variant::Spec;
 
     explicit FamilyRows(Family<Variant> family) : family_(std::move(family)) {}
 

@@ -23,7 +23,7 @@ void add_other_forms(std::vector<Variant>& variants, const Spec& spec, const Tar
             }
         }
     }
-    variants = in_all_forms;
+    variants = std::move(in_all_forms);
 }
 
 /// Fixes each variant's Winograd tile, so that only its transforms are compiled. If the problem allows any

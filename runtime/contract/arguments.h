@@ -11,24 +11,24 @@ namespace saltern {
 
 /// A kernel receives each integer as 32 bits.
 template <typename Side>
-using Integer = typename Side::Integer;
+using Integer = Side::Integer;
 
 /// A struct or an array of integers.
 template <typename Side, template <typename Number> class Struct>
-using Integers = typename Side::template Integers<Struct>;
+using Integers = Side::template Integers<Struct>;
 
 template <typename Side>
-using Real = typename Side::Real;
+using Real = Side::Real;
 
 template <typename Side>
-using Flag = typename Side::Flag;
+using Flag = Side::Flag;
 
 /// Comments list a tensor's axes as a view has them, outermost first. Halide's dimensions run the other way.
 template <typename Side, int rank>
-using Input = typename Side::template Input<rank>;
+using Input = Side::template Input<rank>;
 
 template <typename Side, int rank>
-using Output = typename Side::template Output<rank>;
+using Output = Side::template Output<rank>;
 
 template <typename Side>
 struct ActivationArguments {

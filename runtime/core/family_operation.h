@@ -12,7 +12,7 @@ namespace saltern::detail {
 /// Everything that a method's launcher is constructed from.
 template <typename Variant>
 struct Setup {
-    typename Variant::Spec spec;
+    Variant::Spec spec;
     Variant variant;
     Implementation row;
     const TargetInfo* target;
@@ -33,7 +33,7 @@ std::unique_ptr<const Launcher> launcher_of_class(const Setup<Variant>& setup) {
 template <typename Variant, MakeLauncher<Variant> make_launcher>
 class FamilyOperation final : public Operation {
 public:
-    using Spec = typename Variant::Spec;
+    using Spec = Variant::Spec;
 
     explicit FamilyOperation(const Problem& problem)
         : spec_(Spec::read(problem)), signature_(make_signature(spec_)) {}

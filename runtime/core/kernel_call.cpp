@@ -32,6 +32,7 @@ void KernelCall::add_tensor(const ConstView& view) {
         const int64_t stride = view.shape[axis] == 1 ? 1 : view.strides[axis];
         dimensions[rank - 1 - axis] = {0, as_index(view.shape[axis]), as_index(stride)};
     }
+    buffer = {};
     buffer.type = element_type(view.type);
     buffer.dimensions = rank;
     buffer.dim = dimensions.data();

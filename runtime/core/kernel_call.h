@@ -96,9 +96,10 @@ private:
 
     Run& run_;
     void* user_context_ = &run_;
-    std::array<void*, max_arguments> arguments_{};
+    // These are not cleared, since that would take as long as a small kernel.
+    std::array<void*, max_arguments> arguments_;
     std::array<halide_scalar_value_t, max_arguments> scalars_;
-    std::array<Tensor, max_tensors> tensors_{};
+    std::array<Tensor, max_tensors> tensors_;
     int count_ = 0;
     int tensor_count_ = 0;
 };
