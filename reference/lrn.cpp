@@ -15,6 +15,11 @@ double relative_tolerance(double beta) {
     return std::abs(beta) <= 10 ? 1e-5 : std::expm1(1e-6 * std::abs(beta));
 }
 
+/// f32 may round a subnormal result coarsely, or flush it to zero.
+double lost_if_flushed(double value) {
+    return std::abs(value) < 2 * f32_least ? std::abs(value) : 0;
+}
+
 class Lrn {
 public:
     Lrn(const Keys& keys, const HostTensor& x)
@@ -61,6 +66,7 @@ public:
             const bool overflows =
                 share.may_overflow || std::max(std::abs(gain), 1.0) * std::abs(share.value) > f32_most / 1024;
             sum.value += gain * share.value;
+            sum.tolerance += lost_if_flushed(gain * share.value);
             sum.tolerance +=
                 overflows || std::isinf(share.tolerance) ? INFINITY : std::abs(gain) * share.tolerance;
         });
@@ -79,7 +85,7 @@ private:
         if (overflows) {
             return {value, std::isinf(value) ? 0 : relative_ * std::abs(value), true};
         }
-        const double flushed = power < 2 * f32_least || std::abs(value) < 2 * f32_least ? std::abs(value) : 0;
+        const double flushed = power < 2 * f32_least ? std::abs(value) : lost_if_flushed(value);
         return {value, relative_ * std::abs(value) + flushed};
     }
 
