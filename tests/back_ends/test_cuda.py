@@ -19,8 +19,8 @@ def test_the_driver_is_used_by_its_rules_and_every_kernel_fits_its_registers(
     assert "SKIPPED" not in gtest("*", program="saltern_driver_tests")
 
     modules = list(tmp_path.glob("*.ptx"))
-    built = sum(header.read_text().count("extern") for header in (build / "runtime").glob("*/*_cuda.h"))
-    assert len(modules) == built
+    headers = "".join(header.read_text() for header in (build / "runtime").glob("*/*_cuda.h"))
+    assert len(modules) == len(set(re.findall(r"extern.*", headers)))
     for module in modules:
         cap = Path(module.stem).suffix[1:]
         for card in ("sm_75", "sm_90"):
