@@ -1,50 +1,109 @@
 """Draw docs/speed.svg from the table of headlines in docs/performance.md."""
 
 import math
-import re
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-WIDTH, ROW = 720, 30
-PARITY = 400  # Where a ratio of 1 lies.
+WIDTH, TOP, ROW = 850, 36, 42
+PARITY = 390  # Where a ratio of 1 lies.
 DOUBLING = 56
+TICKS = (0.25, 0.5, 1, 2, 4, 8, 16)
+COLUMNS = (686, 764, 838)  # The right edges of the mean, the median and the lowest.
+FASTER, SLOWER, INK, GREY = "#2a7ab0", "#c9722b", "#222", "#666"
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The ratios are text, so that the chart shows the table's digits."""
+
+    operator: str
+    peer: str
+    mean: str
+    median: str
+    lowest: str
+
+
+def headlines() -> list[Headline]:
+    section = (DOCS / "performance.md").read_text("utf-8").split("## Headlines")[1].split("##")[0]
+    _header, _rule, *rows = (line for line in section.splitlines() if line.startswith("|"))
+    return [Headline(*(cell.strip() for cell in row.split("|")[1:6])) for row in rows]
+
+
+def value_of(ratio: str) -> float:
+    return float(ratio.removesuffix("\N{MULTIPLICATION SIGN}"))
 
 
 def x_of(ratio: float) -> float:
     return round(PARITY + DOUBLING * math.log2(ratio), 1)
 
 
-def bar(row: int, operator: str, peer: str, ratio: float) -> str:
-    top, (left, right) = 14 + ROW * row, sorted((PARITY, x_of(ratio)))
-    colour = "#2a7ab0" if ratio >= 1 else "#c9722b"
-    return (
-        f'<text x="12" y="{top + 15}">{escape(operator)} <tspan fill="#666">/ {escape(peer)}</tspan></text>'
-        f'<rect x="{left}" y="{top}" width="{right - left:.1f}" height="20" fill="{colour}"/>'
-        f'<text x="{right + 6:.1f}" y="{top + 15}" font-weight="bold">{ratio:g}&#215;</text>'
-    )
+def text(x: float, y: float, words: str, anchor: str = "start", colour: str = INK) -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{colour}">{escape(words)}</text>'
 
 
-def tick(ratio: int, bottom: int) -> str:
-    return (
-        f'<path d="M{x_of(ratio)} 8V{bottom}" stroke="{"#333" if ratio == 1 else "#ddd"}"/>'
-        f'<text x="{x_of(ratio)}" y="{bottom + 16}" text-anchor="middle" fill="#666">{ratio}&#215;</text>'
-    )
+def bar(start: float, end: float, y: float) -> str:
+    colour = FASTER if end >= start else SLOWER
+    width = f"{abs(end - start):.1f}"
+    return f'<rect x="{min(start, end)}" y="{y - 10}" width="{width}" height="20" fill="{colour}"/>'
+
+
+def diamond(x: float, y: float) -> str:
+    return f'<path d="M{x} {y - 7}l7 7l-7 7l-7 -7z" fill="{INK}" stroke="white"/>'
+
+
+def ring(x: float, y: float) -> str:
+    return f'<circle cx="{x}" cy="{y}" r="4" fill="white" stroke="{INK}" stroke-width="1.5"/>'
+
+
+def row(headline: Headline, y: float) -> list[str]:
+    ratios = (headline.mean, headline.median, headline.lowest)
+    mean, median, lowest = (x_of(value_of(ratio)) for ratio in ratios)
+    return [
+        text(12, y - 3, headline.operator),
+        text(12, y + 13, f"against {headline.peer}", colour=GREY),
+        bar(PARITY, mean, y),
+        diamond(median, y),
+        ring(lowest, y),
+        *(text(x, y + 5, ratio, "end") for x, ratio in zip(COLUMNS, ratios, strict=True)),
+    ]
+
+
+def legend(y: float) -> list[str]:
+    mean, median, lowest = COLUMNS
+    return [
+        text(12, y + 5, "Peer's time divided by Saltern's", colour=GREY),
+        bar(mean - 56, mean - 44, y),
+        text(mean, y + 5, "mean", "end"),
+        diamond(median - 58, y),
+        text(median, y + 5, "median", "end"),
+        ring(lowest - 52, y),
+        text(lowest, y + 5, "lowest", "end"),
+    ]
+
+
+def tick(ratio: float, bottom: int) -> list[str]:
+    return [
+        f'<path d="M{x_of(ratio)} {TOP}V{bottom}" stroke="{INK if ratio == 1 else "#ddd"}"/>',
+        text(x_of(ratio), bottom + 16, f"{ratio:g}\N{MULTIPLICATION SIGN}", "middle", GREY),
+    ]
 
 
 def main() -> None:
-    section = (DOCS / "performance.md").read_text().split("## Headlines")[1].split("##")[0]
-    rows = re.findall(r"^\| (.+?) \| (.+?) \| ([\d.]+)\D \|$", section, re.MULTILINE)
-    bottom = 12 + ROW * len(rows)
-    shapes = [tick(2**power, bottom) for power in range(6)]
-    shapes += [bar(row, operator, peer, float(ratio)) for row, (operator, peer, ratio) in enumerate(rows)]
-    with (DOCS / "speed.svg").open("w") as file:
-        size = f'width="{WIDTH}" height="{bottom + 26}"'
-        print(
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14">',
-            file=file,
-        )
-        print(f'<rect {size} fill="white"/>', *shapes, "</svg>", sep="\n", file=file)
+    table = headlines()
+    bottom = TOP + ROW * len(table)
+    size = f'width="{WIDTH}" height="{bottom + 26}"'
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+        f'<rect {size} fill="white"/>',
+        *legend(TOP // 2),
+    ]
+    for ratio in TICKS:
+        lines += tick(ratio, bottom)
+    for index, headline in enumerate(table):
+        lines += row(headline, TOP + ROW * index + ROW // 2)
+    (DOCS / "speed.svg").write_text("\n".join([*lines, "</svg>\n"]), encoding="utf-8")
 
 
 if __name__ == "__main__":
