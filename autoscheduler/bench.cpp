@@ -11,8 +11,10 @@ std::string to_text(const Measurement& measurement) {
 }
 
 Command Bench::command(const Problem& problem, const Target& target, double seconds) const {
-    return program + Command{"measure",       problem.text(), "--target",     target.name(), "--threads",
-                             concat(threads), "--device",     concat(device), "--seconds",   concat(seconds)};
+    return program +
+           Command{"measure",       problem.text(), "--target",     target.name(), "--threads",
+                   concat(threads), "--device",     concat(device), "--seconds",   concat(seconds)} +
+           (guards ? Command{"--guards"} : Command{});
 }
 
 Measurement Bench::measure(const Problem& problem, const Target& target, const std::vector<Path>& plugins,

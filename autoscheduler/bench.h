@@ -17,6 +17,8 @@ struct Measurement {
     std::string machine = {};
     std::string shipped = {};  ///< The ready-made library's choice.
     double shipped_ms = 0;
+    /// The least time that this machine's arithmetic and memory allow. It is only measured without plug-ins.
+    double roofline_ms = 0;
     std::vector<Score> scores = {};
 };
 
@@ -27,6 +29,7 @@ struct Bench {
     int threads = 0;
     int device = 0;
     Limits limits = {.seconds = 120};
+    bool guards = false;  ///< Whether to check that a plug-in stays inside its tensors, which takes longer.
 
     /// The plug-ins take turns with the shipped kernel for about `seconds` in all.
     [[nodiscard]] Measurement measure(const Problem& problem, const Target& target,

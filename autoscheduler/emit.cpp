@@ -77,8 +77,9 @@ std::string build_library(const Compiler& compiler, const std::string& name, con
     return read_file(library);
 }
 
-/// Fills in one of the templates beside this file.
-std::string instantiate(const char* file, const Compiler& compiler, const std::string& name) {
+/// Fills in one of the templates beside this file. If the operator has weights, `packing_file` goes into it.
+std::string instantiate(const char* file, const char* packing_file, const Compiler& compiler,
+                        const std::string& name) {
     const Problem& problem = compiler.problem();
     const Signature signature = signature_of(*find_operator(problem.name()).op, problem);
     std::vector<std::string> parameters;
@@ -94,10 +95,22 @@ std::string instantiate(const char* file, const Compiler& compiler, const std::s
     };
     const std::string inputs = list(signature.inputs, "const void* ");
     const std::string outputs = list(signature.outputs, "void* ");
+    std::vector<TensorSpec> unpacked = signature.inputs;
+    std::vector<std::string> packed_parameters = parameters;
+    const Path templates = source_folder() / "autoscheduler/emitted";
+    std::string packing;
+    if (const std::optional<size_t> weights = signature.packable()) {
+        unpacked.erase(unpacked.begin() + static_cast<ptrdiff_t>(*weights));
+        packed_parameters[*weights] = concat("const ", name, "_weights* weights");
+        packing = packing_file != nullptr ? read_file(templates / packing_file) : "";
+    }
+    std::vector<std::string_view> unpacked_names;
+    std::ranges::transform(unpacked, std::back_inserter(unpacked_names), &TensorSpec::name);
     const Backend backend = compiler.target().info->backend;
 
-    std::string text = read_file(source_folder() / "autoscheduler/emitted" / file);
+    std::string text = read_file(templates / file);
     for (const auto& [key, value] : std::vector<std::pair<std::string_view, std::string>>{
+             {"@PACKING@", packing},
              {"@NAME@", name},
              {"@PROBLEM@", problem.text()},
              {"@OPERATOR@", problem.name()},
@@ -105,6 +118,8 @@ std::string instantiate(const char* file, const Compiler& compiler, const std::s
              {"@BACKEND@", std::string(name_of(backend))},
              {"@WITH_OPENCL@", backend == Backend::opencl ? "1" : "0"},
              {"@PARAMETERS@", detail::join(parameters)},
+             {"@PACKED_PARAMETERS@", detail::join(packed_parameters)},
+             {"@UNPACKED_INPUTS@", detail::join(unpacked_names)},
              {"@SHAPES@", shapes},
              {"@INPUTS@", inputs},
              {"@OUTPUTS@", outputs}}) {
@@ -139,13 +154,13 @@ std::string library_name(const Path& folder) {
 }
 
 std::string emit(const Compiler& compiler, Schedule schedule, const Command& flags, const std::string& name,
-                 const Path& folder) {
+                 const Path& folder, double seconds) {
     if (!std::ranges::all_of(name, is_identifier_letter) || std::isalpha(name[0]) == 0) {
         detail::refuse("--name '", name, "' starts the library's symbols, so it must be a C identifier");
     }
     const Draft work = work_folder();
     std::string warning = compiler.generate(schedule, work / (name + "_kernel"),
-                                            flags + Command{"--repack", name + "_repack"}, Limits().seconds);
+                                            flags + Command{"--repack", name + "_repack"}, seconds);
     Contents contents =
         runtime_sources(*find_operator(compiler.problem().name()).op, compiler.target().info->backend);
     contents[concat("lib", name, ".a")] = build_library(compiler, name, work);
@@ -153,9 +168,9 @@ std::string emit(const Compiler& compiler, Schedule schedule, const Command& fla
     for (const std::string& header : {name + "_kernel.h", name + "_repack.h"}) {
         contents["launcher/" + header] = read_file(work / header);
     }
-    contents["launcher/interface.cpp"] = instantiate("interface.cpp.in", compiler, name);
-    contents[name + ".h"] = instantiate("interface.h.in", compiler, name);
-    contents["CMakeLists.txt"] = instantiate("CMakeLists.txt.in", compiler, name);
+    contents["launcher/interface.cpp"] = instantiate("interface.cpp.in", "packing.cpp.in", compiler, name);
+    contents[name + ".h"] = instantiate("interface.h.in", "packing.h.in", compiler, name);
+    contents["CMakeLists.txt"] = instantiate("CMakeLists.txt.in", nullptr, compiler, name);
     write_emitted(folder, contents);
     return warning;
 }

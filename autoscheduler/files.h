@@ -30,6 +30,16 @@ inline std::string read_file(const Path& path, size_t most_mib = 64) {
     return text;
 }
 
+/// Reads a file that a user has typed, without its byte order mark.
+inline std::string read_text(const Path& path, size_t most_mib) {
+    const std::string text = read_file(path, most_mib);
+    if (text.find('\0') != std::string::npos) {
+        detail::refuse(path.string(), " is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
+    }
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
 inline Path this_program() {
     return std::filesystem::read_symlink("/proc/self/exe");
 }

@@ -3,6 +3,7 @@
 // These find the tools and sources for compiling, in this program's build folder or installed package.
 
 #include <string>
+#include <vector>
 
 #include "autoscheduler/files.h"
 #include "saltern/view.h"
@@ -12,8 +13,13 @@ namespace saltern::lab {
 /// A generator program, such as "repack_x86". In a build it is first brought up to date with its source.
 Path generator_program(const std::string& name);
 
-/// The folder that holds runtime/, cmake/ and autoscheduler/emitted/.
+/// The folder that holds runtime/, generators/, schedules/, cmake/ and autoscheduler/emitted/.
 Path source_folder();
+
+/// What a user's schedule is compiled and linked with. SALTERN_CXX may name the compiler.
+std::string host_compiler();
+std::vector<Path> schedule_include_folders();
+std::vector<Path> generator_libraries(const Path& generator);
 
 Path cmake_program();
 Path halide_runtime_header();

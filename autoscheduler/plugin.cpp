@@ -8,7 +8,7 @@ namespace saltern::lab {
 
 using namespace detail;
 
-Plugin::Plugin(const Path& library, const Operator& op, const Table& stock) {
+Plugin::Plugin(const Path& library, const Operator& op, const Implementation& shipped) {
     std::istringstream lines(read_file(Path(library).replace_extension(".row")));
     for (std::string& field : fields_) {
         std::getline(lines, field);
@@ -33,14 +33,10 @@ Plugin::Plugin(const Path& library, const Operator& op, const Table& stock) {
             .recipe = recipe,
             .problem = problem,
             .kernels = kernels_,
+            .repack = shipped.repack,
             .like = like,
             .variant = variant_,
             .definition = definition};
-    for (const Implementation& other : stock) {
-        if (other.backend == row_.backend && (other.target == target || row_.repack == nullptr)) {
-            row_.repack = other.repack;
-        }
-    }
 }
 
 }  // namespace saltern::lab

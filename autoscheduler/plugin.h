@@ -10,8 +10,8 @@ namespace saltern::lab {
 /// A compiled candidate, which stays loaded until the process ends.
 class Plugin {
 public:
-    /// The plug-in borrows its repack kernels from `stock`.
-    Plugin(const Path& library, const Operator& op, const Table& stock);
+    /// The plug-in borrows its repack kernels from the shipped implementation.
+    Plugin(const Path& library, const Operator& op, const Implementation& shipped);
     Plugin(const Plugin&) = delete;
     Plugin& operator=(const Plugin&) = delete;
     ~Plugin() = default;

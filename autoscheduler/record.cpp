@@ -3,6 +3,8 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 
 #include "autoscheduler/descriptor.h"
 #include "autoscheduler/json.h"
@@ -11,7 +13,22 @@ namespace saltern::lab {
 
 using detail::refuse;
 
+namespace {
+
 constexpr int format_version = 1;
+
+/// The first records of this format lack these.
+void add_optional_fields(nlohmann::json& record) {
+    for (nlohmann::json& entry : record.at("entries")) {
+        entry.emplace("roofline_ms", 0);
+        entry.at("schedule").emplace("calls", "");
+        for (nlohmann::json& candidate : entry.at("candidates")) {
+            candidate.at("schedule").emplace("calls", "");
+        }
+    }
+}
+
+}  // namespace
 
 std::vector<Candidate> Entry::ranking() const {
     std::vector<Candidate> timed = candidates;
@@ -26,12 +43,25 @@ bool Entry::has_tried(const Schedule& wanted) const {
         candidates, [&](const Candidate& tried) { return tried.schedule.label() == wanted.label(); });
 }
 
+std::string Entry::roofline_summary() const {
+    if (roofline_ms == 0) {
+        return {};
+    }
+    const double shipped_percent = 100 * roofline_ms / shipped_ms;
+    return detail::concat(
+        "The roofline is ", std::setprecision(3), roofline_ms, " ms. The shipped kernel reaches ",
+        std::lround(shipped_percent), "% of it",
+        speedup > 1 ? detail::concat(", and the winner ", std::lround(shipped_percent * speedup), "%.")
+                    : ".");
+}
+
 Record Record::read(const Path& path) {
     try {
-        const auto json = nlohmann::json::parse(read_file(path));
+        auto json = nlohmann::json::parse(read_file(path));
         if (const int version = json.at("saltern_tuning"); version != format_version) {
             refuse(path.string(), " has format ", version, ", and this Saltern reads ", format_version);
         }
+        add_optional_fields(json);
         return {json.at("entries")};
     } catch (const nlohmann::json::exception& error) {
         refuse(path.string(), " is damaged, or is no tuning record: ", error.what());

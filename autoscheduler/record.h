@@ -27,9 +27,14 @@ struct Entry {
     double speedup = 1;
     double seconds = 0;  ///< The time spent searching so far.
     std::vector<Candidate> candidates = {};
+    double roofline_ms = 0;  ///< See `Measurement`. It is zero if it was not measured.
 
     /// Returns the candidates that were timed, the fastest first.
     [[nodiscard]] std::vector<Candidate> ranking() const;
+
+    /// Says what share of the roofline the shipped kernel and the winner reach, or nothing if that is
+    /// unknown.
+    [[nodiscard]] std::string roofline_summary() const;
 
     [[nodiscard]] bool has_tried(const Schedule& wanted) const;
 };

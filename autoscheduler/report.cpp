@@ -20,6 +20,7 @@ th:last-child, td:last-child { text-align: left }
 small { color: #a2372c }
 svg { width: 100%; font-size: 12px; fill: #5b6675 }
 .grid { stroke: #e3e7ec } .shipped { stroke: #c2571a; stroke-dasharray: 6 4 }
+.roofline { stroke: #2e7d32; stroke-width: 2; stroke-dasharray: 2 4 }
 .best { stroke: #1565c0; stroke-width: 2; fill: none } circle { fill: #1565c066 }
 </style>
 <h1>Saltern tuning report</h1>
@@ -55,8 +56,9 @@ std::string chart(const Entry& entry) {
 
     std::string svg = "<svg viewBox='0 0 900 280' role=img aria-label='The best time over the search'>";
     svg += concat("<text x=", left,
-                  " y=14>Dots are candidates, the line is the best so far, and the dashes are the "
-                  "shipped kernel. Slower candidates sit on the top edge.</text>");
+                  " y=14>Circles are candidates, the line the best so far, the dashes the shipped kernel and "
+                  "the green dots the "
+                  "roofline. Slower ones sit at the top.</text>");
     for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
         svg += concat(rule("grid", share * most_ms), "<text text-anchor=end dy=4 x=", left - 6,
                       " y=", y(share * most_ms), ">", concat(std::setprecision(3), share * most_ms),
@@ -74,6 +76,7 @@ std::string chart(const Entry& entry) {
                           escaped(candidate.schedule.label()), "</title></circle>");
         }
     }
+    svg += entry.roofline_ms > 0 ? rule("roofline", entry.roofline_ms) : "";
     return concat(svg, rule("shipped", entry.shipped_ms), "<path class=best d='", line, "H", right,
                   "'/></svg>\n");
 }
@@ -104,7 +107,8 @@ std::string html_report(const Record& record) {
                        escaped(concat(entry.target, " on ", entry.machine, ". ", entry.versions)), ".<p><b>",
                        fixed(entry.speedup, 2), "&times; the shipped kernel</b> in the final round, at best ",
                        fixed(entry.ms, 3), " ms against ", fixed(entry.shipped_ms, 3), " ms: <code>",
-                       escaped(entry.schedule.label()), "</code>\n", chart(entry), table(entry));
+                       escaped(entry.schedule.label()), "</code><br>", entry.roofline_summary(), "\n",
+                       chart(entry), table(entry));
     }
     return page;
 }

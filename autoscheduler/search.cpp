@@ -13,6 +13,7 @@ namespace {
 using detail::concat;
 
 constexpr double seconds_per_candidate = 0.4;
+constexpr double seconds_per_leader = 1.5;
 constexpr size_t finalists = 4;
 constexpr double final_share = 0.08;
 
@@ -24,13 +25,6 @@ constexpr double least_compile_seconds = 20;
 constexpr double winning_speedup = 1.02;
 
 }  // namespace
-
-std::string for_threads(const std::string& autoscheduler, const Target& target, int threads) {
-    const bool settled =
-        target.info->backend != Backend::cpu || Problem::parse(autoscheduler).find("parallelism") != nullptr;
-    return settled ? autoscheduler
-                   : concat(autoscheduler, " parallelism=", Context({.threads = threads}).threads());
-}
 
 Search::Search(Path record, Entry entry, double budget, Progress progress)
     : record_(std::move(record)), entry_(std::move(entry)), budget_(budget), progress_(std::move(progress)) {
@@ -61,6 +55,7 @@ void Search::save(Verdict verdict) {
         }
         // Another command may be searching the same entry, so this keeps its candidates and its winner.
         Entry merged = verdict == Verdict::reached || stored->machine.empty() ? entry_ : *stored;
+        merged.roofline_ms = std::max(entry_.roofline_ms, stored->roofline_ms);
         merged.seconds = std::max(entry_.seconds, stored->seconds);
         merged.candidates = stored->candidates;
         for (const Candidate& candidate : entry_.candidates) {
@@ -82,6 +77,7 @@ void Search::add(Candidate candidate) {
 void Search::begin(const Bench& bench) {
     const Measurement alone =
         bench.measure(Problem::parse(entry_.problem), parse_target(entry_.target), {}, seconds_per_candidate);
+    entry_.roofline_ms = alone.roofline_ms;
     if (std::exchange(entry_.machine, alone.machine).empty()) {
         entry_.schedule = shipped_;
         entry_.ms = entry_.shipped_ms = alone.shipped_ms;
@@ -90,11 +86,7 @@ void Search::begin(const Bench& bench) {
 }
 
 void Search::explore(const Compiler& compiler, int threads, double until, const Compiled& compiled) {
-    std::vector<std::string> autoschedulers = autoschedulers_for(compiler.target());
-    for (std::string& autoscheduler : autoschedulers) {
-        autoscheduler = for_threads(autoscheduler, compiler.target(), threads);
-    }
-    Proposer proposer(compiler.starting_points(), autoschedulers, entry_);
+    Proposer proposer(compiler, threads, entry_);
     const auto cores = static_cast<size_t>(std::min(Context().threads(), 8));
     while (elapsed() < until || entry_.candidates.empty()) {
         // Each core compiles one candidate. All finish before any is timed, so none disturbs a timing.
@@ -127,9 +119,16 @@ void Search::explore(const Compiler& compiler, int threads, double until, const 
 }
 
 Score Search::score(const Bench& bench, const Path& plugin) const {
-    return bench
-        .measure(Problem::parse(entry_.problem), parse_target(entry_.target), {plugin}, seconds_per_candidate)
-        .scores.at(0);
+    const auto timed_for = [&](double seconds) {
+        return bench.measure(Problem::parse(entry_.problem), parse_target(entry_.target), {plugin}, seconds)
+            .scores.at(0);
+    };
+    // The best of many short timings is likely a lucky one, and would mislead the search. So a new leader is
+    // timed again for longer, and only that time counts.
+    const Score first = timed_for(seconds_per_candidate);
+    const std::vector<Candidate> ranking = entry_.ranking();
+    const bool leads = first.speedup > (ranking.empty() ? 1 : ranking.front().score.speedup);
+    return leads ? timed_for(seconds_per_leader) : first;
 }
 
 void Search::final_round(const Bench& bench, const std::function<Path(Candidate&)>& plugin_of) {
@@ -159,7 +158,7 @@ void Search::final_round(const Bench& bench, const std::function<Path(Candidate&
 }
 
 void Search::tune(const Compiler& compiler, const Bench& bench) {
-    shipped_ = {.constants = "none", .recipe = compiler.starting_points().front().recipe};
+    shipped_ = {.constants = "none", .recipe = compiler.starting_recipes().front()};
     begin(bench);
     explore(compiler, bench.threads, (1 - final_share) * budget_ - 2,
             [&](Candidate& candidate, const Path& plugin) { candidate.score = score(bench, plugin); });
@@ -173,7 +172,7 @@ void Search::tune(const Compiler& compiler, const Bench& bench) {
 }
 
 void Search::export_to(const Compiler& compiler, int threads, const Path& folder) {
-    entry_.schedule = {.constants = "none", .recipe = compiler.starting_points().front().recipe};
+    entry_.schedule = {.constants = "none", .recipe = compiler.starting_recipes().front()};
     explore(compiler, threads, budget_, [&](Candidate& candidate, const Path& plugin) {
         candidate.plugin = plugin.parent_path().filename().string() + ".so";
         OutputFiles files;

@@ -49,7 +49,4 @@ private:
     Schedule shipped_;
 };
 
-/// The autoscheduler with its parameters for that many threads, or for all if that is zero.
-std::string for_threads(const std::string& autoscheduler, const Target& target, int threads);
-
 }  // namespace saltern::lab

@@ -65,4 +65,14 @@ Target parse_target(std::string_view text, const ContextOptions& options) {
     return {&info, info.system.empty() ? own_system : std::string(info.system)};
 }
 
+bool runs_here(const Target& target, int device) try {
+    const TargetInfo& info = *target.info;
+    if (!target.is_cpu()) {
+        return Context({.backend = info.backend, .device = device}).backend() == info.backend;
+    }
+    return info.system.empty() || host_target({.max_isa = info.isa}) == info.name;
+} catch (const Error&) {
+    return false;
+}
+
 }  // namespace saltern::lab

@@ -14,6 +14,8 @@ struct Target {
 
     [[nodiscard]] std::string name() const { return std::string(info->name); }
 
+    [[nodiscard]] bool is_cpu() const { return info->backend == Backend::cpu; }
+
     /// The GNU tool of that name for the target's architecture.
     [[nodiscard]] std::string tool(std::string_view name) const;
 };
@@ -21,5 +23,8 @@ struct Target {
 /// Accepts `host`, one of Saltern's targets, or a Halide target string. `host` follows the options'
 /// back end and `max_isa`.
 Target parse_target(std::string_view text, const ContextOptions& options = {});
+
+/// Whether this program can run the target's kernels, on this processor or on that device.
+bool runs_here(const Target& target, int device);
 
 }  // namespace saltern::lab

@@ -7,6 +7,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/saltern)
 # Fixed, since the command line finds these from its own place.
 set(generators_dir libexec/saltern)
 set(data_dir share/saltern)
+set(program bin/saltern)
 
 set_target_properties(saltern_core PROPERTIES EXPORT_NAME core)
 set_target_properties(saltern_problems PROPERTIES EXPORT_NAME problems)
@@ -17,7 +18,7 @@ install(DIRECTORY notices DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 install(EXPORT saltern NAMESPACE saltern:: FILE salternTargets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/templates/salternConfig.cmake.in package/salternConfig.cmake
-                              INSTALL_DESTINATION ${package_dir} PATH_VARS generators_dir data_dir)
+                              INSTALL_DESTINATION ${package_dir} PATH_VARS generators_dir data_dir program)
 write_basic_package_version_file(package/salternConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 set(symbol_maps cpu cuda opencl)
 list(TRANSFORM symbol_maps REPLACE ".+" ${PROJECT_BINARY_DIR}/runtime/halide_runtime.\\0.map)
@@ -48,11 +49,13 @@ install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(TARGET saltern_cli)
     add_dependencies(saltern_installed saltern_cli)
     install(TARGETS saltern_cli DESTINATION bin)
-    # What `saltern emit` copies or runs, laid out as in the source tree.
+    # What `saltern emit` copies or runs, and what users' schedules start from and include, laid out as in the source tree.
     install(DIRECTORY runtime DESTINATION ${data_dir} FILES_MATCHING PATTERN "*.h" PATTERN "*.cpp")
+    install(DIRECTORY generators schedules DESTINATION ${data_dir} FILES_MATCHING PATTERN "*.h" PATTERN "*.cpp")
     install(DIRECTORY autoscheduler/emitted DESTINATION ${data_dir}/autoscheduler)
     install(FILES cmake/PrefixSymbols.cmake DESTINATION ${data_dir}/cmake)
-    install(FILES $<TARGET_PROPERTY:Halide::Runtime,INTERFACE_INCLUDE_DIRECTORIES>/HalideRuntime.h ${symbol_maps}
+    set(halide_headers $<TARGET_PROPERTY:Halide::Runtime,INTERFACE_INCLUDE_DIRECTORIES>)
+    install(FILES ${halide_headers}/Halide.h ${halide_headers}/HalideRuntime.h ${symbol_maps}
             DESTINATION ${data_dir}/halide)
 endif()
 

@@ -3,9 +3,10 @@
 #[[
 Says where things are, in Saltern's own build or in an installed package. They are global properties, since
 saltern_add_library() may be called from any folder. Without GENERATORS, this build's own targets are run.
+PROGRAM is the command line, which builds and checks users' schedules.
 ]]
 function(_saltern_set_up_kernels)
-    set(names SYSTEM OPERATORS SYMBOL_MAPS SAVED_SCHEDULES GENERATORS)
+    set(names SYSTEM OPERATORS SYMBOL_MAPS SAVED_SCHEDULES GENERATORS PROGRAM)
     cmake_parse_arguments(arg "" "" "${names}" ${ARGN})
     foreach(name IN LISTS names)
         set_property(GLOBAL PROPERTY SALTERN_${name} ${arg_${name}})
@@ -25,6 +26,7 @@ function(_saltern_borrow_from host_build)
         message(FATAL_ERROR "SALTERN_HOST_BUILD is ${host_build}, where saltern_all_generators is not built")
     endif()
     set_property(GLOBAL PROPERTY SALTERN_GENERATORS ${host_build}/libexec)
+    set_property(GLOBAL PROPERTY SALTERN_PROGRAM ${host_build}/bin/saltern)
     if(NOT CMAKE_CROSSCOMPILING)
         set_property(GLOBAL PROPERTY SALTERN_COMPILED_IN ${host_build})
     endif()
@@ -43,8 +45,19 @@ function(_saltern_generator out name)
     set(${out} ${program} PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to the command line's file.
+function(_saltern_program out)
+    get_property(program GLOBAL PROPERTY SALTERN_PROGRAM)
+    if(NOT program AND TARGET saltern_cli)
+        set(program $<TARGET_FILE:saltern_cli>)
+    elseif(NOT EXISTS "${program}")
+        message(FATAL_ERROR "The saltern program checks a schedule's file, so build Saltern with SALTERN_APPS=ON")
+    endif()
+    set(${out} ${program} PARENT_SCOPE)
+endfunction()
+
 # Compiles one object of kernels into `library`, and a header with their rows, both named `unit`.
-# Further arguments go to the generator.
+# Further arguments go to the generator, or if one of them is BY_PROGRAM, to the command line's `object`.
 function(_saltern_add_unit library unit family target)
     string(REGEX REPLACE "-.*" "" back_end ${target})
     _saltern_generator(generator ${family}_${back_end})
@@ -68,14 +81,19 @@ function(_saltern_add_unit library unit family target)
                            COMMAND ${CMAKE_COMMAND} -E copy ${compiled}.o ${compiled}.h ${folder} VERBATIM)
         return()
     endif()
-    set(schedule_files ${ARGN})
-    list(FILTER schedule_files INCLUDE REGEX "\\.schedule$")
+    cmake_parse_arguments(arg BY_PROGRAM --schedule "" ${ARGN})
+    set(command ${generator} $<$<BOOL:${SALTERN_LISTINGS}>:--listings>)
+    set(program "")
+    if(arg_BY_PROGRAM)
+        list(REMOVE_ITEM ARGN BY_PROGRAM)
+        _saltern_program(program)
+        set(command ${CMAKE_COMMAND} -E env SALTERN_RUN_BY_BUILD=1 ${program} object)
+    endif()
     add_custom_command(
         OUTPUT ${base}.o ${base}.h
-        COMMAND ${generator} --system ${system} --target ${target} --output ${base}
-                $<$<BOOL:${SALTERN_LISTINGS}>:--listings> ${ARGN}
+        COMMAND ${command} --system ${system} --target ${target} --output ${base} ${ARGN}
         COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${symbol_map} ${base}.o
-        DEPENDS ${generator} $<TARGET_NAME_IF_EXISTS:saltern_halide_runtime> ${symbol_map} ${schedule_files}
+        DEPENDS ${generator} ${program} $<TARGET_NAME_IF_EXISTS:saltern_halide_runtime> ${symbol_map} ${arg_--schedule}
         COMMENT "Compiling kernels ${unit}"
         COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

@@ -5,6 +5,7 @@ set(kinds cpu gpu gpu cpu)
 # Generators spend their time in libHalide, so optimising them would only slow the build.
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(schedules ${PROJECT_SOURCE_DIR}/schedules)
 
 add_library(saltern_generators STATIC
@@ -13,20 +14,25 @@ add_library(saltern_generators STATIC
     common/epilogue.cpp
     common/kernel_generator.cpp
     common/object_file.cpp
+    common/starter.cpp
     common/storage.cpp
+    common/user_schedule.cpp
     lowering/barriers.cpp
+    lowering/dispatch.cpp
     lowering/expressions.cpp
     lowering/gpu_stage_checks.cpp
     lowering/loops.cpp
     lowering/module.cpp
     lowering/opencl_views.cpp
     lowering/prefetch.cpp
+    lowering/repeatable.cpp
     lowering/schedule_reader.cpp
     lowering/schedule_writer.cpp
+    lowering/stage_names.cpp
     lowering/thread_registers.cpp
     lowering/whole_vectors.cpp)
 _saltern_compile_by_folder(saltern_generators)
-target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_precompile_headers(saltern_generators PRIVATE <Halide.h>)
 
@@ -38,14 +44,21 @@ function(_saltern_add_generator_part name)
     target_precompile_headers(saltern_${name}_part REUSE_FROM saltern_generators)
 endfunction()
 
+# All of a program is in a shared library, so that a user's schedule can be linked in its empty file's place.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(saltern_empty_part OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 add_custom_target(saltern_all_generators)
 function(_saltern_add_generator name)
+    set(program saltern_${name}_generator)
     list(TRANSFORM ARGN REPLACE ".+" "saltern_\\0_part")
-    add_executable(saltern_${name}_generator)
-    target_link_libraries(saltern_${name}_generator PRIVATE ${ARGN})
-    set_target_properties(saltern_${name}_generator PROPERTIES INSTALL_RPATH $ORIGIN)
-    add_dependencies(saltern_all_generators saltern_${name}_generator)
-    set_property(GLOBAL APPEND PROPERTY SALTERN_GENERATOR_TARGETS saltern_${name}_generator)
+    add_library(${program}_library SHARED)
+    target_link_libraries(${program}_library PRIVATE ${ARGN})
+    set_target_properties(${program}_library PROPERTIES OUTPUT_NAME ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE saltern_empty_part ${program}_library)
+    set_target_properties(${program} ${program}_library PROPERTIES INSTALL_RPATH $ORIGIN)
+    add_dependencies(saltern_all_generators ${program})
+    set_property(GLOBAL APPEND PROPERTY SALTERN_GENERATOR_TARGETS ${program} ${program}_library)
 endfunction()
 
 _saltern_add_generator_part(runtime common/halide_runtime.cpp)

@@ -18,6 +18,7 @@ public:
     [[nodiscard]] DataType type() const { return type_; }
     [[nodiscard]] const Dims& shape() const { return shape_; }
     [[nodiscard]] int64_t size() const { return size_; }
+    [[nodiscard]] size_t bytes() const { return size_ * size_of(type_); }
 
     [[nodiscard]] double get(int64_t index) const {
         return type_ == DataType::f32 ? reinterpret_cast<const float*>(lines_.data())[index]

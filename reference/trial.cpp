@@ -104,4 +104,31 @@ Verdict Trial::judge(std::span<const HostTensor> outputs) const {
     return verdict;
 }
 
+Verdict Trial::judge_beside(std::span<const HostTensor> outputs, std::span<const HostTensor> others) const {
+    Verdict verdict = judge(outputs);
+    if (complete_ || !verdict.fault.empty()) {
+        return verdict;
+    }
+    constexpr int64_t stretches = 64;
+    const Oracle oracle = oracle_for(problem_, inputs_);
+    for (size_t output = 0; output < outputs.size(); ++output) {
+        const HostTensor& tensor = outputs[output];
+        const auto difference = [&](int64_t index) {
+            return std::abs(tensor.get(index) - others[output].get(index));
+        };
+        const int64_t length = tensor.size() / stretches + 1;
+        for (int64_t begin = 0; begin < tensor.size(); begin += length) {
+            int64_t index = begin;
+            for (int64_t next = begin; next < std::min(begin + length, tensor.size()); ++next) {
+                index = difference(next) > difference(index) ? next : index;
+            }
+            const Expected expected = oracle(output, index);
+            if (const double error = error_of(tensor.get(index), tensor.type(), expected); !(error <= 1)) {
+                return {describe_fault(output, tensor, index, &expected), error};
+            }
+        }
+    }
+    return verdict;
+}
+
 }  // namespace saltern::reference

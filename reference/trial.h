@@ -47,6 +47,10 @@ public:
     /// Elements that were not sampled must at least have been written.
     [[nodiscard]] Verdict judge(std::span<const HostTensor> outputs) const;
 
+    /// Also judges the elements that differ most from another result's, since samples may miss a tile's edge.
+    [[nodiscard]] Verdict judge_beside(std::span<const HostTensor> outputs,
+                                       std::span<const HostTensor> others) const;
+
 private:
     Problem problem_;
     std::vector<HostTensor> inputs_;

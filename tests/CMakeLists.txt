@@ -64,7 +64,6 @@ target_include_directories(cuda_schedules PRIVATE ${PROJECT_SOURCE_DIR})
 list(TRANSFORM headers APPEND /problems.cpp OUTPUT_VARIABLE problem_lists)
 add_library(saltern_test_support STATIC
     support/forced.cpp
-    support/guarded_memory.cpp
     support/strided.cpp
     support/support.cpp
     support/sweeping.cpp
@@ -139,12 +138,13 @@ endif()
 
 if(x86-avx2 IN_LIST SALTERN_TARGETS AND auto IN_LIST SALTERN_SCHEDULES)
     saltern_add_library(tuned_kernels RECORD lab/record-1.json)
+    saltern_add_library(constant_kernels RECORD lab/record-1-with-calls.json)
     saltern_add_library(searched_kernels PROBLEMS "correlation shape=1x4x9x40 pad_size=1"
                         TARGETS x86-baseline SCHEDULE Li2018)
     saltern_add_library(saved_kernels PROBLEMS "correlation shape=2x96x30x70 max_displacement=4 pad_size=4"
                         TARGETS x86-baseline SCHEDULE auto)
     target_sources(saltern_tests PRIVATE lab/libraries_test.cpp)
-    target_link_libraries(saltern_tests PRIVATE tuned_kernels searched_kernels saved_kernels)
+    target_link_libraries(saltern_tests PRIVATE tuned_kernels constant_kernels searched_kernels saved_kernels)
 endif()
 
 if(NOT SALTERN_HOST_BUILD)

@@ -2,7 +2,6 @@
 
 #include "saltern/c_api.h"
 
-#include "tests/support/guarded_memory.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {

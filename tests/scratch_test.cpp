@@ -1,6 +1,5 @@
 // The caller's own scratch, and running out of it.
 
-#include "tests/support/guarded_memory.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {

@@ -20,7 +20,5 @@ sed '/^#/d; /^$/d' schedules/auto/classes/*.txt | while read -r operator keys; d
     save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)" "${for_gpus[@]}"
     # Emulated time means nothing, so ARM takes the autoscheduler that won on x86.
     winner=$(sed -n 's|^// autoscheduler: ||p' "schedules/auto/x86/$operator.schedule")
-    # Adams2019's overlapping tasks round this operator differently there, so that runs do not repeat.
-    [[ $operator != winograd_output ]] || winner=Li2018
     save arm --target arm --autoscheduler "$winner" "${emulated[@]}"
 done

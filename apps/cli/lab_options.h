@@ -24,10 +24,20 @@ public:
             "Example:\n  saltern autoschedule correlation shape=1x8x16x64 pad_size=1 --autoscheduler Li2018");
 
         command = add("measure", "For try and tune", [&] {
-                      return measure_plugins(request_, plugins_);
+                      return measure_plugins(request_, plugins_, guards_);
                   })->group("");
         command->add_option("--plugin", plugins_);
         command->add_option("--seconds", request_.seconds);
+        command->add_flag("--guards", guards_);
+
+        command = add("object", "For saltern_add_library()", [&] {
+                      return compile_object(request_, object_);
+                  })->group("");
+        command->add_option("--schedule", request_.schedule_file)->required();
+        command->add_option("--output", request_.output)->required();
+        command->add_option("--system", object_.system)->required();
+        command->add_option("--repack", object_.repack)->required();
+        command->add_flag("--unchecked", request_.unchecked);
     }
 
 private:
@@ -40,7 +50,9 @@ private:
     }
 
     void add_limit(CLI::App& command) {
-        command.add_option("--limit", request_.seconds, "Seconds for a search and compile. Default: 300")
+        command
+            .add_option("--limit", request_.limit,
+                        "Seconds for a search and compile. Default: 300, or 60 with --schedule")
             ->check(CLI::Range(1.0, 1e6));
     }
 
@@ -52,6 +64,11 @@ private:
                            "Adams2019, Mullapudi2016, Li2018 or Anderson2021");
         command.add_option("--record", request_.record, "Take the winner from a tuning record")
             ->excludes("--set", "--autoscheduler");
+        command
+            .add_option("--schedule", request_.schedule_file,
+                        "Your own: C++ that began as `show --starter`, or a saved autoschedule")
+            ->excludes("--record", "--autoscheduler")
+            ->check([](const std::string& name) { return name.empty() ? "the file's name is empty" : ""; });
     }
 
     void add_runner(CLI::App& command) {
@@ -76,6 +93,9 @@ private:
         }
         command->get_option("--ptx")->excludes("--opencl");
         command->add_option("--html", views_.html, "Write Halide's HTML view to this file");
+        command->add_flag("--starter", views_.starter,
+                          "Only print a schedule to edit: a plain one of the definition, or the one that the "
+                          "options select");
         command->footer(
             "Example:\n  saltern show correlation shape=1x96x28x64 max_displacement=4 pad_size=4 --knobs");
     }
@@ -118,6 +138,11 @@ private:
         CLI::App* command = add("emit", "Write a static library, a C header and a launcher for one problem",
                                 [&] { return emit(request_, name_); });
         add_schedule(*command);
+        add_runner(*command);
+        add_limit(*command);
+        command
+            ->add_flag("--unchecked", request_.unchecked, "Emit a --schedule that no device here can check")
+            ->needs("--schedule");
         command->add_option("-o,--output", request_.output, "The folder")->required();
         command->add_option("--name", name_,
                             "Starts the library's symbols. Default: the folder's name, as an identifier");
@@ -133,6 +158,8 @@ private:
     Tuning tuning_;
     std::string name_;
     std::vector<std::string> plugins_;
+    bool guards_ = false;
+    ObjectRequest object_;
 };
 
 }  // namespace saltern::cli

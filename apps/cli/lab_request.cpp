@@ -2,7 +2,8 @@
 #include <iomanip>
 
 #include "apps/cli/lab_commands.h"
-#include "autoscheduler/search.h"
+#include "autoscheduler/proposer.h"
+#include "autoscheduler/schedule_file.h"
 
 namespace saltern::cli {
 namespace {
@@ -23,25 +24,35 @@ lab::Schedule recorded(const std::string& path, const lab::Compiler& compiler) {
     refuse(path, " has no entry for '", problem, "'");
 }
 
-/// `method=` chooses one of the starting recipes, and the other settings override its knobs.
-std::string recipe_with(const Problem& settings, const std::vector<lab::StartingPoint>& starts) {
-    const std::string* method = settings.find("method");
-    std::vector<std::string> methods;
-    for (const lab::StartingPoint& start : starts) {
-        Problem recipe = Problem::parse(start.recipe);
-        if (method == nullptr || *method == recipe.name()) {
-            for (const auto& [knob, value] : settings.settings()) {
-                if (knob != "method") {
-                    recipe.set(knob, value);
-                }
-            }
-            return recipe.text();
-        }
-        if (std::ranges::find(methods, recipe.name()) == methods.end()) {
-            methods.push_back(recipe.name());
+/// The first of the recipes that has the method.
+const std::string& recipe_of_method(const std::string& method, const std::vector<std::string>& recipes) {
+    for (const std::string& recipe : recipes) {
+        if (Problem::parse(recipe).name() == method) {
+            return recipe;
         }
     }
-    refuse("method=", *method, " must be one of ", detail::join(methods));
+    refuse("method=", method, " must be one of ", detail::join(methods_of(recipes)));
+}
+
+/// `method=` chooses one of the starting recipes in place of `base`, and the other settings turn its knobs.
+lab::Schedule with_settings(std::string base, const Problem& settings, const lab::Compiler& compiler) {
+    if (const std::string* method = settings.find("method");
+        method != nullptr && !base.starts_with(*method + " ")) {
+        base = recipe_of_method(*method, compiler.starting_recipes());
+    }
+    Problem recipe = Problem::parse(base.empty() ? compiler.starting_recipes().front() : base);
+    std::string constants = "all";
+    for (const auto& [knob, value] : settings.settings()) {
+        if (knob == "constants") {
+            constants = value;
+        } else if (knob != "method") {
+            recipe.set(knob, value);
+        }
+    }
+    if (constants != "all" && constants != "none") {
+        refuse("constants=", constants, " must be one of all, none");
+    }
+    return compiler.schedule_of(compiler.describe(recipe.text()), constants);
 }
 
 }  // namespace
@@ -53,7 +64,12 @@ lab::Bench LabRequest::bench() const {
         command.push_back(word);
     }
     command.push_back(program.empty() ? lab::this_program() : std::filesystem::absolute(program));
-    return {.program = command, .threads = context.threads, .device = context.device};
+    lab::Bench bench{.program = command, .threads = context.threads, .device = context.device};
+    if (!schedule_file.empty()) {
+        bench.limits.seconds = limit_seconds();
+        bench.guards = true;
+    }
+    return bench;
 }
 
 lab::Schedule LabRequest::schedule(const lab::Compiler& compiler) const {
@@ -66,7 +82,48 @@ lab::Schedule LabRequest::schedule(const lab::Compiler& compiler) const {
                     lab::for_threads(changes.empty() ? autoscheduler : autoscheduler + " " + changes,
                                      compiler.target(), context.threads)};
     }
-    return {.recipe = recipe_with(Problem::parse("--set " + changes), compiler.starting_points())};
+    lab::Schedule own = schedule_file.empty()
+                            ? lab::Schedule()
+                            : lab::ScheduleFile::open(schedule_file, compiler, limit_seconds());
+    if (own.file && own.recipe.empty()) {
+        if (!settings.empty()) {
+            refuse("--set ", changes, ": ", schedule_file, " schedules the definition, which has no knobs");
+        }
+        return own;
+    }
+    lab::Schedule chosen = with_settings(own.recipe, Problem::parse("--set " + changes), compiler);
+    chosen.file = own.file;
+    return chosen;
+}
+
+std::optional<lab::Target> LabRequest::runnable(const lab::Target& wanted) const {
+    // A Halide target string may have features that this processor lacks, so only its name is taken.
+    for (const std::string_view name : {wanted.info->name, stand_in_for(*wanted.info).name}) {
+        lab::Target target = lab::parse_target(name);
+        if (!runner.empty() || !program.empty() || lab::runs_here(target, context.device)) {
+            return target;
+        }
+    }
+    return std::nullopt;
+}
+
+void LabRequest::check(const Problem& problem, const lab::Target& target, lab::Schedule schedule) const {
+    const lab::Path plugin = lab::Compiler(problem, target).compile(schedule, limit_seconds());
+    if (const std::string fault = bench().measure(problem, target, {plugin}, 0).scores.at(0).fault;
+        !fault.empty()) {
+        throw Error(ErrorKind::device, schedule.label() + ": " + fault);
+    }
+}
+
+std::vector<std::string> methods_of(const std::vector<std::string>& recipes) {
+    std::vector<std::string> methods;
+    for (const std::string& recipe : recipes) {
+        if (const std::string method = Problem::parse(recipe).name();
+            std::ranges::count(methods, method) == 0) {
+            methods.push_back(method);
+        }
+    }
+    return methods;
 }
 
 }  // namespace saltern::cli

@@ -89,6 +89,10 @@ int main(int argc, char** argv) {
     } catch (const CLI::Error& error) {
         return report(error.what(), exit_refused);
     } catch (const saltern::Error& error) {
+        // Standard error gets one line, so a compiler's many go before it, to standard output.
+        if (const auto* in_schedule = dynamic_cast<const saltern::lab::ScheduleError*>(&error)) {
+            std::cout << in_schedule->messages() << std::flush;
+        }
         const bool refused = error.kind() == ErrorKind::invalid || error.kind() == ErrorKind::unsupported;
         return report(error.what(), refused ? exit_refused : exit_failed);
     } catch (const std::bad_alloc&) {

@@ -46,6 +46,10 @@ double Roofline::copy_gbps(double bytes, double seconds) const {
     return 2e-6 * sizeof(float) * static_cast<double>(elements) / probe_ms(elements, 0, seconds);
 }
 
+double Roofline::least_ms(const Signature& signature) const {
+    return 1e-6 * std::max(signature.flops / peak_gflops_, signature.bytes / copy_gbps(signature.bytes, 0.2));
+}
+
 double Roofline::probe_ms(int64_t elements, int rounds, double seconds) const {
     const Problem problem = Problem::parse(fmt::format("probe elements={} rounds={}", elements, rounds));
     std::vector inputs = {reference::HostTensor(DataType::f32, {elements})};

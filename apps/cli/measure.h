@@ -27,6 +27,9 @@ public:
     /// The speed of a copy that moves that many bytes, and so lives in the same level of the cache.
     [[nodiscard]] double copy_gbps(double bytes, double seconds) const;
 
+    /// The least time that a problem's arithmetic and its memory traffic allow.
+    [[nodiscard]] double least_ms(const Signature& signature) const;
+
 private:
     [[nodiscard]] double probe_ms(int64_t elements, int rounds, double seconds = 0.2) const;
 

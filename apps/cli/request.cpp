@@ -28,14 +28,9 @@ Workload read_workload(const std::string& line) {
 
 std::vector<Workload> read_workloads(const std::string& path) {
     constexpr size_t most_mib = 16;
-    const std::string text = lab::read_file(path, most_mib);
-    if (text.find('\0') != std::string::npos) {
-        reject("{} is not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
-    }
-
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    const std::string text = lab::read_text(path, most_mib);
     std::vector<Workload> workloads;
-    size_t begin = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    size_t begin = 0;
     for (int number = 1; begin < text.size(); ++number) {
         const size_t end = std::min(text.find_first_of("\r\n", begin), text.size());
         std::string line = text.substr(begin, end - begin);

@@ -7,7 +7,7 @@
 
 #include "apps/cli/lab_commands.h"
 #include "apps/cli/text_table.h"
-#include "autoscheduler/search.h"
+#include "autoscheduler/proposer.h"
 
 namespace saltern::cli {
 namespace {
@@ -37,8 +37,18 @@ int try_schedule(const LabRequest& request) {
     const lab::Compiler compiler = request.compiler();
     lab::Schedule schedule = request.schedule(compiler);
     progress.next("compiling " + schedule.label());
-    const lab::Path plugin = compiler.compile(schedule, request.seconds);
+    const lab::Path plugin = compiler.compile(schedule, request.limit_seconds());
     progress.next("checking and timing");
+    if (const std::optional<lab::Target> stand_in = request.runnable(compiler.target());
+        schedule.file && stand_in && stand_in->info != compiler.target().info) {
+        request.check(compiler.problem(), *stand_in, schedule);
+        Progress::clear();
+        std::cout << fmt::format(
+            "{} compiles for {}, and as {} it matched the reference.\nThis machine cannot time it: see "
+            "--runner.\n",
+            schedule.label(), compiler.target().name(), stand_in->name());
+        return exit_done;
+    }
     const lab::Measurement measurement =
         request.bench().measure(compiler.problem(), compiler.target(), {plugin}, seconds_each);
     Progress::clear();
@@ -65,7 +75,7 @@ int autoschedule(const LabRequest& request) {
             .constants = "all-but-extents",
             .autoscheduler = lab::for_threads(name, compiler.target(), request.context.threads)});
         try {
-            const lab::Path plugin = compiler.compile(schedule, request.seconds);
+            const lab::Path plugin = compiler.compile(schedule, request.limit_seconds());
             all.scores.push_back(
                 bench.measure(compiler.problem(), compiler.target(), {plugin}, seconds_each).scores.at(0));
         } catch (const lab::ScheduleError& error) {

@@ -36,6 +36,7 @@ void print_leaders(const lab::Entry& entry) {
                                     entry.shipped_ms)
                       : fmt::format("'{}' won the final round: {:.2f}x, {:.3f} ms against {:.3f} ms.\n",
                                     entry.schedule.label(), entry.speedup, entry.ms, entry.shipped_ms));
+    std::cout << entry.roofline_summary() << '\n';
 }
 
 lab::Search start_search(const LabRequest& request, const lab::Path& record, lab::Entry entry) {

@@ -19,15 +19,22 @@ const auto& operand_named(const Map& operands, std::string_view name) {
 }
 
 /// Returns the extents, innermost first.
-std::vector<Expr> estimate_extents(OutputImageParam tensor, const Dims& shape, bool all_constant) {
+std::vector<Expr> describe_shape(OutputImageParam parameter, const detail::LogicalTensor& tensor,
+                                 bool all_constant) {
+    const Dims shape = tensor.shape();
+    const Dims strides = dense_strides(shape);
     std::vector<Expr> extents;
     for (int dimension = 0; dimension < shape.rank(); ++dimension) {
-        const Expr extent = constant(std::max<int64_t>(shape[shape.rank() - 1 - dimension], 1));
-        tensor.dim(dimension).set_estimate(0, extent);
+        const int axis = shape.rank() - 1 - dimension;
+        const Expr extent = constant(std::max<int64_t>(shape[axis], 1));
+        parameter.dim(dimension).set_estimate(0, extent);
         if (all_constant) {
-            tensor.dim(dimension).set_extent(extent);
+            parameter.dim(dimension).set_extent(extent);
         }
-        extents.push_back(all_constant ? extent : tensor.dim(dimension).extent());
+        if (all_constant && tensor.is_made_dense() && shape[axis] > 1) {
+            parameter.dim(dimension).set_stride(constant(strides[axis]));
+        }
+        extents.push_back(all_constant ? extent : parameter.dim(dimension).extent());
     }
     return extents;
 }
@@ -68,9 +75,9 @@ public:
         }
         for (size_t index = 0; index < inputs_.size(); ++index) {
             const detail::LogicalTensor& tensor = problem_.inputs[index];
-            operands.tensors.emplace(
-                tensor.physical.name,
-                Tensor{inputs_[index], estimate_extents(inputs_[index], tensor.shape(), all_constant)});
+            operands.tensors.emplace(tensor.physical.name,
+                                     Tensor{std::string(tensor.physical.name), inputs_[index],
+                                            describe_shape(inputs_[index], tensor, all_constant)});
         }
         return operands;
     }
@@ -84,19 +91,19 @@ private:
 
 }  // namespace
 
-Func zero_padded(const Tensor& tensor, int axes) {
-    std::vector<Var> vars;
-    std::vector<Expr> nearest;
+Func zero_padded(const Tensor& tensor, const std::vector<Var>& axes, const std::vector<Var>& padded) {
+    std::vector<Expr> nearest(axes.begin(), axes.end());
     Expr inside = constant_condition(true);
-    for (const Expr& extent : tensor.extents) {
-        const Var& var = vars.emplace_back(concat("axis", vars.size()));
-        const bool is_padded = std::ssize(vars) <= axes;
-        nearest.push_back(is_padded ? clamp(var, 0, extent - 1) : var);
-        inside = is_padded ? inside && var >= 0 && var < extent : inside;
+    for (size_t axis = 0; axis < axes.size(); ++axis) {
+        const Var& var = axes[axis];
+        if (std::ranges::any_of(padded, [&](const Var& other) { return other.same_as(var); })) {
+            nearest[axis] = clamp(var, 0, tensor.extents.at(axis) - 1);
+            inside = inside && var >= 0 && var < tensor.extents[axis];
+        }
     }
-    Func padded(tensor.elements.name() + "_padded");
-    padded(vars) = select(inside, tensor.elements(nearest), cast(tensor.elements.type(), 0));
-    return padded;
+    Func stage("padded_" + tensor.name);
+    stage(axes) = select(inside, tensor.elements(nearest), cast(tensor.elements.type(), 0));
+    return stage;
 }
 
 const Tensor& Operands::tensor(std::string_view name) const {
@@ -114,13 +121,12 @@ Expr Operands::activated(Activation::Kind kind, const Expr& z, const std::vector
 
 KernelSource definition_source(const LogicalProblem& problem, bool all_constant,
                                const std::function<Definition(const Operands&)>& define) {
-    const auto generate = [=](const Target& target) {
+    const auto generate = [=](const Target& target, const KnownArguments& known) {
         DefinitionArguments arguments(problem);
-        return generate_pipeline(target, arguments.fields(), {problem.arithmetic}, [&] {
+        return generate_pipeline(target, arguments.fields(), known, {problem.arithmetic}, [&] {
             const Definition outputs = define(arguments.operands(all_constant));
             for (size_t index = 0; index < outputs.size(); ++index) {
-                estimate_extents(outputs[index].output_buffer(), problem.outputs.at(index).shape(),
-                                 all_constant);
+                describe_shape(outputs[index].output_buffer(), problem.outputs.at(index), all_constant);
             }
             return Scheduled{outputs};
         });

@@ -1,7 +1,8 @@
 #pragma once
 
 // What an operator's definition is written with. A definition is its formula as Halide Funcs over logical
-// axes, with no tile, layout or target in it. The autoschedulers schedule it.
+// axes, with no tile, layout or target in it. Autoschedulers and users schedule it, by the names of
+// its Funcs and Vars, which docs/scheduling.md promises to keep.
 
 #include <Halide.h>
 
@@ -14,6 +15,7 @@ namespace saltern::generators {
 
 /// A definition's input. Its axes are innermost first, and each starts at zero.
 struct Tensor {
+    std::string name;
     Halide::Func elements;
     std::vector<Halide::Expr> extents;
 
@@ -23,8 +25,9 @@ struct Tensor {
     }
 };
 
-/// The tensor, and zero past its extents along the first `axes` of its axes.
-Halide::Func zero_padded(const Tensor& tensor, int axes);
+/// The stage `padded_NAME` over `axes`: the tensor, and zero past its extents along those that are `padded`.
+Halide::Func zero_padded(const Tensor& tensor, const std::vector<Halide::Var>& axes,
+                         const std::vector<Halide::Var>& padded);
 
 /// A problem's inputs and real numbers, by the names that its description gives them.
 struct Operands {
@@ -44,8 +47,8 @@ struct Operands {
 /// One Func for each of the problem's outputs.
 using Definition = std::vector<Halide::Func>;
 
-/// The definition with the problem's extents as estimates, and no schedule. If `all_constant`, those extents
-/// and the reals are compiled in.
+/// The definition with the problem's extents as estimates, and no schedule. If `all_constant`, those extents,
+/// the strides and the reals are compiled in.
 KernelSource definition_source(const detail::LogicalProblem& problem, bool all_constant,
                                const std::function<Definition(const Operands&)>& define);
 

@@ -4,7 +4,8 @@
 // interface for a family of operators.
 
 #include "generators/common/object_file.h"
-#include "runtime/problem/key_reader.h"
+#include "runtime/problem/knob.h"
+#include "saltern/problem.h"
 
 namespace saltern::generators {
 
@@ -23,12 +24,6 @@ struct Job {
     std::string pass;
     const TargetInfo* target;
     Constants constants = Constants::all;
-};
-
-/// A recipe for a search to start from, and the knobs that it may turn.
-struct StartingPoint {
-    std::string recipe;
-    std::vector<detail::IntegerKey> knobs;
 };
 
 /// The ready-made library's implementations of a pass, in order of preference.
@@ -50,7 +45,12 @@ public:
     [[nodiscard]] virtual bool definition_takes(const Job& job, const Problem& other) const = 0;
 
     /// The first is the ready-made library's choice.
-    [[nodiscard]] virtual std::vector<StartingPoint> starting_points(const Job& job) const = 0;
+    [[nodiscard]] virtual std::vector<std::string> starting_recipes(const Job& job) const = 0;
+
+    /// The knobs that are worth turning in that row of a method.
+    [[nodiscard]] virtual std::vector<detail::Knob> knobs(const Job& job, const RowSource& row) const = 0;
+
+    [[nodiscard]] virtual std::vector<std::string_view> loop_nests(const Job& job) const = 0;
 };
 
 /// `problems` is null for kernels that are not an operator's.

@@ -29,6 +29,14 @@ struct KernelPass {
     std::function<std::vector<NamedVariant<Variant>>(const TargetInfo& target)> variants;
     /// Returns the kernels in the order of the contract's slots.
     std::function<std::vector<KernelSource>(const Request<Variant>& request)> kernels;
+    /// The files in schedules/cpu and schedules/gpu that hold its main loop nests, if not the family's own.
+    std::vector<std::string_view> loop_nests = {};
+};
+
+/// The addresses of those of a variant's members that are worth varying.
+struct Knobs {
+    std::vector<const void*> of_kernels;
+    std::vector<const void*> of_launcher = {};  ///< These only change how the kernels are called.
 };
 
 /// How `saltern try` and `saltern tune` may vary a family's variants for one problem.
@@ -36,7 +44,7 @@ template <typename Variant>
 struct SearchSpace {
     using Spec = Variant::Spec;
 
-    std::vector<int Variant::*> (*knobs)(const Variant& variant, const Spec& spec, const TargetInfo& target);
+    Knobs (*knobs)(const Variant& variant, const Spec& spec, const TargetInfo& target);
     /// Changes, or adds to, the ready-made variants that take the problem. The first must keep its place.
     void (*widen)(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) = nullptr;
     /// How many sums a register tile holds.

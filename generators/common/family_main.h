@@ -60,17 +60,33 @@ public:
                                                            : own.problem.text() == wanted.problem.text();
     }
 
-    [[nodiscard]] std::vector<StartingPoint> starting_points(const Job& job) const override {
-        const Spec spec = Spec::read(job.problem);
-        std::vector<StartingPoint> points;
-        for (const Variant& variant : candidates(job, spec)) {
-            const std::string recipe = detail::recipe_of(variant);
-            if (std::ranges::count(points, recipe, &StartingPoint::recipe) == 0) {
-                points.push_back(
-                    {recipe, keys_of(variant, family_.search_space.knobs(variant, spec, *job.target))});
+    [[nodiscard]] std::vector<std::string> starting_recipes(const Job& job) const override {
+        std::vector<std::string> recipes;
+        for (const Variant& variant : candidates(job, Spec::read(job.problem))) {
+            if (const std::string recipe = detail::recipe_of(variant);
+                std::ranges::count(recipes, recipe) == 0) {
+                recipes.push_back(recipe);
             }
         }
-        return points;
+        return recipes;
+    }
+
+    [[nodiscard]] std::vector<detail::Knob> knobs(const Job& job, const RowSource& row) const override {
+        auto variant = detail::variant_from<Variant>(row.variant);
+        const Knobs turned = family_.search_space.knobs(variant, Spec::read(job.problem), *job.target);
+        std::vector<detail::Knob> knobs;
+        variant.for_each_knob([&](std::string_view name, const auto& value, const auto& allowed) {
+            const bool of_launcher = std::ranges::count(turned.of_launcher, &value) > 0;
+            if (of_launcher || std::ranges::count(turned.of_kernels, &value) > 0) {
+                knobs.push_back(knob_of(name, value, allowed));
+                knobs.back().of_launcher = of_launcher;
+            }
+        });
+        return knobs;
+    }
+
+    [[nodiscard]] std::vector<std::string_view> loop_nests(const Job& job) const override {
+        return pass_named(job.pass).loop_nests;
     }
 
 private:
@@ -132,21 +148,18 @@ private:
         }
     }
 
-    /// The names, defaults and limits of these knobs.
-    static std::vector<detail::IntegerKey> keys_of(Variant variant,
-                                                   const std::vector<int Variant::*>& knobs) {
-        std::vector<detail::IntegerKey> keys;
-        for (int Variant::* const knob : knobs) {
-            variant.for_each_knob(
-                [&]<typename Allowed>(std::string_view name, auto& value, const Allowed& allowed) {
-                    if constexpr (std::same_as<Allowed, detail::Limits>) {
-                        if (&value == &(variant.*knob)) {
-                            keys.push_back({name, Variant().*knob, allowed.min, allowed.max});
-                        }
-                    }
-                });
+    template <typename Allowed>
+    static detail::Knob knob_of(std::string_view name, auto value, const Allowed& allowed) {
+        detail::Knob knob{.name = std::string(name), .value = detail::knob_text(value, allowed)};
+        if constexpr (std::same_as<Allowed, detail::Limits>) {
+            knob.min = allowed.min;
+            knob.max = allowed.max;
+        } else {
+            for (const auto& choice : allowed) {
+                knob.choices.emplace_back(choice.name);
+            }
         }
-        return keys;
+        return knob;
     }
 
     Family<Variant> family_;

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "generators/common/epilogue.h"
+#include "generators/lowering/dispatch.h"
 #include "generators/lowering/module.h"
 #include "generators/lowering/prefetch.h"
 #include "runtime/contract/arguments.h"
@@ -93,17 +94,23 @@ struct Scheduled {
 };
 
 /// Runs a Halide generator that declares the fields as inputs and outputs, fills them in and calls `define`.
+/// Unless `known` is empty, the arguments that it gives become constants.
 KernelPipeline generate_pipeline(const Halide::Target& target, const std::vector<Field>& fields,
-                                 const TensorTypes& types, const std::function<Scheduled()>& define);
+                                 const KnownArguments& known, const TensorTypes& types,
+                                 const std::function<Scheduled()>& define);
+
+/// A character for each field: 's' for a scalar, and for a tensor, the digit of its rank.
+std::string kinds_of(const std::vector<Field>& fields);
 
 /// A kernel that is yet to be compiled.
 struct KernelSource {
     size_t slot;
-    std::function<KernelPipeline(const Halide::Target& target)> generate;
+    std::function<KernelPipeline(const Halide::Target& target, const KnownArguments& known)> generate;
+    std::string argument_kinds = {};
     bool is_shared = false;
 
     /// Marks a kernel that is the same in every row of its pass, so that it is compiled once.
-    [[nodiscard]] KernelSource shared() const { return {slot, generate, true}; }
+    [[nodiscard]] KernelSource shared() const { return {slot, generate, argument_kinds, true}; }
 };
 
 /// `define` takes `context` and the slot's arguments, and returns the algorithm with its schedule.
@@ -111,12 +118,18 @@ template <template <typename Side> class Arguments, typename Context>
 KernelSource kernel_source(KernelSlot<Arguments> slot,
                            Scheduled (*define)(const Context& context, Arguments<InGenerator>& arguments),
                            const std::type_identity_t<Context>& context, const TensorTypes& types = {}) {
-    return {slot.index, [=](const Halide::Target& target) {
-                Arguments<InGenerator> arguments;
-                std::vector<Field> fields;
-                list_fields(arguments, "", fields);
-                return generate_pipeline(target, fields, types, [&] { return define(context, arguments); });
-            }};
+    const auto fields_of = [](Arguments<InGenerator>& arguments) {
+        std::vector<Field> fields;
+        list_fields(arguments, "", fields);
+        return fields;
+    };
+    const auto generate = [=](const Halide::Target& target, const KnownArguments& known) {
+        Arguments<InGenerator> arguments;
+        return generate_pipeline(target, fields_of(arguments), known, types,
+                                 [&] { return define(context, arguments); });
+    };
+    Arguments<InGenerator> unfilled;
+    return {slot.index, generate, kinds_of(fields_of(unfilled))};
 }
 
 }  // namespace saltern::generators

@@ -5,8 +5,7 @@
 #include <fstream>
 #include <iomanip>
 
-#include "generators/lowering/saved_schedule.h"
-#include "runtime/problem/schedule_file.h"
+#include "generators/lowering/loops.h"
 
 namespace saltern::generators {
 namespace {
@@ -32,54 +31,100 @@ void check_slots(const RowSource& row) {
     }
 }
 
-void write_listings(const ObjectFile& object, const std::vector<Halide::Module>& modules,
-                    const std::string& loops) {
-    std::string lowered;
-    std::string on_device;
-    for (const Halide::Module& module : modules) {
-        lowered += lowered_code(module);
-        on_device += device_code(module);
-    }
-    write_file(object.file(".loops"), loops);
-    write_file(object.file(".stmt"), lowered);
-    write_file(object.file(".device"), on_device);
-}
+/// An object file's kernels, as they are lowered.
+class Code {
+public:
+    explicit Code(const ObjectFile& object) : object_(object), target_(object.halide_target()) {}
 
-void write_code(const ObjectFile& object, const std::vector<RowSource>& rows) {
-    const Halide::Target target = object.halide_target();
-    std::vector<Halide::Module> modules;
-    std::string loops;
-    for (size_t index = 0; index < rows.size(); ++index) {
-        const RowSource& row = rows[index];
-        for (const KernelSource& source : row.kernels) {
-            if (owner_of(source, index) != index) {
-                continue;
-            }
-            const KernelPipeline kernel = source.generate(target);
-            const bool hand_written = row.saved_schedule.empty();
-            if (!hand_written) {
-                apply_schedule(row.saved_schedule, kernel.pipeline);
-            }
-            // No knob changes a shared kernel, so its loops are not shown.
-            loops += object.listings && !source.is_shared ? loop_nest(kernel.pipeline) : "";
-            modules.push_back(lower(kernel, symbol(object, index, source), target, hand_written));
+    void add(const RowSource& row, const KernelSource& source, const std::string& name) {
+        const std::vector<Version> versions = versions_of(row, source, name);
+        const Halide::Module general = lowered(row, source, {}, versions.empty() ? name : name + "_general");
+        for (const Version& version : versions) {
+            modules_.push_back(version.module);
+        }
+        modules_.push_back(general);
+        shown_.push_back(versions.empty() ? general : versions.front().module);
+        if (!versions.empty()) {
+            modules_.push_back(dispatcher(name, versions, general));
         }
     }
 
-    std::map<OutputFileType, std::string> files = {{OutputFileType::object, object.file(".o")}};
-    if (object.listings) {
-        files[OutputFileType::assembly] = object.file(".s");
-        write_listings(object, modules, loops);
+    void write() const {
+        std::map<OutputFileType, std::string> files = {{OutputFileType::object, object_.file(".o")}};
+        if (object_.listings) {
+            files[OutputFileType::assembly] = object_.file(".s");
+            write_listings();
+        }
+        if (object_.html) {
+            shown_.front().compile({{OutputFileType::conceptual_stmt_html, object_.file(".html")}});
+        }
+        link(object_.path.filename(), modules_).compile(files);
     }
-    if (object.html) {
-        modules.front().compile({{OutputFileType::conceptual_stmt_html, object.file(".html")}});
-    }
-    link(object.path.filename(), modules).compile(files);
-}
 
-std::string origin_of(const RowSource& row) {
-    const std::string autoscheduler = detail::schedule_field(row.saved_schedule, "autoscheduler");
-    return row.saved_schedule.empty() ? "manual" : autoscheduler.substr(0, autoscheduler.find(' '));
+private:
+    /// A version is only a shortcut, so one that cannot be made is left out. Its calls may have been recorded
+    /// by another release, for one.
+    std::vector<Version> versions_of(const RowSource& row, const KernelSource& source,
+                                     const std::string& name) {
+        std::vector<Version> versions;
+        for (const auto& [slot, known] : row.calls) {
+            try {
+                if (slot == source.slot) {
+                    versions.push_back(
+                        {known, lowered(row, source, known, concat(name, "_version_", versions.size()))});
+                }
+            } catch (const Halide::Error&) {
+                continue;
+            } catch (const Error&) {
+                continue;
+            }
+        }
+        return versions;
+    }
+
+    Halide::Module lowered(const RowSource& row, const KernelSource& source, const KnownArguments& known,
+                           const std::string& name) {
+        const KernelPipeline kernel = source.generate(target_, known);
+        const bool is_method = row.definition.empty();
+        if (!is_method) {
+            row.schedule(kernel.pipeline);
+            make_repeatable(kernel.pipeline);
+        }
+        // No knob changes a shared kernel, so its loops are not shown. A kernel's versions have the same
+        // loops.
+        loops_ += object_.listings && !source.is_shared && known.empty() ? loop_nest(kernel.pipeline) : "";
+        return lower(kernel, name, target_, is_method);
+    }
+
+    void write_listings() const {
+        std::string stmt;
+        std::string on_device;
+        for (const Halide::Module& module : shown_) {
+            stmt += lowered_code(module);
+            on_device += device_code(module);
+        }
+        write_file(object_.file(".loops"), loops_);
+        write_file(object_.file(".stmt"), stmt);
+        write_file(object_.file(".device"), on_device);
+    }
+
+    const ObjectFile& object_;
+    const Halide::Target target_;
+    std::vector<Halide::Module> modules_;
+    std::vector<Halide::Module> shown_;  // For each kernel, the code that runs on dense tensors.
+    std::string loops_;
+};
+
+void write_code(const ObjectFile& object, const std::vector<RowSource>& rows) {
+    Code code(object);
+    for (size_t index = 0; index < rows.size(); ++index) {
+        for (const KernelSource& source : rows[index].kernels) {
+            if (owner_of(source, index) == index) {
+                code.add(rows[index], source, symbol(object, index, source));
+            }
+        }
+    }
+    code.write();
 }
 
 /// Declares the row's kernels and its variant, and returns its initialiser.
@@ -98,8 +143,8 @@ std::string write_row(std::ostream& header, const ObjectFile& object, const RowS
     const detail::TargetInfo& target = *object.target;
     using std::quoted;
     return concat("    {", quoted(concat(target.name, "/", row.name)), ", ", quoted(row.pass), ", ",
-                  quoted(target.name), ", Backend::", name_of(target.backend), ", ", quoted(origin_of(row)),
-                  ", ", quoted(row.recipe), ", ", quoted(row.problem), ", ", prefix, "_kernels, ",
+                  quoted(target.name), ", Backend::", name_of(target.backend), ", ", quoted(row.origin), ", ",
+                  quoted(row.recipe), ", ", quoted(row.problem), ", ", prefix, "_kernels, ",
                   object.repack.empty() ? "nullptr" : object.repack, ", ", quoted(row.like), ", ",
                   row.variant.empty() ? "{}" : prefix + "_variant", ", ", quoted(row.definition), "},\n");
 }
@@ -140,7 +185,7 @@ void ObjectFile::write(const std::vector<RowSource>& rows) const {
     // A plug-in is made without a C++ compiler, so it gets the first row as lines of text.
     const RowSource& first = rows.front();
     write_file(file(".row"),
-               detail::join(std::vector{std::string(target->name), first.name, first.pass, origin_of(first),
+               detail::join(std::vector{std::string(target->name), first.name, first.pass, first.origin,
                                         first.recipe, first.problem, first.like, first.definition},
                             "\n"));
 }

@@ -10,6 +10,12 @@
 
 namespace saltern::generators {
 
+/// Calls of one of a row's kernels that agree in some of their arguments.
+struct KnownCalls {
+    size_t slot;
+    KnownArguments arguments;
+};
+
 /// An `Implementation` whose kernels are yet to be compiled.
 struct RowSource {
     std::string name;
@@ -17,14 +23,17 @@ struct RowSource {
     std::vector<KernelSource> kernels;
     std::string problem = {};
     std::string like = {};
+    std::string origin = "manual";
 
     // Only a method's row has these.
     std::string recipe = {};
     std::vector<int> variant = {};
+    std::vector<KnownCalls> calls =
+        {};  ///< Each gets a version of its kernel, with those arguments as constants.
 
     // Only a definition's row has these.
     std::string definition = {};
-    std::string saved_schedule = {};
+    std::function<void(const Halide::Pipeline&)> schedule = {};
 };
 
 struct ObjectFile {

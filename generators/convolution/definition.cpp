@@ -15,80 +15,84 @@ namespace {
 using namespace Halide;
 using namespace generators;
 
+const Var c("c"), g("g"), x("x"), y("y"), z("z"), n("n");
+
 Expr position(const Axis& axis, const Expr& small, const Expr& tap) {
     return small * constant(axis.stride) + tap * constant(axis.dilation) - constant(axis.pad);
 }
 
-RDom taps_and_channels(const Formula& formula, const Expr& channels) {
+Func padded_image(const Tensor& image) {
+    return zero_padded(image, {c, g, x, y, z, n}, {x, y, z});
+}
+
+RDom channels_and_taps(const Formula& formula, const Tensor& source) {
     const auto& [ax, ay, az] = formula.axes;
-    return {0, constant(ax.kernel), 0, constant(ay.kernel), 0, constant(az.kernel), 0, channels, "terms"};
+    return {0, source.extents[0],   0,      constant(ax.kernel), 0, constant(ay.kernel),
+            0, constant(az.kernel), "terms"};
 }
 
 Func gather(const Formula& formula, const Tensor& large, const Tensor& weights) {
-    const Var x("x"), y("y"), z("z"), c("c"), g("g"), n("n");
     const auto& [ax, ay, az] = formula.axes;
-    const RDom r = taps_and_channels(formula, large.extents[3]);
+    const RDom r = channels_and_taps(formula, large);
     Func sums("sums");
-    sums(x, y, z, c, g, n) +=
-        zero_padded(large, 3)(position(ax, x, r.x), position(ay, y, r.y), position(az, z, r.z), r.w, g, n) *
-        weights(r.x, r.y, r.z, r.w, c, g);
+    sums(c, g, x, y, z, n) +=
+        padded_image(large)(r.x, g, position(ax, x, r.y), position(ay, y, r.z), position(az, z, r.w), n) *
+        weights(c, g, r.x, r.y, r.z, r.w);
     return sums;
 }
 
 Func scatter(const Formula& formula, const Tensor& small, const Tensor& weights) {
-    const Var x("x"), y("y"), z("z"), c("c"), g("g"), n("n");
     const auto& [ax, ay, az] = formula.axes;
-    RDom r = taps_and_channels(formula, small.extents[3]);
-    const Expr ix = x - position(ax, 0, r.x), iy = y - position(ay, 0, r.y), iz = z - position(az, 0, r.z);
+    RDom r = channels_and_taps(formula, small);
+    const Expr ix = x - position(ax, 0, r.y), iy = y - position(ay, 0, r.z), iz = z - position(az, 0, r.w);
     const Expr sx = constant(ax.stride), sy = constant(ay.stride), sz = constant(az.stride);
     r.where(ix % sx == 0 && iy % sy == 0 && iz % sz == 0);
     Func sums("sums");
-    sums(x, y, z, c, g, n) +=
-        zero_padded(small, 3)(ix / sx, iy / sy, iz / sz, r.w, g, n) * weights(r.x, r.y, r.z, c, r.w, g);
+    sums(c, g, x, y, z, n) +=
+        padded_image(small)(r.x, g, ix / sx, iy / sy, iz / sz, n) * weights(c, g, r.x, r.y, r.z, r.w);
     return sums;
 }
 
 RDom pixels_of(const Tensor& image, const std::string& name) {
-    return {0, image.extents[0], 0, image.extents[1], 0, image.extents[2], 0, image.extents[5], name};
+    return {0, image.extents[2], 0, image.extents[3], 0, image.extents[4], 0, image.extents[5], name};
 }
 
 }  // namespace
 
 /// output = activation(scale * (sums + bias) + sum * addend)
 Definition image_definition(const Formula& formula, const Operands& operands, Role role) {
-    const Var x("x"), y("y"), z("z"), c("c"), g("g"), n("n");
     const Tensor& source = operands.tensor(operands.has("grad") ? "grad" : "x");
     const Func sums = (role == Role::gather ? gather : scatter)(formula, source, operands.tensor("weights"));
-    Expr total = sums(x, y, z, c, g, n);
+    Expr total = sums(c, g, x, y, z, n);
     if (formula.bias) {
         total += operands.tensor("bias")(c, g);
     }
     total *= operands.real("scale");
     if (formula.addend) {
-        total += operands.real("sum") * operands.tensor("addend")(x, y, z, c, g, n);
+        total += operands.real("sum") * operands.tensor("addend")(c, g, x, y, z, n);
     }
     Func output("output");
-    output(x, y, z, c, g, n) = operands.activated(formula.activation, total, {c, g});
+    output(c, g, x, y, z, n) = operands.activated(formula.activation, total, {c, g});
     return {output};
 }
 
 /// The bias's gradient is the sum of grad over its pixels.
 Definition weights_definition(const Formula& formula, const Operands& operands, bool transposed) {
-    const Var i("i"), j("j"), k("k"), l("l"), s("s"), c("c"), g("g");
+    const Var l("l"), i("i"), j("j"), k("k");
     const auto& [ax, ay, az] = formula.axes;
     const Tensor& small = operands.tensor(transposed ? "x" : "grad");
-    const Func large = zero_padded(operands.tensor(transposed ? "grad" : "x"), 3);
+    const Func large = padded_image(operands.tensor(transposed ? "grad" : "x"));
     const RDom r = pixels_of(small, "terms");
     Func sums("sums"), output("output");
-    sums(i, j, k, l, s, g) +=
-        small(r.x, r.y, r.z, s, g, r.w) *
-        large(position(ax, r.x, i), position(ay, r.y, j), position(az, r.z, k), l, g, r.w);
-    output(i, j, k, l, s, g) = operands.real("scale") * sums(i, j, k, l, s, g);
+    sums(c, g, l, i, j, k) +=
+        small(c, g, r.x, r.y, r.z, r.w) *
+        large(l, g, position(ax, r.x, i), position(ay, r.y, j), position(az, r.z, k), r.w);
+    output(c, g, l, i, j, k) = operands.real("scale") * sums(c, g, l, i, j, k);
 
     const Tensor& grad = operands.tensor("grad");
     const RDom p = pixels_of(grad, "pixels");
     Func channel_sums("channel_sums"), grad_bias("grad_bias");
-    channel_sums(c, g) += grad(p.x, p.y, p.z, c, g, p.w);
+    channel_sums(c, g) += grad(c, g, p.x, p.y, p.z, p.w);
     grad_bias(c, g) = operands.real("scale") * channel_sums(c, g);
     return formula.bias ? Definition{output, grad_bias} : Definition{output};
 }

@@ -5,8 +5,9 @@
 
 namespace saltern::convolution {
 
-// An image's axes are (x, y, z, c, g, n), and the weights' are (taps along x, y and z, the large image's
-// channel, the small one's, g). A value for each channel has (c, g).
+// Channels are innermost, since they fill a vector whatever the stride and the padding. An image's axes are
+// (c, g, x, y, z, n), and a value for each channel has (c, g). The weights have the result's channel, g, the
+// source's channel, and the taps along x, y and z. For their gradient, the small image counts as the result.
 
 /// Defines the forward or the data gradient of a deconvolution or a convolution, as the
 /// role and the inputs say.

@@ -42,13 +42,15 @@ Definition definition(const Spec& spec, const Operands& operands) {
 
 int main(int argc, char** argv) {
     using namespace saltern::convolution;
+    constexpr std::string_view transforms = "convolution_winograd";
     return run_generator(
         argc, argv,
-        Family<Variant>{.passes = {{"convolution", variants, plain_sum_kernels},
-                                   {"winograd", winograd_variants, winograd::whole_kernels},
-                                   {"winograd_input", one_for_each_tile, winograd::input_kernels},
-                                   {"winograd_filter", one_for_each_tile, winograd::filter_kernels},
-                                   {"winograd_output", one_for_each_tile, winograd::output_kernels}},
-                        .definition = definition,
-                        .search_space = search_space()});
+        Family<Variant>{
+            .passes = {{"convolution", variants, plain_sum_kernels},
+                       {"winograd", winograd_variants, winograd::whole_kernels, {"convolution", transforms}},
+                       {"winograd_input", one_for_each_tile, winograd::input_kernels, {transforms}},
+                       {"winograd_filter", one_for_each_tile, winograd::filter_kernels, {transforms}},
+                       {"winograd_output", one_for_each_tile, winograd::output_kernels, {transforms}}},
+            .definition = definition,
+            .search_space = search_space()});
 }

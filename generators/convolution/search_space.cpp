@@ -44,9 +44,23 @@ void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& t
     (spec.tile == no_tile ? add_other_forms : settle_winograd_tiles)(variants, spec, target);
 }
 
-std::vector<int Variant::*> knobs(const Variant& /*variant*/, const Spec& spec, const TargetInfo& target) {
-    int Variant::* const task = target.backend == Backend::cpu ? &Variant::cache_kb : &Variant::group_y;
-    return is_transform(spec) ? std::vector{task} : std::vector{&Variant::vectors, &Variant::pixels, task};
+generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
+    generators::Knobs turned;
+    if (!is_transform(spec)) {
+        turned.of_kernels = {&variant.vectors, &variant.pixels};
+    }
+    if (spec.tile == any_tile) {
+        turned.of_kernels.push_back(&variant.winograd_tile);
+    }
+    if (spec.role() == Role::scatter && variant.method == Method::product) {
+        turned.of_launcher.push_back(&variant.form);
+    }
+    if (target.backend == Backend::cpu) {
+        turned.of_launcher.push_back(&variant.cache_kb);
+    } else {
+        turned.of_kernels.push_back(&variant.group_y);
+    }
+    return turned;
 }
 
 int tile_sums(const Variant& variant, const Spec& /*spec*/) {

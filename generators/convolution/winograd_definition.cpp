@@ -46,9 +46,9 @@ Definition stage_definition(const Formula& formula, const Operands& operands, Wi
     const Matrices matrices = matrices_of(m);
     Func tiles("tiles"), output("output");
     if (stage == WinogradStage::input) {
-        tiles(tile_x, tile_y, n, c, j, i) =
-            zero_padded(operands.tensor("x"), 2)(m * tile_x + j - constant(formula.axes[0].pad),
-                                                 m * tile_y + i - constant(formula.axes[1].pad), c, n);
+        const Func padded = zero_padded(operands.tensor("x"), {x, y, c, n}, {x, y});
+        tiles(tile_x, tile_y, n, c, j, i) = padded(m * tile_x + j - constant(formula.axes[0].pad),
+                                                   m * tile_y + i - constant(formula.axes[1].pad), c, n);
         output(tiles.args()) = on_both_sides(matrices.input, tiles)(tiles.args());
     } else if (stage == WinogradStage::filter) {
         tiles(c, o, j, i) = operands.tensor("weights")(j, i, c, o);

@@ -16,6 +16,8 @@ namespace {
 using namespace Halide;
 using namespace generators;
 
+const Var x("x"), y("y"), v("v"), u("u"), c("c"), g("g"), n("n");
+
 Expr position(const Axis& axis, const Expr& output, const Expr& tap) {
     return constant(axis.origin) + output * constant(axis.stride) + tap * constant(axis.dilation);
 }
@@ -24,14 +26,18 @@ Expr delta(const Axis& axis, const Expr& displacement) {
     return constant(axis.first) + displacement * constant(axis.step);
 }
 
+Func padded_image(const Tensor& image) {
+    return zero_padded(image, {x, y, c, g, n}, {x, y});
+}
+
 Func covering_of(const Formula& formula, const Tensor& grad) {
-    const Var x("x"), y("y"), v("v"), u("u"), g("g"), n("n");
     RDom r(0, constant(formula.x.window), 0, constant(formula.y.window), "taps");
     const Expr right = x - position(formula.x, 0, r.x), stride_x = constant(formula.x.stride);
     const Expr down = y - position(formula.y, 0, r.y), stride_y = constant(formula.y.stride);
     r.where(right % stride_x == 0 && down % stride_y == 0);
+    const Func padded = zero_padded(grad, {x, y, v, u, g, n}, {x, y});
     Func covering("covering");
-    covering(x, y, v, u, g, n) += zero_padded(grad, 2)(right / stride_x, down / stride_y, v, u, g, n);
+    covering(x, y, v, u, g, n) += padded(right / stride_x, down / stride_y, v, u, g, n);
     return covering;
 }
 
@@ -47,13 +53,12 @@ Expr derivative(Metric metric, const Expr& a, const Expr& b, bool by_b) {
 }  // namespace
 
 Definition forward_definition(const Formula& formula, const Operands& operands) {
-    const Var x("x"), y("y"), v("v"), u("u"), g("g"), n("n");
     const Expr channels = operands.tensor("a").extents[2];
     const RDom r(0, constant(formula.x.window), 0, constant(formula.y.window), 0, channels, "terms");
     const Expr px = position(formula.x, x, r.x), py = position(formula.y, y, r.y);
-    const Expr a = zero_padded(operands.tensor("a"), 2)(px, py, r.z, g, n);
+    const Expr a = padded_image(operands.tensor("a"))(px, py, r.z, g, n);
     const Expr b =
-        zero_padded(operands.tensor("b"), 2)(px + delta(formula.x, v), py + delta(formula.y, u), r.z, g, n);
+        padded_image(operands.tensor("b"))(px + delta(formula.x, v), py + delta(formula.y, u), r.z, g, n);
 
     Func sums("sums"), output("output");
     sums(x, y, v, u, g, n) += formula.metric == Metric::product ? a * b : abs(a - b);
@@ -63,12 +68,11 @@ Definition forward_definition(const Formula& formula, const Operands& operands) 
 }
 
 Definition backward_definition(const Formula& formula, const Operands& operands, bool of_b) {
-    const Var x("x"), y("y"), c("c"), g("g"), n("n");
     const RDom d(0, constant(formula.x.count), 0, constant(formula.y.count), "displacements");
     const Expr dx = delta(formula.x, d.x), dy = delta(formula.y, d.y);
     const Expr px = of_b ? x - dx : x, py = of_b ? y - dy : y;
-    const Expr a = zero_padded(operands.tensor("a"), 2)(px, py, c, g, n);
-    const Expr b = zero_padded(operands.tensor("b"), 2)(px + dx, py + dy, c, g, n);
+    const Expr a = padded_image(operands.tensor("a"))(px, py, c, g, n);
+    const Expr b = padded_image(operands.tensor("b"))(px + dx, py + dy, c, g, n);
     const Func covering = covering_of(formula, operands.tensor("grad"));
 
     Func sums("sums"), output("output");

@@ -82,8 +82,10 @@ int main(int argc, char** argv) {
     using namespace saltern::correlation;
     return run_generator(
         argc, argv,
-        Family<Variant>{.passes = {{"correlation", forward_variants, forward_kernels},
-                                   {"correlation_backward", backward_variants, backward_kernels}},
-                        .definition = definition,
-                        .search_space = search_space()});
+        Family<Variant>{
+            .passes =
+                {{"correlation", forward_variants, forward_kernels, {"correlation_forward"}},
+                 {"correlation_backward", backward_variants, backward_kernels, {"correlation_backward"}}},
+            .definition = definition,
+            .search_space = search_space()});
 }

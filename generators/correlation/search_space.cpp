@@ -52,17 +52,18 @@ void add_fitted_tiles(std::vector<Variant>& variants, const Spec& spec, const Ta
     }
 }
 
-std::vector<int Variant::*> knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
-    const bool on_cpu = target.backend == Backend::cpu;
-    std::vector<int Variant::*> turned = {&Variant::tile_x, depth_knob(spec)};
+generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
+    generators::Knobs turned = {{&variant.tile_x, &(variant.*depth_knob(spec))}};
     if (variant.method == Method::banded) {
-        turned.push_back(&Variant::tile_u);
+        turned.of_kernels.push_back(&variant.tile_u);
     }
-    if (variant.method == Method::banded && !on_cpu) {
-        turned.push_back(&Variant::group_z);
-    }
-    if (variant.method != Method::direct || !on_cpu) {
-        turned.push_back(on_cpu ? &Variant::cache_kb : &Variant::group_y);
+    if (target.backend != Backend::cpu) {
+        turned.of_kernels.push_back(&variant.group_y);
+        if (variant.method == Method::banded) {
+            turned.of_kernels.push_back(&variant.group_z);
+        }
+    } else if (variant.method != Method::direct) {
+        turned.of_launcher.push_back(&variant.cache_kb);
     }
     return turned;
 }

@@ -45,7 +45,7 @@ private:
         const auto* failure = check->message.as<Call>();
         if (!hand_written_ && in_kernel_ && failure != nullptr &&
             failure->name == "halide_error_explicit_bounds_too_small") {
-            detail::refuse("the autoscheduler bounds the stage ", failure->args[1],
+            detail::refuse("the schedule bounds the stage ", failure->args[1],
                            " by an extent that may not hold for every size");
         }
         return check;

@@ -20,4 +20,10 @@ Halide::Var fuse_loops(Halide::Stage stage, const std::vector<Halide::Var>& loop
 /// refuses to reorder its loops. This lets them run in any order, or at once.
 Halide::Stage scatter_of(Halide::Func target);
 
+/// Halide shifts a loop's last tile inwards, so two tasks may write one element, and with fused multiply-adds
+/// they may round it differently. This guards such splits instead. It refuses a schedule that adds to one sum
+/// from several threads, needs Halide's own threads or cache, or has a name that Halide confuses.
+/// (repeatable.cpp)
+void make_repeatable(const Halide::Pipeline& pipeline);
+
 }  // namespace saltern::generators

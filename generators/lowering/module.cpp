@@ -33,11 +33,8 @@ Target with_kernel_features(Target target, const Pipeline& pipeline, bool hand_w
     if (target.has_feature(Target::OpenCL) && pipeline.outputs().front().type() == Float(64)) {
         target.set_feature(Target::CLDoubles);
     }
-    const bool autoscheduled_for_cpu = !hand_written && !target.has_gpu_feature();
-    // A plan uses the bounds query to ask an autoscheduled CPU kernel whether its tiles fit.
-    target.set_feature(Target::NoBoundsQuery, !autoscheduled_for_cpu);
-    // Such a kernel's tasks may overlap, and results repeat only if both round a shared element alike.
-    target.set_feature(Target::StrictFloat, autoscheduled_for_cpu);
+    // A plan uses the bounds query to ask a definition's CPU kernel whether its tiles fit.
+    target.set_feature(Target::NoBoundsQuery, hand_written || target.has_gpu_feature());
     return target;
 }
 

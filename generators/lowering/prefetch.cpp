@@ -43,6 +43,26 @@ Stmt prefetch(const std::string& tensor, const Expr& bytes) {
                    {reinterpret(Handle(), address), to_read, keep_in_all_levels, data_cache}, Call::Extern));
 }
 
+using Loops = std::map<std::string, Expr>;
+
+/// Gives each loop's variable its full name. Halide has removed any loop of one iteration, so its index is
+/// zero.
+class InLoops : public IRMutator {
+public:
+    explicit InLoops(const Loops& loops) : loops_(loops) {}
+
+protected:
+    using IRMutator::visit;
+
+    Expr visit(const Variable* variable) override {
+        const auto loop = loops_.find(variable->name);
+        return variable->param.defined() ? variable : loop != loops_.end() ? loop->second : Expr(0);
+    }
+
+private:
+    const Loops& loops_;
+};
+
 class Prefetcher : public IRMutator {
 public:
     explicit Prefetcher(Prefetch wanted) : wanted_(std::move(wanted)) {}
@@ -52,6 +72,7 @@ protected:
 
     Stmt visit(const For* loop) override {
         const ScopedValue<std::vector<Expr>> fresh(done_, {});
+        const ScopedValue<Loops> enclosing(loops_);
         loops_[loop->name.substr(loop->name.rfind('.') + 1)] = Variable::make(Int(32), loop->name);
         return IRMutator::visit(loop);
     }
@@ -86,7 +107,7 @@ private:
                     return wanted_.first_only || equal(done, access.second);
                 })) {
                 done_.push_back(access.second);
-                const Expr ahead = cast<int64_t>(access.second) + substitute(loops_, wanted_.distance);
+                const Expr ahead = cast<int64_t>(access.second) + InLoops(loops_).mutate(wanted_.distance);
                 statements.push_back(prefetch(wanted_.tensor, ahead * access.first.bytes()));
             }
         }
@@ -94,7 +115,7 @@ private:
     }
 
     Prefetch wanted_;
-    std::map<std::string, Expr> loops_;
+    Loops loops_;
     std::vector<Expr> done_;
 };
 

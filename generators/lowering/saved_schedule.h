@@ -4,10 +4,9 @@
 // saves their schedules as text of its own: Halide's directives, on stages by name. Generators read it as
 // they run, so a tuning record can carry one, and nothing has to be compiled or searched for again.
 
-#include <Halide.h>
+#include <set>
 
-#include <map>
-#include <string>
+#include "generators/lowering/stage_names.h"
 
 namespace saltern::generators {
 
@@ -15,20 +14,16 @@ namespace saltern::generators {
 std::string autoschedule(Halide::Pipeline pipeline, const Halide::Target& target,
                          const std::string& autoscheduler);
 
-/// Throws if the schedule was made for another algorithm.
-void apply_schedule(const std::string& schedule, const Halide::Pipeline& pipeline);
+/// The stages and loops that a saved schedule names.
+struct ScheduleNames {
+    std::set<std::string> stages;
+    std::set<std::string> vars;
+    std::set<std::string> rvars;
+};
 
-// The schedule writer and reader share what follows.
-
-using StageMap = std::map<std::string, Halide::Func>;
-
-/// Strips the suffixes that Halide adds to keep names unique within a process.
-std::string plain_name(const std::string& name);
-
-/// A loop's own name, without those of the loops that it was split from.
-std::string loop_name(const std::string& name);
-
-StageMap stages_of(const Halide::Pipeline& pipeline);
+/// Throws if the schedule was made for another algorithm. Any other error starts with its line, as "line 7:
+/// ".
+ScheduleNames apply_schedule(const std::string& schedule, const Halide::Pipeline& pipeline);
 
 /// A hash of the stages' definitions.
 std::string fingerprint(const StageMap& stages);

@@ -10,7 +10,26 @@ using namespace Halide;
 using namespace Halide::Internal;
 using detail::concat;
 using detail::refuse;
-using Words = std::vector<std::string>;
+
+/// A directive's arguments.
+struct Words : std::vector<std::string> {
+    using vector::vector;
+
+    [[nodiscard]] const std::string& at(size_t index) const {
+        if (index >= size()) {
+            refuse("a saved schedule gives every argument of a directive, and number ", index + 1,
+                   " is missing");
+        }
+        return (*this)[index];
+    }
+
+    [[nodiscard]] int number(size_t index) const {
+        if (!std::regex_match(at(index), std::regex(R"(\d{1,9})"))) {
+            refuse("'", at(index), "' is not a size");
+        }
+        return std::stoi(at(index));
+    }
+};
 
 template <typename Enumeration>
 Enumeration named(const std::string& name, std::initializer_list<Enumeration> values) {
@@ -28,14 +47,16 @@ bool is_reduction(const Stage& stage, const std::string& loop) {
 }
 
 /// Applies the directive if it is about loops, and returns whether it was.
-bool arrange_loops(Stage stage, const std::string& directive, const Words& words) {
+bool arrange_loops(Stage stage, const std::string& directive, const Words& words, ScheduleNames& names) {
     // A new loop is a Var or an RVar, like the loop that it was made from.
     const auto loop = [&](size_t word, size_t like) {
-        return VarOrRVar(words.at(word), is_reduction(stage, words.at(like)));
+        const bool reduces = is_reduction(stage, words.at(like));
+        (reduces ? names.rvars : names.vars).insert(words.at(word));
+        return VarOrRVar(words.at(word), reduces);
     };
     if (directive == "split") {
         using enum TailStrategy;
-        stage.split(loop(0, 0), loop(1, 0), loop(2, 0), std::stoi(words.at(3)),
+        stage.split(loop(0, 0), loop(1, 0), loop(2, 0), words.number(3),
                     named(words.at(4), {RoundUp, GuardWithIf, Predicate, PredicateLoads, PredicateStores,
                                         ShiftInwards, Auto}));
     } else if (directive == "fuse") {
@@ -69,49 +90,67 @@ bool arrange_loops(Stage stage, const std::string& directive, const Words& words
 
 class Reader {
 public:
-    explicit Reader(StageMap stages) : stages_(std::move(stages)) {}
+    explicit Reader(const StageMap& stages) : own_(stages), stages_(stages) {}
 
-    /// `[name =] stage.directive(words)...`
+    /// Reads `[name =] stage.directive(words)...`, which starts on the line where the last one ended.
     void read(const std::string& statement) {
-        static const std::regex head(R"(^\s*(?:(\w+)\s*=\s*)?(\w+))");
-        static const std::regex call(R"(^\s*\.(\w+)\(([^()]*)\))");
-        static const std::regex word(R"([\w$]+)");
+        static const std::regex head(R"(^(?:(\w+) *= *)?(\w+))");
+        static const std::regex call(R"(^\.(\w+) *\(([^()\n]*)\))");
+        static const std::regex word(R"([^\s,]+)");
         std::smatch match;
-        if (!std::regex_search(statement, match, head)) {
-            return;
+        auto at = statement.begin();
+        const auto next = [&](const std::regex& pattern) {
+            for (; at != statement.end() && std::isspace(static_cast<unsigned char>(*at)) != 0; ++at) {
+                line_ += *at == '\n' ? 1 : 0;
+            }
+            const bool found = std::regex_search(at, statement.end(), match, pattern);
+            at = found ? match[0].second : at;
+            return found;
+        };
+        if (!next(head)) {
+            return expect_end(at, statement);
         }
         const std::string made = match[1];
         Func func = stage_named(match[2]);
         Stage stage = func;
-        auto at = match[0].second;
-        for (; std::regex_search(at, statement.end(), match, call); at = match[0].second) {
+        while (next(call)) {
             const Words words(std::sregex_token_iterator(match[2].first, match[2].second, word), {});
             if (match[1] == "update") {
-                stage = func.update(std::stoi(words.at(0)));
+                stage = func.update(words.number(0));
             } else if (match[1] == "in") {
                 stages_[made] = words.empty() ? func.in() : func.in(stage_named(words[0]));
             } else if (match[1] == "clone_in") {
                 stages_[made] = func.clone_in(stage_named(words.at(0)));
-            } else if (!arrange_loops(stage, match[1], words)) {
+            } else if (!arrange_loops(stage, match[1], words, names_)) {
                 place(func, match[1], words);
             }
         }
-        if (const std::string rest(at, statement.end());
-            rest.find_first_not_of(" \t\r\n") != std::string::npos) {
-            refuse("a saved schedule cannot say ", rest);
+        expect_end(at, statement);
+    }
+
+    [[nodiscard]] int line() const { return line_; }
+    [[nodiscard]] const ScheduleNames& names() const { return names_; }
+
+private:
+    static void expect_end(std::string::const_iterator at, const std::string& statement) {
+        if (at != statement.end()) {
+            refuse("a saved schedule cannot say ", std::string(at, std::find(at, statement.end(), '\n')));
         }
     }
 
-private:
-    [[nodiscard]] Func stage_named(const std::string& name) const {
+    [[nodiscard]] Func stage_named(const std::string& name) {
         if (!stages_.contains(name)) {
             refuse("the algorithm has no stage ", name);
+        }
+        if (own_.contains(name)) {
+            names_.stages.insert(name);
         }
         return stages_.at(name);
     }
 
-    void place(Func& func, const std::string& directive, const Words& words) const {
-        const auto level = [&] { return LoopLevel(stage_named(words.at(0)), Var(words.at(1))); };
+    void place(Func& func, const std::string& directive, const Words& words) {
+        const auto var = [&](const std::string& name) { return Var(*names_.vars.insert(name).first); };
+        const auto level = [&] { return LoopLevel(stage_named(words.at(0)), var(words.at(1))); };
         if (directive == "compute_root" || directive == "compute_at") {
             func.compute_at(words.empty() ? LoopLevel::root() : level());
         } else if (directive == "store_root" || directive == "store_at") {
@@ -120,15 +159,20 @@ private:
             using enum MemoryType;
             func.store_in(named(words.at(0), {Heap, Stack, Register, GPUShared}));
         } else if (directive == "reorder_storage") {
-            func.reorder_storage(std::vector<Var>(words.begin(), words.end()));
+            std::vector<Var> order;
+            std::ranges::transform(words, std::back_inserter(order), var);
+            func.reorder_storage(order);
         } else if (directive == "bound_extent") {
-            func.bound_extent(Var(words.at(0)), std::stoi(words.at(1)));
+            func.bound_extent(var(words.at(0)), words.number(1));
         } else {
             refuse("a saved schedule cannot say ", directive);
         }
     }
 
+    const StageMap& own_;  // The algorithm's stages, to which `stages_` adds the schedule's wrappers.
     StageMap stages_;
+    ScheduleNames names_;
+    int line_ = 1;
 };
 
 void print_definition(std::ostream& stream, const Definition& definition) {
@@ -143,29 +187,6 @@ void print_definition(std::ostream& stream, const Definition& definition) {
 }
 
 }  // namespace
-
-std::string plain_name(const std::string& name) {
-    static const std::regex suffix(R"(\$\d+)");
-    return std::regex_replace(name, suffix, "");
-}
-
-std::string loop_name(const std::string& name) {
-    return name.substr(name.rfind('.') + 1);
-}
-
-StageMap stages_of(const Pipeline& pipeline) {
-    StageMap stages;
-    std::map<std::string, Function> called;
-    for (const Func& output : pipeline.outputs()) {
-        called.merge(find_transitive_calls(output.function()));
-    }
-    for (const auto& [name, stage] : called) {
-        if (!stages.emplace(plain_name(name), Func(stage)).second) {
-            refuse("two stages are named ", plain_name(name));
-        }
-    }
-    return stages;
-}
 
 std::string fingerprint(const StageMap& stages) {
     std::ostringstream definitions;
@@ -184,18 +205,26 @@ std::string fingerprint(const StageMap& stages) {
     return concat(std::hex, hash);
 }
 
-void apply_schedule(const std::string& schedule, const Pipeline& pipeline) {
+ScheduleNames apply_schedule(const std::string& schedule, const Pipeline& pipeline) {
     const StageMap stages = stages_of(pipeline);
     if (detail::schedule_field(schedule, "algorithm") != fingerprint(stages)) {
         refuse("the saved schedule for '", detail::schedule_field(schedule, "problem"),
-               "' was made for another algorithm. `./dev autoschedule` refreshes those in schedules/auto, "
+               "' was made for another algorithm than ", fingerprint(stages),
+               ". `./dev autoschedule` refreshes those in schedules/auto, "
                "and `saltern tune` a record's");
     }
     Reader reader(stages);
     std::istringstream statements(std::regex_replace(schedule, std::regex("//.*"), ""));
-    for (std::string statement; std::getline(statements, statement, ';');) {
-        reader.read(statement);
+    try {
+        for (std::string statement; std::getline(statements, statement, ';');) {
+            reader.read(statement);
+        }
+    } catch (const Halide::Error& error) {
+        refuse("line ", reader.line(), ": ", error.what());
+    } catch (const saltern::Error& error) {
+        refuse("line ", reader.line(), ": ", error.what());
     }
+    return reader.names();
 }
 
 }  // namespace saltern::generators

@@ -157,7 +157,7 @@ AutoschedulerParams prepare(Problem& settings, const Target& target) {
         // fails on its own schedule.
         settings.set("parallelism", !gpu ? "16" : chosen->gpu_is_optional ? "1" : "80");
     }
-    // At their own default of 32, the beam searches take many minutes on tensors of seven axes.
+    // At their own default of 32, the beam searches take up to minutes on tensors of six axes.
     if (chosen->beam_search && settings.find("beam_size") == nullptr) {
         settings.set("beam_size", "2");
     }
@@ -168,6 +168,20 @@ AutoschedulerParams prepare(Problem& settings, const Target& target) {
     return {std::string(chosen->name), {settings.settings().begin(), settings.settings().end()}};
 }
 
+/// Tiles within tiles make Adams2019 search a convolution for minutes and not a second, and gain nothing. But
+/// without them its beam may hold only dead ends, which it reports before it has changed the pipeline.
+void search(const Pipeline& pipeline, const Target& target, AutoschedulerParams parameters) {
+    if (parameters.name == "Adams2019" && parameters.extra.emplace("disable_subtiling", "1").second) {
+        try {
+            pipeline.apply_autoscheduler(target, parameters);
+            return;
+        } catch (const Halide::Error&) {
+            parameters.extra.erase("disable_subtiling");
+        }
+    }
+    pipeline.apply_autoscheduler(target, parameters);
+}
+
 }  // namespace
 
 std::string autoschedule(Pipeline pipeline, const Target& target, const std::string& autoscheduler) {
@@ -175,7 +189,7 @@ std::string autoschedule(Pipeline pipeline, const Target& target, const std::str
     const AutoschedulerParams parameters = prepare(settings, target);
     const StageMap stages = stages_of(pipeline);
     const std::string algorithm = fingerprint(stages);
-    pipeline.apply_autoscheduler(target, parameters);
+    search(pipeline, target, parameters);
     // Some autoschedulers inline stages by rewriting their callers, which a saved schedule can reproduce. It
     // cannot reproduce a new stage.
     for (const auto& [name, stage] : stages_of(pipeline)) {

@@ -20,7 +20,8 @@ Definition definition_for(const Spec& spec, const Operands& operands) {
     for (auto& [name, tensor] : unblocked.tensors) {
         Func elements(name + "_unblocked");
         elements(x, y, z, c, n) = tensor(x, y, z, c % formula.block, c / formula.block, n);
-        tensor = {elements,
+        tensor = {name,
+                  elements,
                   {tensor.extents[0], tensor.extents[1], tensor.extents[2], channels, tensor.extents[5]}};
     }
     Definition outputs = define(formula, unblocked);

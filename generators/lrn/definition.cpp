@@ -27,7 +27,7 @@ RDom offsets_of(const Formula& formula) {
 }
 
 Func omega_of(const Formula& formula, const Operands& operands) {
-    const Func padded = zero_padded(operands.tensor("x"), 4);
+    const Func padded = zero_padded(operands.tensor("x"), {x, y, z, c, n}, {x, y, z, c});
     const RDom r = offsets_of(formula);
     const Expr neighbour = padded(x + r.x, y + r.y, z + r.z, c + r.w, n);
     Func squares("squares"), omega("omega");
@@ -55,7 +55,7 @@ Definition backward_definition(const Formula& formula, const Operands& operands)
     own(x, y, z, c, n) = grad(x, y, z, c, n) * inverse_power(omega(x, y, z, c, n), formula.beta);
     share(x, y, z, c, n) = own(x, y, z, c, n) * input(x, y, z, c, n) / omega(x, y, z, c, n);
 
-    const Func padded = zero_padded({share, input.extents}, 4);
+    const Func padded = zero_padded({"share", share, input.extents}, {x, y, z, c, n}, {x, y, z, c});
     const RDom r = offsets_of(formula);
     shares(x, y, z, c, n) += padded(x - r.x, y - r.y, z - r.z, c - r.w, n);
     output(x, y, z, c, n) = own(x, y, z, c, n) - 2 * operands.real("scale") * formula.beta *

@@ -62,16 +62,19 @@ std::vector<KernelSource> backward_kernels(const Request<Variant>& request) {
     return {kernel_source(backward_kernel, backward, request, {request.variant.type})};
 }
 
-std::vector<int Variant::*> knobs(const Variant& /*variant*/, const Spec& /*spec*/,
-                                  const TargetInfo& target) {
-    return target.backend == Backend::cpu ? std::vector{&Variant::tile_y, &Variant::cache_kb}
-                                          : std::vector{&Variant::group_y};
+Knobs knobs(const Variant& variant, const Spec& /*spec*/, const TargetInfo& target) {
+    return target.backend == Backend::cpu ? Knobs{{&variant.tile_y}, {&variant.cache_kb}}
+                                          : Knobs{{&variant.group_y}};
 }
 
-/// When compiling for one bf16 problem, a bf16 kernel is worth making on any target.
-void take_bf16_directly(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& /*target*/) {
+/// For one problem a bf16 kernel is worth making on any target, and on a CPU either method may suit a window.
+void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
     for (Variant& variant : variants) {
         variant.type = spec.type == DataType::bf16 ? spec.type : variant.type;
+    }
+    if (Variant other = variants.front(); target.backend == Backend::cpu) {
+        other.method = other.method == Method::fused ? Method::staged : Method::fused;
+        variants.insert(variants.begin() + 1, other);
     }
 }
 
@@ -84,5 +87,5 @@ int main(int argc, char** argv) {
                          Family<Variant>{.passes = {{"lrn", variants, forward_kernels},
                                                     {"lrn_backward", variants, backward_kernels}},
                                          .definition = definition_for,
-                                         .search_space = {.knobs = knobs, .widen = take_bf16_directly}});
+                                         .search_space = {.knobs = knobs, .widen = widen}});
 }

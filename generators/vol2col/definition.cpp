@@ -41,7 +41,7 @@ Func patches_over(const Window& window, const std::string& axis) {
 
 Definition vol2col_definition(const Formula& formula, const Operands& operands) {
     const auto& [along_x, along_y, along_z] = formula.windows;
-    const Func vol = zero_padded(operands.tensor("vol"), 3);
+    const Func vol = zero_padded(operands.tensor("vol"), {x, y, z, c, n}, {x, y, z});
     Func output("output");
     output(x, y, z, i, j, k, c, n) =
         vol(position(along_x, x, i), position(along_y, y, j), position(along_z, z, k), c, n);
@@ -50,7 +50,7 @@ Definition vol2col_definition(const Formula& formula, const Operands& operands) 
 
 Definition col2vol_definition(const Formula& formula, const Operands& operands) {
     const auto& [along_x, along_y, along_z] = formula.windows;
-    const Func col = zero_padded(operands.tensor("col"), 3);
+    const Func col = zero_padded(operands.tensor("col"), {x, y, z, i, j, k, c, n}, {x, y, z});
     RDom r(0, constant(along_x.kernel), 0, constant(along_y.kernel), 0, constant(along_z.kernel), "taps");
     r.where(meets(along_x, x, r.x) && meets(along_y, y, r.y) && meets(along_z, z, r.z));
     Func sums("sums"), output("output");

@@ -10,7 +10,7 @@ namespace {
 
 using namespace generators;
 
-/// The launcher also calls a kernel with its axes exchanged, so none of a problem's numbers are compiled in.
+/// The launcher also calls a kernel with its axes exchanged, so a problem does not say which numbers it gets.
 AxisGeometries innermost_first(const Geometries<Expr>& given) {
     AxisGeometries axes = {given[2], given[1], given[0]};
     for (BasicGeometry<Expr>& axis : axes) {
@@ -57,9 +57,8 @@ Definition definition(const Spec& spec, const Operands& operands) {
     return (spec.backward ? col2vol_definition : vol2col_definition)(spec.formula(), operands);
 }
 
-std::vector<int Variant::*> knobs(const Variant& /*variant*/, const Spec& /*spec*/,
-                                  const TargetInfo& target) {
-    return {target.backend == Backend::cpu ? &Variant::cache_kb : &Variant::group_y};
+Knobs knobs(const Variant& variant, const Spec& /*spec*/, const TargetInfo& target) {
+    return target.backend == Backend::cpu ? Knobs{{}, {&variant.cache_kb}} : Knobs{{&variant.group_y}};
 }
 
 }  // namespace

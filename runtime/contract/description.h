@@ -9,6 +9,7 @@
 //     Formula formula() const;               What the operator's definition compiles in. Problems with equal
 //                                            formulas are a class, which one autoscheduled kernel can take.
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -62,6 +63,12 @@ struct LogicalTensor {
     std::function<ConstView(const ConstView& physical)> on_logical_axes;
 
     [[nodiscard]] Dims shape() const { return on_logical_axes({.shape = physical.shape}).shape; }
+
+    /// Whether a kernel for one problem gets the tensor dense on its logical axes, so that its strides are
+    /// constants. One with a reversed axis would always need a copy for that, and so keeps its strides.
+    [[nodiscard]] bool is_made_dense() const {
+        return std::ranges::min(on_logical_axes({.shape = physical.shape}).strides) >= 0;
+    }
 };
 
 /// A problem of any family as its definition takes it. The kernel's arguments are the reals, the inputs and

@@ -52,19 +52,23 @@ Variant variant_from(std::span<const int> values) {
     return variant;
 }
 
+template <typename Allowed>
+std::string knob_text(auto value, const Allowed& allowed) {
+    if constexpr (std::same_as<Allowed, Limits>) {
+        return concat(value);
+    } else {
+        return std::string(name_in(allowed, value));
+    }
+}
+
 /// A recipe is a variant as text: its method, and then each knob that is not at its default.
 template <typename Variant>
 std::string recipe_of(Variant variant) {
     const std::vector<int> defaults = knob_values(Variant());
     auto fallback = defaults.begin();
     std::string recipe;
-    variant.for_each_knob([&]<typename Allowed>(std::string_view name, auto value, const Allowed& allowed) {
-        std::string text;
-        if constexpr (std::same_as<Allowed, Limits>) {
-            text = concat(value);
-        } else {
-            text = name_in(allowed, value);
-        }
+    variant.for_each_knob([&](std::string_view name, auto value, const auto& allowed) {
+        const std::string text = knob_text(value, allowed);
         const bool is_default = static_cast<int>(value) == *fallback++;
         if (recipe.empty()) {
             recipe = text;

@@ -40,7 +40,8 @@ Description<Spec> Spec::description() const {
     const auto per_channel = [&](std::string_view name) {
         return Operand<Spec>{{name, {out_channels()}}, as_grouped_channels};
     };
-    const Operand<Spec> weights = {{"weights", weights_shape(), TensorSpec::Use::packable}, as_weights};
+    const Operand<Spec> weights = {{"weights", weights_shape(), TensorSpec::Use::packable},
+                                   as_weights_by_taps};
 
     const auto count = [](const Dims& shape) { return static_cast<double>(shape.elements()); };
     Description<Spec> description{
@@ -59,7 +60,7 @@ Description<Spec> Spec::description() const {
         description.outputs = {image("grad_x", x)};
     } else if (pass == Pass::backward_weights) {
         description.inputs = {image("grad", y), image("x", x)};
-        description.outputs = {{{"grad_weights", weights_shape()}, as_weights}};
+        description.outputs = {{{"grad_weights", weights_shape()}, as_weights_by_taps}};
     }
 
     if (bias && pass == Pass::forward) {

@@ -7,9 +7,10 @@
 
 namespace saltern::convolution {
 
-/// [N, G, C, z, y, x]
+/// [N, z, y, x, G, C]
 inline ConstView as_grouped_image(const Spec& spec, ConstView view) {
-    return detail::split_axis(detail::channels_first(view, spec.layout), 1, spec.groups);
+    return detail::split_axis(detail::move_axis(detail::channels_first(view, spec.layout), 1, 4), 4,
+                              spec.groups);
 }
 
 /// [G, small channels, large channels, z, y, x]
@@ -22,6 +23,16 @@ BasicView<Pointer> as_weights(const Spec& spec, BasicView<Pointer> view) {
         view = detail::move_axis(view, 2, 1);
     }
     return detail::with_rank(view, 6, 3);
+}
+
+/// [z, y, x, the source's channels, G, the result's channels]
+inline ConstView as_weights_by_taps(const Spec& spec, ConstView view) {
+    view = as_weights(spec, view);
+    const int source_channels = spec.role() == Role::scatter ? 1 : 2;
+    for (const int axis : {source_channels, 0, 0}) {
+        view = detail::move_axis(view, axis, 5);
+    }
+    return view;
 }
 
 /// A value for each output channel, as [G, C].

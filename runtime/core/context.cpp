@@ -110,6 +110,9 @@ Device* Engine::device() const {
 }
 
 std::string Engine::obstacle_to(const TargetInfo& target) const {
+    if (target.system.empty()) {
+        return {};
+    }
     if (target.isa > processor_isa()) {
         return concat("this processor cannot run ", target.name);
     }

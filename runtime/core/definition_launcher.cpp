@@ -53,7 +53,7 @@ public:
     }
 
     [[nodiscard]] size_t scratch_bytes() const override {
-        // An autoscheduler may store any stage whole, or a part in each thread, rounded up to its tiles.
+        // A schedule may store any stage whole, or a part in each thread, rounded up to its tiles.
         constexpr double stages = 8;
         constexpr double for_each_thread = 1 << 19;
         const double elements =
@@ -69,7 +69,9 @@ public:
             call.add_tensor(staged_input(staging, problem_.inputs[index], inputs[index]));
         }
         for (size_t index = 0; index < outputs.size(); ++index) {
-            call.add_tensor(staging.write(writable_on_logical_axes(problem_.outputs[index], outputs[index])));
+            const View output = writable_on_logical_axes(problem_.outputs[index], outputs[index]);
+            call.add_tensor(has_wrong_strides(problem_.outputs[index], output) ? staging.room_for(output)
+                                                                               : staging.write(output));
         }
         call(row_.kernels.front());
         staging.write_back();
@@ -88,23 +90,26 @@ private:
         }
     }
 
-    static ConstView staged_input(Staging& staging, const LogicalTensor& tensor, const ConstView& given) {
+    [[nodiscard]] bool has_wrong_strides(const LogicalTensor& tensor, const ConstView& logical) const {
+        return !row_.problem.empty() && !dense(logical) && tensor.is_made_dense();
+    }
+
+    ConstView staged_input(Staging& staging, const LogicalTensor& tensor, const ConstView& given) const {
         if (given.shape.elements() == 0) {
             // A weights' gradient over an empty input sums nothing, but Halide still wants an address.
             return reshaped(staging.scratch({1}), tensor.shape());
         }
-        switch (tensor.physical.use) {
-        case TensorSpec::Use::packable:
+        if (tensor.physical.use == TensorSpec::Use::packable) {
             return given;
-        case TensorSpec::Use::in_place:
-            // Tiles may compute an element twice, and the second time would read the first one's result.
-            return staging.copy_of(tensor.on_logical_axes(given));
-        default:
-            return staging.read(tensor.on_logical_axes(given));
         }
+        // Tiles may compute an element twice, and in place the second time would read the first one's result.
+        const ConstView logical = tensor.on_logical_axes(given);
+        const bool needs_copy =
+            tensor.physical.use == TensorSpec::Use::in_place || has_wrong_strides(tensor, logical);
+        return needs_copy ? staging.copy_of(logical) : staging.read(logical);
     }
 
-    /// An autoscheduler's tiles have no tails, so they need extents at least as large as themselves.
+    /// Tiles that are shifted inwards need extents at least as large as themselves.
     [[nodiscard]] std::string why_tiles_do_not_fit() const {
         Run run(engine_, nullptr);
         KernelCall call(run);

@@ -5,7 +5,8 @@
 
 namespace saltern::detail {
 
-/// Runs any operator's definition, as an autoscheduler has scheduled it: one call, on whole tensors.
+/// Runs any operator's definition, as an autoscheduler or a user has scheduled it: one call, on whole
+/// tensors.
 std::unique_ptr<const Launcher> definition_launcher(LogicalProblem problem, const Implementation& row,
                                                     Engine& engine);
 

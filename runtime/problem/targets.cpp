@@ -1,5 +1,6 @@
 #include "runtime/problem/targets.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -55,19 +56,36 @@ constexpr auto targets = std::to_array<TargetInfo>({
      .registers = 128,
      .warps = 8,
      .converts_f16 = true},
-    // Tests run CUDA's schedules this way where there is no GPU.
-    {.name = "cuda-on-opencl",
-     .schedules = "cuda",
-     .backend = Backend::opencl,
-     .features = "opencl",
-     .lanes = 32,
-     .registers = 128,
-     .warps = 8},
 });
+
+constexpr TargetInfo stand_in(std::string_view name) {
+    TargetInfo target = *std::ranges::find(targets, name.substr(0, name.find("-on-")), &TargetInfo::name);
+    const bool on_cpu = target.backend == Backend::cpu;
+    target.name = name;
+    target.backend = on_cpu ? Backend::cpu : Backend::opencl;
+    target.system = {};
+    target.features = on_cpu ? "" : "opencl";
+    target.converts_f16 = false;
+    return target;
+}
+
+constexpr std::array stand_ins = {stand_in("x86-avx512-on-host"), stand_in("x86-avx2-on-host"),
+                                  stand_in("x86-baseline-on-host"), stand_in("arm-on-host"),
+                                  stand_in("cuda-on-opencl")};
 
 }  // namespace
 
+const TargetInfo& stand_in_for(const TargetInfo& target) {
+    const auto* found = std::ranges::find_if(stand_ins, [&](const TargetInfo& other) {
+        return other.name.starts_with(concat(target.name, "-on-"));
+    });
+    return found != stand_ins.end() ? *found : target;
+}
+
 const TargetInfo& find_target(std::string_view name) {
+    if (const auto* found = std::ranges::find(stand_ins, name, &TargetInfo::name); found != stand_ins.end()) {
+        return *found;
+    }
     std::vector<std::string_view> names;
     for (const TargetInfo& target : targets) {
         if (target.name == name) {

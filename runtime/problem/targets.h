@@ -12,7 +12,8 @@ struct TargetInfo {
     std::string_view name;
     std::string_view schedules;  ///< Its folder in schedules/.
     Backend backend;
-    std::string_view system = {};  ///< Halide's name for a CPU's architecture. A GPU's kernels link on any.
+    std::string_view system =
+        {};  ///< Halide's name for a CPU's architecture. Without one, kernels link on any.
     Isa isa = Isa::baseline;
     std::string_view features = {};  ///< Halide's names for the target's features.
     int lanes;                       ///< f32 values in a vector, or threads in a warp.
@@ -22,6 +23,10 @@ struct TargetInfo {
     /// Saltern does not require.
     bool converts_f16 = false;
 };
+
+/// The target with the same schedules and tiles whose code runs on any processor, or for CUDA through OpenCL.
+/// It can check a schedule's results for a machine that is not at hand.
+const TargetInfo& stand_in_for(const TargetInfo& target);
 
 /// Throws if no target has that name.
 const TargetInfo& find_target(std::string_view name);

@@ -1,5 +1,7 @@
 #include "schedules/cpu/lrn.h"
 
+#include <climits>
+
 #include "schedules/cpu/directives.h"
 
 namespace saltern::lrn {
@@ -36,6 +38,7 @@ generators::Prefetches schedule_for_cpu(Stages& stages, const Variant& variant, 
     const Var lane("lane"), row("row"), xo("xo"), yo("yo"), zo("zo"), wo("wo"), tasks("task");
     const int lanes = variant.lanes(target);
     const bool blocked = variant.block != 0;
+    const int most_unrolled_taps = window.dimensions() == 1 ? 15 : window.dimensions() == 2 ? 5 : 3;
 
     const auto in_tiles = [&](Func stage, TailStrategy tail) {
         return stage.tile(x, y, lane, row, lanes, variant.tile_y, tail).vectorize(lane).unroll(row);
@@ -61,7 +64,7 @@ generators::Prefetches schedule_for_cpu(Stages& stages, const Variant& variant, 
         std::vector<VarOrRVar> order = {x, y};
         for (const RVar& taps : sums.rvars()) {
             order.emplace_back(taps);
-            if (variant.size != 0) {
+            if (constant_value(taps.extent()).value_or(INT_MAX) <= most_unrolled_taps) {
                 sums.update().unroll(taps);
             }
         }

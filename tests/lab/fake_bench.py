@@ -18,4 +18,5 @@ scores = [
     else {"fault": "WRONG", "ms": 0, "speedup": 0}
     for speedup in speedups
 ]
-print(json.dumps({"machine": "fake", "shipped": "fake", "shipped_ms": 1, "scores": scores}))
+times = {"shipped_ms": 1, "roofline_ms": 0.25}
+print(json.dumps({"machine": "fake", "shipped": "fake", **times, "scores": scores}))

@@ -1,10 +1,11 @@
 // saltern_add_library() with a record, an autoscheduler and a saved schedule: see tests/CMakeLists.txt.
 
+#include <constant_kernels.h>
 #include <saved_kernels.h>
 #include <searched_kernels.h>
 #include <tuned_kernels.h>
 
-#include "tests/support/support.h"
+#include "tests/support/strided.h"
 
 namespace saltern::test {
 namespace {
@@ -21,6 +22,23 @@ TEST(AddedLibrary, RebuildsARecordsWinner) {
     EXPECT_THAT(std::string(plan.implementation().recipe),
                 HasSubstr("banded metric=product pitch=1 tile_u=2 tile_v=5"));
     expect_right(plan);
+}
+
+/// Other strides do not match the recorded calls, so they take the general kernel.
+TEST(AddedLibrary, AWinnerWithConstantsTakesAnyStrides) {
+    const Table table = constant_kernels();
+    ASSERT_EQ(std::ranges::distance(table), 2);
+    for (const Implementation& row : table) {
+        const Problem problem = Problem::parse(row.problem);
+        const Plan plan(Context(strict), *find_operator(problem.name()).op, problem, table);
+        expect_right(plan);
+        const reference::Trial& trial = trial_for(plan.signature());
+        const auto with_gaps = [](Dims shape) {
+            ++shape[shape.rank() - 1];
+            return dense_strides(shape);
+        };
+        EXPECT_EQ(trial.judge(evaluate_strided(plan, trial.inputs(), Edge::last, with_gaps)).fault, "");
+    }
 }
 
 TEST(AddedLibrary, RunsAnAutoscheduler) {

@@ -8,17 +8,25 @@ FLOW = "correlation shape=1x8x16x64 max_displacement=2 pad_size=2"
 
 PROGRAM = r"""
 #include <stdio.h>
+#include <string.h>
 #include "forward/forward.h"
 #include "other/other.h"
 
-static float a[8 * 1024], out[25 * 1024], grad_a[8 * 1024];
+static float x[2 * 9], taps[3 * 2 * 3], bias[3] = {1, 2, 3}, y[3 * 7], y_again[3 * 7];
+static float a[8 * 1024], out[25 * 1024];
 
 int main(void) {
     for (int i = 0; i < 8 * 1024; ++i) a[i] = 3;
     forward_plan* first = forward_create(2, NULL, NULL);
     other_plan* second = other_create(0, NULL, NULL);
-    if (forward_run(first, a, a, out) || other_run(second, out, a, a, grad_a)) return 1;
-    printf("%g %g %g\n", out[0], out[12 * 1024], grad_a[8 * 64 + 8]);
+    for (int i = 0; i < 18; ++i) x[i] = taps[i] = i;
+    if (forward_run(first, a, a, out) || other_run(second, x, taps, bias, y)) return 1;
+    other_weights* packed = other_pack(second, taps);
+    memset(taps, 0, sizeof taps);
+    if (other_run_packed(second, x, packed, bias, y_again) || memcmp(y, y_again, sizeof y)) return 2;
+    printf("%g %g %g\n", out[0], out[12 * 1024], y[7]);
+    if (other_run_packed(second, x, NULL, bias, y)) puts(other_error());
+    other_weights_destroy(packed);
     if (forward_run(first, a, NULL, out)) puts(forward_error());
     forward_destroy(first);
     other_destroy(second);
@@ -34,7 +42,7 @@ def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
     saltern("emit", FLOW, "--target", "arm", "-o", "forward")
     saltern(
         "emit",
-        FLOW.replace(" ", "_backward_data1 ", 1),
+        "convolution shape=1x2x9 out_channels=3 kernel=3 bias=true",
         "--target",
         "arm-64-linux-arm_dot_prod",
         "-o",
@@ -59,8 +67,9 @@ def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
         "forward/libforward.a",
         "other/libother.a",
     )
-    values, message = run(tmp_path, tool("qemu-aarch64"), "a.out").splitlines()
-    assert values == f"0 9 {25 * 9 * 3 / 8:g}"
+    values, no_weights, message = run(tmp_path, tool("qemu-aarch64"), "a.out").splitlines()
+    assert values == f"0 9 {2 + sum(x * w for x, w in zip([0, 1, 2, 9, 10, 11], range(6, 12), strict=True))}"
+    assert "weights are a null pointer" in no_weights
     assert "tensor b is a null pointer" in message
 
 
@@ -84,6 +93,14 @@ def test_a_record_rebuilds_its_winner(saltern, record, tmp_path):
     saltern("emit", FLOW, "--target", "x86-avx2", "--record", record, "-o", "tuned")
     winner = json.loads(record.read_text())["entries"][0]["schedule"]["recipe"]
     assert f'"{winner.replace(" tile_x=1", "")}"' in (tmp_path / "tuned/launcher/tuned_kernel.h").read_text()
+
+
+def test_calls_that_another_release_recorded_only_cost_their_constants(saltern, record, tmp_path):
+    content = json.loads(record.read_text())
+    content["entries"][0]["schedule"]["calls"] = "0:1,_,3 7:2"
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    saltern("emit", FLOW, "--target", "x86-avx2", "--record", "old.json", "-o", "old")
+    assert "tile_u=2 tile_v=5" in (tmp_path / "old/launcher/old_kernel.h").read_text()
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_try_on_opencl(saltern, how):
         (("--autoscheduler", "Anderson2021"), 2, "Adams2019"),
         (("--target", "sparc"), 2, "sparc"),
         (("--target", "arm-64-osx"), 2, "arm-64-linux"),
-        (("--autoscheduler", "Adams2019", "--set", "beam_size=64", "--limit", 1), 1, "1 s|out of time"),
+        (("--autoscheduler", "Adams2019", "--set", "beam_size=9999", "--limit", 1), 1, "1 s|out of time"),
         (("--runner", "no-such-emulator"), 1, "cannot start no-such-emulator"),
     ],
 )
@@ -66,6 +66,30 @@ def test_the_loops_are_of_the_kernel_that_the_knobs_shape(saltern):
     loops = saltern("show", "convolution shape=1x8x9 out_channels=8 kernel=3", "--loops", "--set", "tile_m=5")
     assert "produce sums" in loops
     assert "in [0, 4]" in loops
+
+
+def test_an_empty_batch_ties(saltern):
+    assert "1.00x  product" in saltern("try", "convolution shape=0x2x5 out_channels=2 kernel=3")
+
+
+def test_the_knobs_include_choices(saltern):
+    knobs = saltern("show", "deconvolution shape=1x8x9 out_channels=8 kernel=4 stride=2", "--knobs")
+    assert re.search(r"form +cheapest +cheapest, phases, folded, overlap_add", knobs)
+
+
+@pytest.mark.parametrize(
+    ("problem", "argument"),
+    [
+        ("deconvolution shape=1x8x9x7 out_channels=5 kernel=3 stride=2 bias=true", "terms0_extent"),
+        ("winograd_convolution shape=1x8x9x11 out_channels=8 tile=2", "terms0_extent"),
+        ("lrn_backward shape=2x6x9x37 size=4", "width"),
+        ("col2vol shape=1x8x12x12 kernel=3 padding=1", "geometry2_stride"),
+    ],
+)
+def test_sizes_become_constants_in_every_family(saltern, problem, argument):
+    assert re.search(rf"\b{argument}\b", saltern("show", problem, "--stmt", "--set", "constants=none"))
+    assert not re.search(rf"\b{argument}\b", saltern("show", problem, "--stmt"))
+    assert re.search(r"\d\.\d\dx  (?!shipped)", saltern("try", problem, "--threads", 5))
 
 
 def test_show_writes_halides_page(saltern, tmp_path):

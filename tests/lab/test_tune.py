@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -17,7 +18,8 @@ def entry_in(path):
 
 
 def labels(entry):
-    return [each["schedule"]["recipe"] or each["schedule"]["autoscheduler"] for each in entry["candidates"]]
+    schedules = [each["schedule"] for each in entry["candidates"]]
+    return [(each["recipe"] or each["autoscheduler"], each["constants"]) for each in schedules]
 
 
 def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
@@ -33,6 +35,22 @@ def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
     after = entry_in(record)
     assert after["candidates"][: len(before["candidates"])] == before["candidates"]
     assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
+
+
+def test_a_search_tries_each_form_and_ends_once_the_rest_could_only_tie(saltern, tmp_path):
+    """Every candidate gets the same time here, and the layer is too small for the cache's size to matter."""
+    score = {"fault": "", "ms": 1, "speedup": 1}
+    times = {"machine": "fake", "shipped": "fake", "shipped_ms": 1, "roofline_ms": 0.5, "scores": [score] * 4}
+    runner = tmp_path / "tie.sh"
+    runner.write_text(f"#!/bin/sh\necho '{json.dumps(times)}'")
+    runner.chmod(0o755)
+    layer = "deconvolution shape=1x4x9 out_channels=4 kernel=4 stride=2"
+    words = ["tune", layer, "--target", "x86-baseline", "--budget", 3000, "-o", "r.json", "--runner", runner]
+    assert "reaches 50% of it" in saltern(*words)
+    tried = [label for label, _ in labels(entry_in(tmp_path / "r.json"))]
+    assert len(set(re.findall(r"form=(\w+)", " ".join(tried)))) == 2  # The third is the cheapest's.
+    assert not any("cache_kb" in label for label in tried)
+    assert len(tried) < 25
 
 
 @pytest.fixture

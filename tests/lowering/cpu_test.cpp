@@ -35,6 +35,19 @@ TEST_F(ForCpus, AClampedIndexLoadsLaneByLane) {
     EXPECT_THAT(stmt_of(vectors_of(input(promised_within(x + shift, 0, last)))), HasSubstr("input[ramp("));
 }
 
+TEST_F(ForCpus, TheLastTwoTasksOverlap) {
+    Func output("output");
+    output(x) = input(x);
+    const Var task("task"), lane("lane");
+    output.split(x, task, x, 64).parallel(task).split(x, x, lane, 8).vectorize(lane);
+    const auto is_shifted = [&] {
+        return stmt_of(output).find("output.extent.0 + -64") != std::string::npos;
+    };
+    EXPECT_TRUE(is_shifted());
+    make_repeatable(output);
+    EXPECT_FALSE(is_shifted());
+}
+
 TEST_F(ForCpus, ABoundaryConditionIsNoMaskedLoad) {
     const Expr at = x + shift;
     const Expr exterior = BoundaryConditions::constant_exterior(input, 0.0F)(at);
@@ -107,6 +120,14 @@ TEST_F(ForCpus, PrefetchesAreNonTemporal) {
     EXPECT_THAT(assembly_of(vectors_of(input(x)).prefetch(input, x, x, 64)), HasSubstr("prefetchnta"));
     Pipeline pipeline(vectors_of(input(x)));
     add_prefetches(pipeline, {{"input", 64}});
+    EXPECT_THAT(assembly_of(pipeline), HasSubstr("prefetcht0"));
+}
+
+TEST_F(ForCpus, APrefetchMayUseALoopThatHasOneIteration) {
+    Func output("output");
+    output(x, y) = input(x);
+    Pipeline pipeline(output.bound(y, 0, 1).vectorize(x, 8));
+    add_prefetches(pipeline, {{"input", 64 + y}});
     EXPECT_THAT(assembly_of(pipeline), HasSubstr("prefetcht0"));
 }
 

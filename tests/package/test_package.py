@@ -14,6 +14,7 @@ from conftest import BUILD, ROOT
 
 CMAKE = shutil.which("cmake")
 SYSTEM_LIBRARIES = {"libstdc++", "libm", "libgcc_s", "libc", "ld-linux-x86-64", "ld-linux-aarch64"}
+BASELINE = "arm" if platform.machine() == "aarch64" else "x86-baseline"
 FAMILIES = {"correlation", "convolution", "winograd", "lrn", "vol2col"}
 
 
@@ -114,8 +115,32 @@ def test_the_installed_command_line_compiles(prefix, tmp_path):
 
     assert "Li2018" in saltern("try", "correlation shape=1x4x9x40 pad_size=1", "--autoscheduler", "Li2018")
     assert list(tmp_path.glob(".cache/saltern/*/kernel.so"))
-    saltern("emit", "lrn shape=1x4x9 size=3", "-o", "norm")
+    norm = "lrn shape=1x4x9 size=3"
+    (tmp_path / "mine.cpp").write_text(saltern("show", norm, "--starter", "--set", "method=fused"))
+    saltern("emit", norm, "--schedule", "mine.cpp", "-o", "norm")
     assert (tmp_path / "norm/launcher/HalideRuntime.h").exists()
+
+
+def test_a_users_schedule_is_checked_and_linked(prefix, tmp_path):
+    """The example's record gives way to a schedule of the same layer."""
+    shutil.copytree(ROOT / "apps/example-tuned", tmp_path, dirs_exist_ok=True)
+    problem = json.loads((tmp_path / "tuned.json").read_text())["entries"][0]["problem"]
+    starter = sh(prefix / "bin/saltern", "show", problem, "--starter")
+    (tmp_path / "my schedule.cpp").write_text(starter.replace(".parallel(", ".parallel(no_", 1))
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.25)
+        project(example CXX)
+        find_package(saltern REQUIRED)
+        saltern_add_library(flow_kernels PROBLEMS "{problem}" TARGETS {BASELINE} SCHEDULE "my schedule.cpp")
+        add_executable(example main.cpp)
+        target_link_libraries(example PRIVATE flow_kernels)""")
+    sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    with pytest.raises(AssertionError, match=r"my schedule\.cpp:\d+:\d+: error"):
+        sh(CMAKE, "--build", "build", cwd=tmp_path, HOME=tmp_path)
+
+    (tmp_path / "my schedule.cpp").write_text(starter)
+    sh(CMAKE, "--build", "build", cwd=tmp_path, HOME=tmp_path)
+    assert f"{BASELINE}/fixed" in sh(tmp_path / "build/example")
 
 
 def test_a_full_disk_stops_a_search_and_counts_against_no_candidate(prefix, tmp_path):

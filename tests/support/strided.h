@@ -5,7 +5,6 @@
 #include <optional>
 #include <random>
 
-#include "tests/support/guarded_memory.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {

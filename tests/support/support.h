@@ -6,13 +6,17 @@
 #include <string>
 
 #include "reference/binding.h"
+#include "reference/guarded_memory.h"
 #include "reference/trial.h"
 #include "saltern/operators.h"
 #include "saltern/saltern.h"
 
 namespace saltern::test {
 
+using reference::Edge;
 using reference::evaluate;
+using reference::guarded_memory;
+using reference::GuardedScratch;
 using reference::HostTensor;
 using reference::random_inputs;
 using testing::HasSubstr;
