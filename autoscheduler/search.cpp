@@ -55,7 +55,7 @@ void Search::save(Verdict verdict) {
         }
         // Another command may be searching the same entry, so this keeps its candidates and its winner.
         Entry merged = verdict == Verdict::reached || stored->machine.empty() ? entry_ : *stored;
-        merged.roofline_ms = std::max(entry_.roofline_ms, stored->roofline_ms);
+        merged.roofline_ms = entry_.roofline_ms;
         merged.seconds = std::max(entry_.seconds, stored->seconds);
         merged.candidates = stored->candidates;
         for (const Candidate& candidate : entry_.candidates) {

@@ -47,7 +47,10 @@ double Roofline::copy_gbps(double bytes, double seconds) const {
 }
 
 double Roofline::least_ms(const Signature& signature) const {
-    return 1e-6 * std::max(signature.flops / peak_gflops_, signature.bytes / copy_gbps(signature.bytes, 0.2));
+    // A busy neighbour can halve one whole measurement.
+    const auto copy = [&] { return copy_gbps(signature.bytes, 0.3); };
+    return 1e-6 *
+           std::max(signature.flops / peak_gflops_, signature.bytes / std::max({copy(), copy(), copy()}));
 }
 
 double Roofline::probe_ms(int64_t elements, int rounds, double seconds) const {
