@@ -130,6 +130,10 @@ RowSource row_for_problem(const Options& options, const ProblemRows& family) {
             "line");
     }
     RowSource row = family.method_row(job, options.recipe);
+    if (options.users_file) {
+        row.schedule = [](const Halide::Pipeline& /*pipeline*/) {
+        };  // The method has called the file's functions.
+    }
     std::ranges::transform(options.calls, std::back_inserter(row.calls), read_calls);
     return row;
 }

@@ -85,15 +85,14 @@ private:
     Halide::Module lowered(const RowSource& row, const KernelSource& source, const KnownArguments& known,
                            const std::string& name) {
         const KernelPipeline kernel = source.generate(target_, known);
-        const bool is_method = row.definition.empty();
-        if (!is_method) {
+        if (row.schedule) {
             row.schedule(kernel.pipeline);
             make_repeatable(kernel.pipeline);
         }
         // No knob changes a shared kernel, so its loops are not shown. A kernel's versions have the same
         // loops.
         loops_ += object_.listings && !source.is_shared && known.empty() ? loop_nest(kernel.pipeline) : "";
-        return lower(kernel, name, target_, is_method);
+        return lower(kernel, name, target_, row.definition.empty());
     }
 
     void write_listings() const {

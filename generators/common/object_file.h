@@ -31,8 +31,9 @@ struct RowSource {
     std::vector<KnownCalls> calls =
         {};  ///< Each gets a version of its kernel, with those arguments as constants.
 
-    // Only a definition's row has these.
-    std::string definition = {};
+    std::string definition = {};  ///< The operator's name, if the row is its definition.
+
+    /// Applies a schedule that is not one of Saltern's hand-written ones, and so is also made repeatable.
     std::function<void(const Halide::Pipeline&)> schedule = {};
 };
 

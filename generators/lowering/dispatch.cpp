@@ -17,7 +17,8 @@ Expr value_of(const Argument& argument) {
 std::vector<Expr> numbers_of(const std::vector<LoweredArgument>& arguments) {
     std::vector<Expr> numbers;
     for (const Argument& argument : arguments) {
-        for (int dimension = 0; dimension < argument.dimensions; ++dimension) {
+        const int rank = argument.dimensions;
+        for (int dimension = 0; dimension < rank; ++dimension) {
             for (const char* getter : {Call::buffer_get_extent, Call::buffer_get_stride}) {
                 numbers.push_back(Call::make(Int(32), getter, {value_of(argument), dimension}, Call::Extern));
             }

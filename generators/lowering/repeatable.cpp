@@ -1,3 +1,4 @@
+#include <ranges>
 #include <set>
 
 #include "generators/lowering/loops.h"
@@ -37,20 +38,20 @@ void guard_parallel_splits(StageSchedule& schedule) {
         }
     }
     // Going backwards finds each loop that a parallel one was made from.
-    for (auto step = schedule.splits().rbegin(); step != schedule.splits().rend(); ++step) {
-        if (step->split_type == Split::FuseVars) {
-            if (in_parallel.contains(step->old_var)) {
-                in_parallel.insert({step->outer, step->inner});
+    for (Split& step : std::views::reverse(schedule.splits())) {
+        if (step.split_type == Split::FuseVars) {
+            if (in_parallel.contains(step.old_var)) {
+                in_parallel.insert({step.outer, step.inner});
             }
             continue;
         }
         const bool shifts =
-            step->tail == TailStrategy::ShiftInwards || step->tail == TailStrategy::ShiftInwardsAndBlend;
-        if (step->split_type == Split::SplitVar && shifts && in_parallel.contains(step->outer)) {
-            step->tail = TailStrategy::GuardWithIf;
+            step.tail == TailStrategy::ShiftInwards || step.tail == TailStrategy::ShiftInwardsAndBlend;
+        if (step.split_type == Split::SplitVar && shifts && in_parallel.contains(step.outer)) {
+            step.tail = TailStrategy::GuardWithIf;
         }
-        if (in_parallel.contains(step->outer) || in_parallel.contains(step->inner)) {
-            in_parallel.insert(step->old_var);
+        if (in_parallel.contains(step.outer) || in_parallel.contains(step.inner)) {
+            in_parallel.insert(step.old_var);
         }
     }
 }

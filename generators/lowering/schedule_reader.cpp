@@ -108,7 +108,8 @@ public:
             return found;
         };
         if (!next(head)) {
-            return expect_end(at, statement);
+            expect_end(at, statement);
+            return;
         }
         const std::string made = match[1];
         Func func = stage_named(match[2]);

@@ -79,7 +79,7 @@ const TargetInfo& stand_in_for(const TargetInfo& target) {
     const auto* found = std::ranges::find_if(stand_ins, [&](const TargetInfo& other) {
         return other.name.starts_with(concat(target.name, "-on-"));
     });
-    return found != stand_ins.end() ? *found : target;
+    return found != stand_ins.end() ? *found : find_target(target.name);
 }
 
 const TargetInfo& find_target(std::string_view name) {

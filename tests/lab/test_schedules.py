@@ -45,6 +45,37 @@ def test_the_starter_is_right(saltern, mine, problem, target):
     expect_right(saltern, problem, target)
 
 
+# Users' files name these, so none may change. Each stage's axes follow it.
+PROMISED_NAMES = {
+    "convolution shape=1x2x5 out_channels=2 kernel=3": "output cgxyzn sums cgxyzn padded_x cgxyzn",
+    "convolution_backward_data shape=1x2x5 out_channels=2 kernel=3": (
+        "output cgxyzn sums cgxyzn padded_grad cgxyzn"
+    ),
+    "convolution_backward_weights shape=1x2x5 out_channels=2 kernel=3 bias=true": (
+        "output cglijk sums cglijk padded_x cgxyzn grad_bias cg channel_sums cg"
+    ),
+    "correlation shape=1x2x5x5": "output xyvugn sums xyvugn padded_a xycgn padded_b xycgn",
+    "correlation_backward_data1 shape=1x2x5x5 is_multiply=false": (
+        "output xycgn sums xycgn covering xyvugn padded_grad xyvugn padded_a xycgn padded_b xycgn"
+    ),
+    "lrn_backward shape=1x2x5 size=3": (
+        "output xyzcn shares xyzcn padded_share xyzcn share xyzcn own xyzcn omega xyzcn squares xyzcn "
+        "padded_x xyzcn"
+    ),
+    "vol2col shape=1x2x5 kernel=2": "output xyzijkcn padded_vol xyzcn",
+    "col2vol shape=1x2x5 kernel=2": "output xyzcn sums xyzcn padded_col xyzijkcn",
+    "winograd_filter shape=2x2x3x3": "output coji transformed coji along_rows coji tiles coji",
+}
+
+
+@pytest.mark.parametrize("problem", PROMISED_NAMES)
+def test_a_definitions_names_stay(saltern, problem):
+    stages = re.findall(r"    // (\w+)\((.+?)\)", saltern("show", problem, "--starter"))
+    words = PROMISED_NAMES[problem].split()
+    found = {name: re.sub("[^a-z]", "", axes) for name, axes in stages}
+    assert found == dict(zip(words[::2], words[1::2], strict=True))
+
+
 METHODS = [
     (LAYER, "product"),
     ("convolution_backward_weights shape=1x8x9 out_channels=8 groups=8 kernel=3", "depthwise"),
@@ -73,6 +104,9 @@ def test_an_edit_to_a_methods_starter_takes_effect(saltern, mine):
     assert "in [0, 4]" in loops
     assert "parallel" not in loops
     assert "replaces 'cpu/convolution.cpp'" in saltern("try", NORM, "--schedule", mine, status=2)
+
+    mine.write_text(starter.replace(".bound_storage(pixel,", ".async().bound_storage(pixel,"))
+    assert "pixel_offsets asks for async" in saltern("try", LAYER, "--schedule", mine, status=2)
 
     mine.write_text(starter.replace("void schedule_for_cpu(", "void schedule_for_cpus("))
     assert "schedule_for_cpus" in saltern("try", LAYER, "--schedule", mine, status=2)
