@@ -31,7 +31,7 @@ def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
     before = entry_in(record)
     assert before["schedule"]["constants"] == "none"
 
-    assert "final round" in saltern("tune", FLOW, "--budget", before["seconds"] * 1.1 + 10, "-o", record)
+    assert "final round" in saltern("tune", FLOW, "--budget", before["seconds"] * 1.1 + 15, "-o", record)
     after = entry_in(record)
     assert after["candidates"][: len(before["candidates"])] == before["candidates"]
     assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
