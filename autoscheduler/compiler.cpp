@@ -125,8 +125,8 @@ std::string Compiler::generate(Schedule& schedule, const Path& stem, const Comma
         schedule.source = read_file(saved);
     }
     if (schedule.file) {
-        std::cerr << outcome.output
-                  << outcome.errors;  // These are Halide's warnings, and what the file prints.
+        // These are Halide's warnings, and whatever the file prints.
+        std::cerr << outcome.output << outcome.errors;
     }
     return outcome.errors.starts_with("saltern: warning") ? outcome.errors : "";
 }

@@ -123,9 +123,7 @@ std::string instantiate(const char* file, const char* packing_file, const Compil
              {"@SHAPES@", shapes},
              {"@INPUTS@", inputs},
              {"@OUTPUTS@", outputs}}) {
-        for (size_t at = 0; (at = text.find(key, at)) != std::string::npos; at += value.size()) {
-            text.replace(at, key.size(), value);
-        }
+        text = replaced(std::move(text), key, value);
     }
     return text;
 }

@@ -40,6 +40,14 @@ inline std::string read_text(const Path& path, size_t most_mib) {
     return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
+/// The text with every `before` replaced.
+inline std::string replaced(std::string text, std::string_view before, std::string_view after) {
+    for (size_t at = 0; (at = text.find(before, at)) != std::string::npos; at += after.size()) {
+        text.replace(at, before.size(), after);
+    }
+    return text;
+}
+
 inline Path this_program() {
     return std::filesystem::read_symlink("/proc/self/exe");
 }

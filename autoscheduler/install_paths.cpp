@@ -33,7 +33,7 @@ Path generator_program(const std::string& name) {
     if (in_a_build()) {
         // Two builds at once in one folder would corrupt it, so one that runs this program says so.
         if (std::getenv("SALTERN_RUN_BY_BUILD") == nullptr) {
-            output_of({"flock", prefix(), cmake_program(), "--build", top_build(), "--target", target});
+            output_of({"flock", top_build(), cmake_program(), "--build", top_build(), "--target", target});
         }
         return prefix() / "libexec" / target;
     }

@@ -9,19 +9,9 @@
 #include "runtime/problem/schedule_file.h"
 
 namespace saltern::lab {
-namespace {
 
 using detail::concat;
 using detail::schedule_field;
-
-std::string replaced(std::string text, const std::string& before, const std::string& after) {
-    for (size_t at = 0; (at = text.find(before, at)) != std::string::npos; at += after.size()) {
-        text.replace(at, before.size(), after);
-    }
-    return text;
-}
-
-}  // namespace
 
 Schedule ScheduleFile::open(const Path& path, const Compiler& compiler, double seconds) {
     const auto file = std::make_shared<const ScheduleFile>(path, compiler, seconds);
@@ -91,7 +81,7 @@ void ScheduleFile::build(const Compiler& compiler, double seconds) {
         command = command + Command{library, "-Xlinker", "-rpath", "-Xlinker", library.parent_path()};
     }
     const Outcome outcome = run_program(command, {.seconds = seconds});
-    const std::string messages = replaced(outcome.errors, copy_, name_);
+    const std::string messages = replaced(outcome.errors, copy_.string(), name_);
     if (!outcome.fault.empty()) {
         const std::string error = first_compiler_error(messages, name_);
         throw ScheduleError(error.empty() ? ErrorKind::device : ErrorKind::invalid,

@@ -39,8 +39,9 @@ int try_schedule(const LabRequest& request) {
     progress.next("compiling " + schedule.label());
     const lab::Path plugin = compiler.compile(schedule, request.limit_seconds());
     progress.next("checking and timing");
-    if (const std::optional<lab::Target> stand_in = request.runnable(compiler.target());
-        schedule.file && stand_in && stand_in->info != compiler.target().info) {
+    if (const std::optional<lab::Target> stand_in =
+            schedule.file ? request.runnable(compiler.target()) : std::nullopt;
+        stand_in && stand_in->info != compiler.target().info) {
         request.check(compiler.problem(), *stand_in, schedule);
         Progress::clear();
         std::cout << fmt::format(
