@@ -10,7 +10,7 @@ add_library(saltern_commands STATIC
     cli/emit.cpp
     cli/lab_request.cpp
     cli/list.cpp
-    cli/measure.cpp
+    cli/measure.cpp cli/rehearsal.cpp
     cli/measure_plugins.cpp
     cli/npy.cpp
     cli/request.cpp

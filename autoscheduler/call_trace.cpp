@@ -3,6 +3,8 @@
 #include <HalideRuntime.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <map>
 #include <span>
 
@@ -60,6 +62,16 @@ void run_on_this_thread(void* /*user*/, int count, void (*task)(void*, int), voi
     }
 }
 
+/// A launcher may look at what its kernels computed, and must then see the same each time.
+void* allocate_zeros(void* /*user*/, size_t bytes, size_t alignment) {
+    void* memory = std::aligned_alloc(alignment, bytes);
+    return memory != nullptr ? std::memset(memory, 0, bytes) : nullptr;
+}
+
+void release(void* /*user*/, void* memory) {
+    std::free(memory);
+}
+
 /// Packs any weights and runs the problem once. Only kernels touch tensors, so these need no memory.
 void trace_run(const Problem& problem, const Target& target, int threads, const Trace& trace) {
     const Operator& op = *find_operator(problem.name()).op;
@@ -68,17 +80,20 @@ void trace_run(const Problem& problem, const Target& target, int threads, const 
     const Implementation repack = {
         .name = {}, .pass = {}, .target = {}, .origin = {}, .recipe = {}, .problem = {}, .kernels = idle};
     const std::vector<int> variant = op.read_recipe(trace.recipe.text);
+    const std::string canonical = signature_of(op, problem).problem.text();
     const Implementation row = {.name = "traced",
                                 .pass = op.pass,
                                 .target = stand_in_for(*target.info).name,
                                 .origin = {},
                                 .recipe = trace.recipe.text,
-                                .problem = {},
+                                .problem = canonical,
                                 .kernels = noting_kernels,
                                 .repack = &repack,
                                 .variant = variant};
-    const Plan plan(Context({.threads = threads, .parallel_for = {run_on_this_thread}}), op, problem,
-                    Table({&row, 1}));
+    const Plan plan(Context({.threads = threads,
+                             .parallel_for = {run_on_this_thread},
+                             .allocator = {allocate_zeros, release}}),
+                    op, problem, Table({&row, 1}));
 
     const Signature& signature = plan.signature();
     alignas(64) static char origin = 0;

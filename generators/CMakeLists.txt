@@ -30,6 +30,7 @@ add_library(saltern_generators STATIC
     lowering/schedule_writer.cpp
     lowering/stage_names.cpp
     lowering/thread_registers.cpp
+    lowering/turned_lanes.cpp
     lowering/whole_vectors.cpp)
 _saltern_compile_by_folder(saltern_generators)
 target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR} include)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <random>
 
 #include "reference/reference.h"
 
@@ -55,6 +57,11 @@ Line read_line(const Keys& keys, bool transposed, size_t axis) {
     return line;
 }
 
+Expected at_least(Expected expected, double tolerance) {
+    expected.tolerance = std::max(expected.tolerance, tolerance);
+    return expected;
+}
+
 class Convolution {
 public:
     Convolution(const Problem& problem, std::span<const HostTensor> inputs)
@@ -73,22 +80,45 @@ public:
         scale_ = static_cast<float>(keys.real("scale", 1));
         sum_ = static_cast<float>(keys.real("sum", 0));
         prelu_ = keys.text("activation", "none") == "prelu";
+        sum_comes_last_ = keys.text("sum_after_activation", "false") == "true";
         activation_ = activation_of(keys);
+        if (keys.text("input_activation", "none") != "none") {
+            input_activation_ = activation_of(keys, "input_");
+        }
     }
 
-    [[nodiscard]] Expected forward(int64_t index) const {
+    /// The forward's result before its post-ops.
+    [[nodiscard]] Sum convolved(int64_t index) const {
         const auto [n, out, pixel] = y_.locate(index);
         Sum sum;
         for_each_link(&Link::y, pixel, [&](const Link& link) {
             for (int64_t i = 0; i < ins(); ++i) {
                 const int64_t in = out / outs() * ins() + i;
-                sum.add(scale_ * inputs_[0].get(x_.index(n, in, link.x)) *
-                        inputs_[1].get(weight(in, out, link.tap)));
+                const double factor = scale_ * inputs_[1].get(weight(in, out, link.tap));
+                Expected x = {inputs_[0].get(x_.index(n, in, link.x))};
+                if (input_activation_) {
+                    x = input_activation_(x, 0);
+                    sum.allow(factor * x.tolerance);
+                }
+                sum.add(factor * x.value);
             }
         });
+        return sum;
+    }
+
+    [[nodiscard]] Expected forward(int64_t index, double further_error) const {
+        const int64_t out = y_.locate(index)[1];
+        Sum sum = convolved(index);
         sum.add(bias_ ? scale_ * inputs_[2].get(out) : 0);
-        sum.add(sum_ != 0 ? sum_ * inputs_[bias_ ? 3 : 2].get(index) : 0);
-        return activation_(sum.scaled(1), prelu_ ? inputs_.back().get(out) : 0);
+        const double addend = sum_ != 0 ? sum_ * inputs_[bias_ ? 3 : 2].get(index) : 0;
+        sum.add(sum_comes_last_ ? 0 : addend);
+        Expected result =
+            activation_(at_least(sum.scaled(1), further_error), prelu_ ? inputs_.back().get(out) : 0);
+        if (sum_comes_last_) {
+            result.tolerance += 2 * f32_rounding * (std::abs(result.value) + std::abs(addend));
+            result.value += addend;
+        }
+        return result;
     }
 
     [[nodiscard]] Expected data_gradient(int64_t index) const {
@@ -125,6 +155,10 @@ public:
         }
         return sum.scaled(scale_);
     }
+
+    [[nodiscard]] int64_t x_elements() const { return batch_ * x_.channels * x_.pixels; }
+    [[nodiscard]] int64_t y_elements() const { return batch_ * y_.channels * y_.pixels; }
+    [[nodiscard]] int64_t weights_elements() const { return x_.channels * outs() * pixels(&Line::kernel); }
 
 private:
     struct Image {
@@ -192,22 +226,48 @@ private:
     double scale_;
     double sum_;
     bool prelu_;
+    bool sum_comes_last_;
+    std::function<Expected(Expected, double)> input_activation_;
     std::function<Expected(Expected, double)> activation_;
 };
+
+/// Winograd's method spreads its roundings over a tile, so the manual bounds its error by the largest output.
+/// The largest of a sample is no larger.
+template <typename Output>
+double winograd_error(const Problem& problem, int64_t outputs, const Output& output) {
+    constexpr int64_t samples = 256;
+    std::mt19937_64 random(outputs);
+    double largest = 0;
+    for (int64_t i = 0; i < std::min(outputs, samples) && Keys(problem).text("winograd", "true") == "true";
+         ++i) {
+        const double value = output(outputs <= samples ? i : static_cast<int64_t>(random() % outputs)).value;
+        largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    }
+    return 2e-5 * largest;
+}
 
 }  // namespace
 
 Oracle convolution_oracle(const Problem& problem, std::span<const HostTensor> inputs) {
     const Convolution definition(problem, inputs);
     if (problem.name().ends_with("_data")) {
-        return [definition](size_t /*output*/, int64_t index) { return definition.data_gradient(index); };
-    }
-    if (problem.name().ends_with("_weights")) {
-        return [definition](size_t output, int64_t index) {
-            return output == 0 ? definition.weights_gradient(index) : definition.bias_gradient(index);
+        const double error = winograd_error(problem, definition.x_elements(),
+                                            std::bind_front(&Convolution::data_gradient, &definition));
+        return [definition, error](size_t /*output*/, int64_t index) {
+            return at_least(definition.data_gradient(index), error);
         };
     }
-    return [definition](size_t /*output*/, int64_t index) { return definition.forward(index); };
+    if (problem.name().ends_with("_weights")) {
+        const double error = winograd_error(problem, definition.weights_elements(),
+                                            std::bind_front(&Convolution::weights_gradient, &definition));
+        return [definition, error](size_t output, int64_t index) {
+            return output == 0 ? at_least(definition.weights_gradient(index), error)
+                               : definition.bias_gradient(index);
+        };
+    }
+    const double error = winograd_error(problem, definition.y_elements(),
+                                        [&](int64_t index) { return definition.convolved(index).scaled(1); });
+    return [definition, error](size_t /*output*/, int64_t index) { return definition.forward(index, error); };
 }
 
 }  // namespace saltern::reference

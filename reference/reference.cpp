@@ -31,7 +31,7 @@ int64_t ravel(const Dims& indices, const Dims& shape) {
 Expected Sum::scaled(double scale) const {
     // A few roundings reach every term. Those of the running sum add up as a random walk.
     const double roundings = 6 + 2 * std::sqrt(static_cast<double>(terms_));
-    return {value_ * scale, roundings * f32_rounding * magnitude_ * std::abs(scale)};
+    return {value_ * scale, (roundings * f32_rounding * magnitude_ + allowed_) * std::abs(scale)};
 }
 
 std::string Keys::text(std::string_view key, std::string_view fallback) const {
@@ -61,8 +61,8 @@ Dims Keys::shape() const {
     return extents;
 }
 
-std::function<Expected(Expected, double)> activation_of(const Keys& keys) {
-    const std::string kind = keys.text("activation", "none");
+std::function<Expected(Expected, double)> activation_of(const Keys& keys, const std::string& prefix) {
+    const std::string kind = keys.text(prefix + "activation", "none");
     if (kind == "none") {
         return [](Expected z, double /*slope*/) { return z; };
     }
@@ -72,8 +72,18 @@ std::function<Expected(Expected, double)> activation_of(const Keys& keys) {
             return Expected{value, z.tolerance + smooth_tolerance * std::abs(value) + 1e-30};
         };
     }
-    return [per_channel = kind == "prelu", leak = keys.real("slope", 0),
-            limit = keys.real("relux_max_limit", INFINITY)](Expected z, double channel_slope) {
+    if (kind == "silu" || kind == "gelu" || kind == "hard_swish") {
+        return [kind](Expected z, double /*slope*/) {
+            const double gate = kind == "silu"   ? 1 / (1 + std::exp(-z.value))
+                                : kind == "gelu" ? std::erfc(-z.value / std::sqrt(2.0)) / 2
+                                                 : std::clamp(z.value / 6 + 0.5, 0.0, 1.0);
+            // None is steeper than 1.5. A gate near zero is good to a few roundings of 1, as PyTorch's is.
+            return Expected{z.value * gate, 1.5 * z.tolerance + std::abs(z.value) * (smooth_tolerance * gate +
+                                                                                     4 * f32_rounding)};
+        };
+    }
+    return [per_channel = kind == "prelu", leak = keys.real(prefix + "slope", 0),
+            limit = keys.real(prefix + "relux_max_limit", INFINITY)](Expected z, double channel_slope) {
         const double slope = per_channel ? channel_slope : leak;
         const double value = std::min(z.value < 0 ? z.value * slope : z.value, limit);
         return Expected{value,

@@ -48,11 +48,15 @@ public:
         ++terms_;
     }
 
+    /// Allows for a term that is itself only known so well.
+    void allow(double error) { allowed_ += error < 0 ? -error : error; }
+
     [[nodiscard]] Expected scaled(double scale) const;
 
 private:
     double value_ = 0;
     double magnitude_ = 0;
+    double allowed_ = 0;
     int64_t terms_ = 0;
 };
 
@@ -70,7 +74,7 @@ private:
     const Problem& problem_;
 };
 
-/// The problem's activation. Its last argument is prelu's slope.
-std::function<Expected(Expected, double)> activation_of(const Keys& keys);
+/// The problem's activation. Its last argument is prelu's slope. The prefix comes before each key.
+std::function<Expected(Expected, double)> activation_of(const Keys& keys, const std::string& prefix = "");
 
 }  // namespace saltern::reference

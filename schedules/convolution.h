@@ -25,14 +25,18 @@ Variant transform_variant(int tile, const detail::TargetInfo& target);
 // The other kernels have no register tile, so all CPUs share their schedules, and so do all GPUs.
 
 void schedule(RowSumStages& stages, const detail::TargetInfo& target);
+void schedule(ActivateStages& stages, const detail::TargetInfo& target);
+generators::Prefetches schedule(SlidingStages& stages, const SlidingWindow& window,
+                                const detail::TargetInfo& target);
 void schedule_fill(Func& zeros, const detail::TargetInfo& target);
 
 namespace winograd {
 
-generators::Prefetches schedule(Transform& stages, const Halide::ImageParam& source, const Variant& variant,
-                                const detail::TargetInfo& target);
-generators::Prefetches schedule(OutputStages& stages, const Halide::ImageParam& source,
+/// `next_tile` names the image, and how far apart its tiles are.
+generators::Prefetches schedule(InputStages& stages, const generators::Prefetch& next_tile,
                                 const Variant& variant, const detail::TargetInfo& target);
+generators::Prefetches schedule(OutputStages& stages, const Variant& variant,
+                                const detail::TargetInfo& target);
 
 }  // namespace winograd
 

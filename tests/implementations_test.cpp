@@ -137,7 +137,7 @@ TEST_P(Forward, AppliesEveryActivationAndKeepsANanThroughIt) {
     for (const char* more :
          {" activation=relu", " activation=relux relux_max_limit=0.2", " activation=leaky_relu slope=0.1",
           " activation=prelu", " activation=prelu dtype=f16 layout=nhwc", " activation=tanh",
-          " activation=sigmoid"}) {
+          " activation=sigmoid", " activation=silu", " activation=gelu", " activation=hard_swish"}) {
         const std::vector<Plan> taken = plans(problems().typical, more);
         std::ranges::for_each(taken, expect_right);
         expect_poison_carried(taken.at(0), NAN);

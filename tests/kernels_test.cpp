@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "runtime/convolution/contract.h"
 #include "tests/support/sweeping.h"
 
 namespace saltern::test {
@@ -38,7 +39,7 @@ private:
     static inline Spy* current = nullptr;
     static inline const auto stand_ins = []<size_t... index>(std::index_sequence<index...>) {
         return std::to_array<Kernel>({stand_in<index>...});
-    }(std::make_index_sequence<16>());
+    }(std::make_index_sequence<most_kernels>());
 
     Implementation row_;
     std::span<const Kernel> real_;
@@ -96,10 +97,19 @@ protected:
 };
 
 TEST_P(EachKernel, RunsOnceAndIsRight) {
-    const std::span<const Kernel> kernels = GetParam().row.kernels;
+    std::span<const Kernel> kernels = GetParam().row.kernels;
     Spy spy(GetParam().row);
     set_kernels(spy.row().kernels);
-    if (GetParam().row.pass == "convolution") {
+    if (GetParam().row.pass == "convolution" && GetParam().row.definition.empty()) {
+        // The rest are Winograd's transforms and the sliding windows, each of which tests/convolution forces.
+        kernels = kernels.first(convolution::activate_kernel.index + 1);
+        set_operator(convolution_operator);
+        const Problem activating =
+            adapted(problems().small.back(), " input_activation=leaky_relu input_slope=0.5");
+        set_knob("form", "phases");
+        run_if_new(spy, try_plan(activating).value());
+    }
+    if (GetParam().row.pass == "convolution" || GetParam().row.pass == "winograd") {
         set_knob("form", "overlap_add");  // It calls the kernel of the other forms too.
     }
     offer(spy, problems().small);

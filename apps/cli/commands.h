@@ -42,6 +42,14 @@ int list(const std::string& operator_name);
 int run(const Request& request, const std::vector<std::string>& inputs,
         const std::vector<std::string>& outputs);
 int check(const Request& request);
-int bench(const Request& request, bool json, double seconds);
+
+struct BenchOptions {
+    bool json = false;
+    double seconds = 0.5;
+    bool cold = false;
+    bool sequence = false;
+};
+
+int bench(const Request& request, const BenchOptions& options);
 
 }  // namespace saltern::cli

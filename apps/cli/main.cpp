@@ -44,19 +44,23 @@ int dispatch(int argc, char** argv) {
         "  saltern check --file workloads.txt");
     command->callback([&] { status = check(request); });
 
-    bool json = false;
-    double seconds = 0.5;
+    BenchOptions timing;
     command = add_kernel_command(app, "bench",
                                  "Verify a result, then time it against this machine's roofline", request);
     add_file_option(*command, request);
-    command->add_flag("--json", json, "Print a JSON object for each problem, and nothing else");
-    command->add_option("--seconds", seconds, "Time each problem for this long. Default: 0.5")
+    command->add_flag("--json", timing.json, "Print a JSON object for each problem, and nothing else");
+    command->add_flag("--cold", timing.cold, "Keep the weights out of the cache, as in a model");
+    command->add_flag("--sequence", timing.sequence,
+                      "Run the file's layers one after another, as a model does");
+    command
+        ->add_option("--seconds", timing.seconds,
+                     "Time each problem, or the sequence, for this long. Default: 0.5")
         ->check(CLI::Range(0.0, 3600.0));
     command->footer(
         "Examples:\n"
         "  saltern bench correlation shape=1x96x28x64 max_displacement=4 pad_size=4\n"
         "  saltern bench --file workloads.txt --threads 2 --json");
-    command->callback([&] { status = bench(request, json, seconds); });
+    command->callback([&] { status = bench(request, timing); });
 
     LabCommands lab_commands(app, status);
 

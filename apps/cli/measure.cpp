@@ -4,27 +4,47 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
+#include <utility>
 
 #include "saltern/probe.h"
 
 namespace saltern::cli {
 
-Timing time_runs(const reference::Binding& binding, double seconds, size_t least_runs) {
-    using Clock = std::chrono::steady_clock;
-    binding.run();
-    std::vector<double> times;
-    double device_ms = std::numeric_limits<double>::infinity();
-    const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
-    while (times.size() < least_runs || Clock::now() < deadline) {
-        const Clock::time_point start = Clock::now();
-        const Event event = binding.start();
-        event.wait();
-        times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
-        device_ms = std::min(device_ms, event.milliseconds());
+using Clock = std::chrono::steady_clock;
+
+double finish(const Event& event) {
+    event.wait();
+    return event.milliseconds();
+}
+
+double Stopwatch::time(const Work& work) {
+    const Clock::time_point start = Clock::now();
+    const double device_ms = work();
+    if (std::exchange(is_warm_, true)) {
+        times_.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        device_ms_ = std::min(device_ms_, device_ms);
     }
+    return device_ms;
+}
+
+Timing Stopwatch::timing() const {
+    std::vector<double> times = times_;
     std::ranges::sort(times);
-    return {times.front(), times[times.size() / 2], device_ms};
+    return {times.front(), times[times.size() / 2], device_ms_};
+}
+
+Timing time_repeatedly(const Work& work, double seconds, size_t least_runs) {
+    Stopwatch watch;
+    watch.time(work);
+    const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
+    while (watch.runs() < least_runs || Clock::now() < deadline) {
+        watch.time(work);
+    }
+    return watch.timing();
+}
+
+Timing time_runs(const reference::Binding& binding, double seconds, size_t least_runs) {
+    return time_repeatedly([&] { return finish(binding.start()); }, seconds, least_runs);
 }
 
 Roofline::Roofline(const Context& context) : context_(context) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <limits>
+
 #include "reference/binding.h"
 #include "saltern/plan.h"
 
@@ -14,7 +17,30 @@ struct Timing {
     double device_ms;  ///< The least time by the device's own clock, without queueing and waiting.
 };
 
-/// Times whole public `run` calls, back to back, for about that long after one to warm up.
+/// Some work, which returns when it is done, with its time by the device's own clock.
+using Work = std::function<double()>;
+
+/// Waits for a run, and returns what `Work` does.
+double finish(const Event& event);
+
+/// Collects the times of some work's repeats. The first only warms up.
+class Stopwatch {
+public:
+    double time(const Work& work);
+
+    [[nodiscard]] size_t runs() const { return times_.size(); }
+    [[nodiscard]] Timing timing() const;
+
+private:
+    bool is_warm_ = false;
+    std::vector<double> times_;
+    double device_ms_ = std::numeric_limits<double>::infinity();
+};
+
+/// Repeats the work for about that long, after once to warm up.
+Timing time_repeatedly(const Work& work, double seconds, size_t least_runs = 5);
+
+/// Times whole public `run` calls in that way.
 Timing time_runs(const reference::Binding& binding, double seconds, size_t least_runs = 5);
 
 /// What the context's threads or device can do at best, measured with the library's own probe kernel.

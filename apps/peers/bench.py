@@ -1,6 +1,7 @@
 """Time Saltern beside its peers on a workload file. `./dev bench` installs the peers and runs this."""
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -10,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,9 @@ import numpy as np
 import torch
 from convolution import Convolution
 from correlation import Correlation
-from family import Family, Peers
+from family import Family, Peers, Way
 from lrn import Lrn
+from onednn_peer import OnednnLayer, OnednnPeer
 from vol2col import Vol2Col
 from winograd import Winograd
 
@@ -48,6 +50,7 @@ class Row:
 
     name: str
     saltern: float = math.inf
+    method: str = ""
     gflops: float = 0
     peak: float = 0
     gradients: dict[str, float] = field(default_factory=dict)
@@ -61,15 +64,26 @@ def family_of(operator: str) -> type[Family]:
     return FAMILIES.get(operator.split("_", maxsplit=1)[0], Family)
 
 
+def family_for(problem: str) -> Family:
+    operator, *settings = problem.split()
+    if family_of(operator) is Family or (operator.startswith("correlation") and "backward" in operator):
+        raise NotImplementedError(f"no peer is set up for {operator}")
+    return family_of(operator)(operator, dict(setting.split("=") for setting in settings))
+
+
+def random_inputs(family: Family) -> list[torch.Tensor]:
+    return [torch.rand(shape) * 2 - 1 for shape in family.input_shapes]
+
+
 def assert_same(result: torch.Tensor, expected: torch.Tensor, share: float = 1e-4) -> None:
     tolerance = share * float(expected.abs().max())
     torch.testing.assert_close(result.reshape(expected.shape).cpu(), expected, rtol=0, atol=tolerance)
 
 
-def with_tf32(allowed: bool, function: Callable[..., torch.Tensor], *inputs: torch.Tensor) -> torch.Tensor:
-    """For cuBLAS and cuDNN both."""
+def with_tf32(allowed: bool, function: Way, inputs: Iterator[list[torch.Tensor]]) -> torch.Tensor:
+    """For cuBLAS and cuDNN both. It takes the next of the inputs."""
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = allowed
-    return function(*inputs)
+    return function(*next(inputs))
 
 
 class Bench:
@@ -78,6 +92,7 @@ class Bench:
         self.folder = folder
         # PyTorch has no OpenCL back end.
         self.device = "cuda" if options.backend == "cuda" else "cpu"
+        self.onednn = OnednnPeer(options.onednn, options.threads, options.cold)
 
     def saltern(self, command: str, *arguments: str) -> list[dict[str, Any]]:
         where = ["--backend", self.options.backend, "--threads", str(self.options.threads)]
@@ -88,8 +103,9 @@ class Bench:
             sys.exit(done.returncode)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
-    def time_saltern(self, problem: str) -> dict[str, Any]:
-        return self.saltern("bench", problem, "--json", "--seconds", str(self.options.seconds))[0]
+    def time_saltern(self, *what: str) -> dict[str, Any]:
+        cold = ["--cold"] if self.options.cold else []
+        return self.saltern("bench", *what, *cold, "--json", "--seconds", str(self.options.seconds))[0]
 
     def time_peer(self, call: Callable[[], object]) -> float:
         best, deadline = math.inf, time.perf_counter() + self.options.seconds
@@ -109,39 +125,25 @@ class Bench:
         self.saltern("run", problem, *arguments, "-o", str(self.folder / "out.npy"))
         return torch.from_numpy(np.load(self.folder / "out.npy"))
 
-    def onednn(
-        self, arguments: list[str], inputs: list[torch.Tensor], expected: torch.Tensor
-    ) -> tuple[str, Timer]:
-        """Its version and implementation, and a timer. It has a process of its own, as Saltern has."""
-        files = [self.folder / f"{index}.f32" for index in range(len(inputs) + 1)]
-        for tensor, file in zip(inputs, files, strict=False):
-            tensor.numpy().tofile(file)
-
-        def run(seconds: float) -> list[str]:
-            words = [self.options.onednn, *arguments, "--seconds", str(seconds), "--files", *files]
-            settings = {"OMP_NUM_THREADS": str(self.options.threads), "OMP_PROC_BIND": "true"}
-            return (
-                subprocess.check_output(words, text=True, env=os.environ | settings).strip().split(maxsplit=1)
-            )
-
-        way = run(0)[1]
-        assert_same(torch.from_numpy(np.fromfile(files[-1], np.float32)), expected)
-        return way, lambda: float(run(self.options.seconds)[0])
+    def onednn_timer(self, layers: list[OnednnLayer], expected: list[torch.Tensor]) -> tuple[str, Timer]:
+        way = self.onednn.run(layers, 0)[1]
+        for layer, result in zip(layers, expected, strict=True):
+            assert_same(layer.result(), result)
+        return way, lambda: self.onednn.run(layers, self.options.seconds)[0]
 
     def peer_timers(self, problem: str) -> dict[tuple[str, str], Timer]:
         """The peers' ways, each checked against Saltern's result, which also warms it up."""
-        operator, *settings = problem.split()
-        if family_of(operator) is Family or (operator.startswith("correlation") and "backward" in operator):
-            raise NotImplementedError(f"no peer is set up for {operator}")
-        family = family_of(operator)(operator, dict(setting.split("=") for setting in settings))
-        inputs = [torch.rand(shape) * 2 - 1 for shape in family.input_shapes]
+        family = family_for(problem)
+        inputs = random_inputs(family)
         expected = self.result_of(problem, inputs)
         timers: dict[tuple[str, str], Timer] = {}
         if self.options.onednn and self.device == "cpu" and (arguments := family.onednn_arguments()):
-            way, timer = self.onednn(arguments, inputs, expected)
+            way, timer = self.onednn_timer([OnednnLayer.saved(arguments, inputs, self.folder)], [expected])
             timers["oneDNN", way] = timer
         inputs = [tensor.to(self.device) for tensor in inputs]
-        available = Peers(self.device, not self.options.eager, self.options.backend == "cpu")
+        available = Peers(
+            self.device, not self.options.eager, self.options.backend == "cpu", cold=self.options.cold
+        )
         for peer, prepared in family.prepared(available, inputs).items():
             for way, (result, again) in prepared.items():
                 assert_same(result, expected)
@@ -149,10 +151,11 @@ class Bench:
         peers = family.ways(available)
         if self.device == "cuda" and "PyTorch" in peers:
             peers["PyTorch TF32"] = peers["PyTorch"]
+        input_sets = itertools.cycle(family.input_sets(available, inputs) if peers else [])
         for peer, ways in peers.items():
             for way, function in ways.items():
                 tf32 = peer.endswith("TF32")
-                call = partial(with_tf32, tf32, function, *inputs)
+                call = partial(with_tf32, tf32, function, input_sets)
                 assert_same(family.in_saltern_order(call()), expected, 1e-2 if tf32 else 1e-4)
                 timers[peer, way] = partial(self.time_peer, call)
         for name, plain in family.yardsticks(self.device).items():
@@ -171,6 +174,7 @@ class Bench:
         for turn in range(self.options.rounds):
             figures = self.time_saltern(problem)
             row.saltern = min(row.saltern, figures["min_ms"])
+            row.method = figures["method"]
             row.gflops = max(row.gflops, figures["gflops"])
             row.peak = max(row.peak, figures["peak_gflops"])
             for gradient in family_of(operator).gradients if timers else []:
@@ -182,21 +186,49 @@ class Bench:
                     times[way] = min(timer(), times.get(way, math.inf))
         return row
 
+    def measure_sequence(self, problems: list[str]) -> Row:
+        """The layers one after another, beside oneDNN's."""
+        layers, expected = [], []
+        for number, problem in enumerate(problems):
+            family = family_for(problem)
+            if not self.options.onednn or not (arguments := family.onednn_arguments()):
+                raise NotImplementedError(
+                    f"a sequence needs oneDNN, and convolutions with layout=nhwc: {problem}"
+                )
+            inputs = random_inputs(family)
+            layers.append(OnednnLayer.saved(arguments, inputs, self.folder / str(number)))
+            expected.append(self.result_of(problem, inputs))
+        way, timer = self.onednn_timer(layers, expected)
+        row = Row(Path(self.options.file).name, peers={"oneDNN": {way: math.inf}})
+        for _ in range(self.options.rounds):
+            figures = self.time_saltern("--sequence", "--file", self.options.file)
+            row.saltern = min(row.saltern, figures["sequence_min_ms"])
+            row.peers["oneDNN"][way] = min(row.peers["oneDNN"][way], timer())
+        return row
+
 
 def print_table(title: str, rows: list[Row]) -> None:
     peers = list(dict.fromkeys(peer for row in rows for peer in row.peers))
     peak = max(row.peak for row in rows)
-    table = [[title, "Saltern ms", "of peak", "gradients ms" if any(row.gradients for row in rows) else ""]]
+    table = [
+        [
+            title,
+            "method",
+            "Saltern ms",
+            "of peak",
+            "gradients ms" if any(row.gradients for row in rows) else "",
+        ]
+    ]
     table[0] += [heading for peer in peers for heading in (f"{peer} ms", "ratio")]
     table[0].append(f"{peers[0]}'s best way" if peers else "")
     for row in rows:
         gradients = " / ".join(f"{ms:.3f}" for ms in row.gradients.values())
-        cells = [row.name, f"{row.saltern:.3f}", f"{row.gflops / peak:.0%}", gradients]
+        cells = [row.name, row.method, f"{row.saltern:.3f}", f"{row.gflops / peak:.0%}", gradients]
         for peer in peers:
             ms = row.best(peer)[0] if peer in row.peers else None
             cells += [f"{ms:.3f}", f"{ms / row.saltern:.2f}x"] if ms else ["-", "-"]
         table.append([*cells, row.best(peers[0])[1] if peers and peers[0] in row.peers else "-"])
-    means = ["geometric mean", "", "", ""]
+    means = ["geometric mean", "", "", "", ""]
     for peer in peers:
         ratios = [row.best(peer)[0] / row.saltern for row in rows if peer in row.peers]
         means += ["", f"{statistics.geometric_mean(ratios):.2f}x"]
@@ -225,6 +257,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=torch.get_num_threads(), help="for both sides")
     parser.add_argument("--rounds", type=int, default=5, help="turns for each side; the best time counts")
     parser.add_argument("--seconds", type=float, default=0.3, help="the length of a turn")
+    parser.add_argument("--cold", action="store_true", help="keep each side's weights out of the cache")
+    parser.add_argument("--sequence", action="store_true", help="time the file's layers one after another")
     options = parser.parse_args()
     if options.threads < 1 or options.rounds < 1:
         parser.error("--threads and --rounds must be at least 1")
@@ -239,6 +273,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))
         workloads = bench.saltern("bench", "--file", options.file, "--json", "--seconds", "0")
+        if options.sequence:
+            try:
+                row = bench.measure_sequence([workload["problem"] for workload in workloads])
+            except NotImplementedError as reason:
+                sys.exit(str(reason))
+            ms, way = row.best("oneDNN")
+            print(
+                f"{row.name}: Saltern {row.saltern:.3f} ms, oneDNN {way} {ms:.3f} ms, {ms / row.saltern:.2f}x"
+            )
+            return
         for number, workload in enumerate(workloads, 1):
             name = workload["name"] or workload["problem"]
             print(f"[{number}/{len(workloads)}] {name}", file=sys.stderr)

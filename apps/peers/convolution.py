@@ -70,6 +70,11 @@ class Convolution(Family):
             result = self.convolve(logical(first), second)
         return result.movedim(1, -1) if self.channels_last else result.contiguous()
 
+    def input_sets(self, peers: Peers, inputs: list[Tensor]) -> list[list[Tensor]]:
+        image, weights = inputs
+        copies = 1 if self.operator.endswith("weights") else peers.copies(weights.nbytes)
+        return [[image, weights.clone()] for _ in range(copies)]
+
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         if peers.device != "cpu":
             return {"PyTorch": {"cuDNN": self.compute}}

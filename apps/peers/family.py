@@ -14,12 +14,17 @@ Prepared = tuple[Tensor, Callable[[], object]]
 
 @dataclass(frozen=True)
 class Peers:
-    """Which of them can run."""
+    """Which of them can run, and how."""
 
     device: str
     compiled: bool
     extensions: bool
     onednn: bool = True  # Without it, PyTorch stands in.
+    cold: bool = False
+
+    def copies(self, weights_bytes: int) -> int:
+        """How many copies of its weights a peer takes turns with, as apps/cli/rehearsal.cpp counts them."""
+        return min((256 << 20) // max(weights_bytes, 1) + 1, 4096) if self.cold else 1
 
 
 class Family:
@@ -45,6 +50,10 @@ class Family:
     def numbers(self, key: str, default: int, rank: int) -> list[int]:
         values = [int(value) for value in self.keys.get(key, str(default)).replace("x", ",").split(",")]
         return values * rank if len(values) == 1 else values
+
+    def input_sets(self, peers: Peers, inputs: list[Tensor]) -> list[list[Tensor]]:
+        """The inputs that the ways take turns with."""
+        return [inputs]
 
     def ways(self, peers: Peers) -> dict[str, dict[str, Way]]:
         """For each peer that is called from Python, what to try."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from bench import family_of
+from bench import family_for
 from family import Peers
 from random_layers import FAMILIES, random_problems
 
@@ -31,9 +31,8 @@ def time_saltern(problems: list[str], seconds: float) -> list[Figures]:
 
 
 def pytorch_calls(problem: str) -> list[Callable[[], object]]:
-    operator, *settings = problem.split()
     try:
-        family = family_of(operator)(operator, dict(setting.split("=") for setting in settings))
+        family = family_for(problem)
     except NotImplementedError:
         return []
     ways = family.ways(Peers("cpu", compiled=False, extensions=False, onednn=False)).get("PyTorch", {})

@@ -1,5 +1,7 @@
 """Winograd's convolution, beside oneDNN's direct one and ncnn's Winograd."""
 
+import itertools
+
 import numpy as np
 import torch
 from convolution import Convolution
@@ -29,9 +31,9 @@ class Winograd(Convolution):
         if not self.channels_last or not peers.extensions:
             return {}
         images = x.movedim(-1, 1).contiguous()
-        return {"ncnn": {f"F({tile},3)": self.by_ncnn(images, weights, tile) for tile in (2, 4, 6)}}
+        return {"ncnn": {f"F({tile},3)": self.by_ncnn(peers, images, weights, tile) for tile in (2, 4, 6)}}
 
-    def by_ncnn(self, images: Tensor, weights: Tensor, tile: int) -> Prepared:
+    def by_ncnn(self, peers: Peers, images: Tensor, weights: Tensor, tile: int) -> Prepared:
         """It has no batch, and takes channels in packs, which are made before it is timed."""
         import ncnn  # noqa: PLC0415  A GPU machine need not have it.
 
@@ -47,11 +49,17 @@ class Winograd(Convolution):
         parameters = ncnn.ParamDict()
         for key, value in {0: len(weights), 1: 3, 4: left, 14: top, 6: weights.numel()}.items():
             parameters.set(key, value)
-        layer = ncnn.create_layer("Convolution")
-        layer.load_param(parameters)
-        model = ncnn.Mat(weights.flatten().numpy()).clone()
-        layer.load_model(ncnn.ModelBinFromMatArray(model))
-        layer.create_pipeline(options)
+
+        def new_layer() -> ncnn.Layer:
+            layer = ncnn.create_layer("Convolution")
+            layer.load_param(parameters)
+            model = ncnn.Mat(weights.flatten().numpy()).clone()
+            layer.load_model(ncnn.ModelBinFromMatArray(model))
+            layer.create_pipeline(options)
+            return layer
+
+        transformed_bytes = weights.nbytes * (tile + 2) ** 2 // 9
+        layers = itertools.cycle([new_layer() for _ in range(peers.copies(transformed_bytes))])
 
         def repacked(image: ncnn.Mat, pack: int) -> ncnn.Mat:
             result = ncnn.Mat()
@@ -64,6 +72,7 @@ class Winograd(Convolution):
         outputs = [ncnn.Mat() for _ in inputs]
 
         def run(_kept_alive: object = pool) -> None:
+            layer = next(layers)
             for image, output in zip(inputs, outputs, strict=True):
                 layer.forward(bottom_blob=image, top_blob=output, opt=options)
 

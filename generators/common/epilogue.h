@@ -18,10 +18,15 @@ struct Epilogue {
     /// The activation of `z`, for a constant kind. `channel_slope` is prelu's.
     [[nodiscard]] Halide::Expr of(const Halide::Expr& z, const Halide::Expr& channel_slope) const;
 
-    /// Applies an activation whose kind may be chosen at run time. It gives `result` up to two updates, for
-    /// the piecewise-linear kinds and for the smooth ones, each under a test of the kind. So a kind costs
-    /// nothing when it is not asked for, and the loops that feed `result` are not compiled again for it.
+    /// Applies an activation whose kind may be chosen at run time. Each step that some kind takes becomes an
+    /// `update_if` of `result`. So a kind costs nothing when it is not asked for, and the loops that feed
+    /// `result` are not compiled again for it.
     void apply(Halide::Func& result, const Halide::Expr& channel_slope) const;
 };
+
+/// Gives `result` a new value if the condition holds, in an update over a one-point domain of that name.
+/// That compiles to one branch around a whole tile.
+void update_if(Halide::Func& result, const Halide::Expr& condition, const Halide::Expr& value,
+               const std::string& name);
 
 }  // namespace saltern::generators

@@ -19,6 +19,8 @@ struct Request {
     Variant variant;
     /// The one problem that they are for, whose numbers they may compile in. The ready-made library has none.
     std::optional<typename Variant::Spec> problem = {};
+    /// The same, even if its numbers are to stay variables. Kernels that it cannot use may be left out.
+    std::optional<typename Variant::Spec> only_for = problem;
 };
 
 /// The kernels that serve one or more of the family's operators.

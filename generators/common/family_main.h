@@ -34,9 +34,9 @@ public:
             family_.search_space.migrate(variant, spec);
         }
         check_feasible(variant, spec, *job.target);
-        RowSource row = row_of(
-            "fixed", job.pass,
-            {job.target, variant, job.constants == Constants::all ? std::optional(spec) : std::nullopt});
+        RowSource row = row_of("fixed", job.pass,
+                               {job.target, variant,
+                                job.constants == Constants::all ? std::optional(spec) : std::nullopt, spec});
         row.problem = spec.problem.text();
         return row;
     }

@@ -107,10 +107,12 @@ struct KernelSource {
     size_t slot;
     std::function<KernelPipeline(const Halide::Target& target, const KnownArguments& known)> generate;
     std::string argument_kinds = {};
-    bool is_shared = false;
+    std::string shared_name = {};
 
-    /// Marks a kernel that is the same in every row of its pass, so that it is compiled once.
-    [[nodiscard]] KernelSource shared() const { return {slot, generate, argument_kinds, true}; }
+    /// Marks a kernel that no knob changes. An object file's kernels of one name are compiled once.
+    [[nodiscard]] KernelSource shared_as(const std::string& name) const {
+        return {slot, generate, argument_kinds, name};
+    }
 };
 
 /// `define` takes `context` and the slot's arguments, and returns the algorithm with its schedule.

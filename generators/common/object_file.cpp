@@ -4,6 +4,7 @@
 #include <cstring>
 #include <fstream>
 #include <iomanip>
+#include <set>
 
 #include "generators/lowering/loops.h"
 
@@ -13,13 +14,20 @@ namespace {
 using detail::concat;
 using Halide::OutputFileType;
 
-/// A kernel that rows share belongs to the first of them.
-size_t owner_of(const KernelSource& kernel, size_t row) {
-    return kernel.is_shared ? 0 : row;
-}
-
-std::string symbol(const ObjectFile& object, size_t row, const KernelSource& kernel) {
-    return concat("saltern_", object.path.filename().string(), "_", owner_of(kernel, row), "_", kernel.slot);
+/// A shared kernel is named after the first row and slot that have it.
+std::string symbol(const ObjectFile& object, const std::vector<RowSource>& rows, size_t row,
+                   const KernelSource& kernel) {
+    const auto at = [&](size_t its_row, size_t slot) {
+        return concat("saltern_", object.path.filename().string(), "_", its_row, "_", slot);
+    };
+    for (size_t owner = 0; owner <= row && !kernel.shared_name.empty(); ++owner) {
+        const std::vector<KernelSource>& kernels = rows[owner].kernels;
+        if (const auto first = std::ranges::find(kernels, kernel.shared_name, &KernelSource::shared_name);
+            first != kernels.end()) {
+            return at(owner, first->slot);
+        }
+    }
+    return at(row, kernel.slot);
 }
 
 void check_slots(const RowSource& row) {
@@ -91,7 +99,8 @@ private:
         }
         // No knob changes a shared kernel, so its loops are not shown. A kernel's versions have the same
         // loops.
-        loops_ += object_.listings && !source.is_shared && known.empty() ? loop_nest(kernel.pipeline) : "";
+        loops_ +=
+            object_.listings && source.shared_name.empty() && known.empty() ? loop_nest(kernel.pipeline) : "";
         return lower(kernel, name, target_, row.definition.empty());
     }
 
@@ -116,10 +125,11 @@ private:
 
 void write_code(const ObjectFile& object, const std::vector<RowSource>& rows) {
     Code code(object);
+    std::set<std::string> compiled;
     for (size_t index = 0; index < rows.size(); ++index) {
         for (const KernelSource& source : rows[index].kernels) {
-            if (owner_of(source, index) == index) {
-                code.add(rows[index], source, symbol(object, index, source));
+            if (const std::string name = symbol(object, rows, index, source); compiled.insert(name).second) {
+                code.add(rows[index], source, name);
             }
         }
     }
@@ -127,11 +137,13 @@ void write_code(const ObjectFile& object, const std::vector<RowSource>& rows) {
 }
 
 /// Declares the row's kernels and its variant, and returns its initialiser.
-std::string write_row(std::ostream& header, const ObjectFile& object, const RowSource& row, size_t index) {
+std::string write_row(std::ostream& header, const ObjectFile& object, const std::vector<RowSource>& rows,
+                      size_t index) {
+    const RowSource& row = rows[index];
     const std::string prefix = concat(object.path.filename().string(), "_", index);
     std::vector<std::string> kernels;
     for (const KernelSource& kernel : row.kernels) {
-        kernels.push_back(symbol(object, index, kernel) + "_argv");
+        kernels.push_back(symbol(object, rows, index, kernel) + "_argv");
         header << "extern \"C\" int " << kernels.back() << "(void**);\n";
     }
     header << "inline constexpr Kernel " << prefix << "_kernels[] = {" << detail::join(kernels) << "};\n";
@@ -157,7 +169,7 @@ void write_header(const ObjectFile& object, const std::vector<RowSource>& rows) 
     header << "namespace saltern::generated {\n";
     std::string table;
     for (size_t index = 0; index < rows.size(); ++index) {
-        table += write_row(header, object, rows[index], index);
+        table += write_row(header, object, rows, index);
     }
     header << "inline constexpr Implementation " << object.path.filename().string() << "[] = {\n"
            << table << "};\n}\n";

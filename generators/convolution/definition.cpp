@@ -9,6 +9,8 @@
 
 #include "generators/convolution/definition.h"
 
+#include "generators/common/epilogue.h"
+
 namespace saltern::convolution {
 namespace {
 
@@ -53,26 +55,43 @@ Func scatter(const Formula& formula, const Tensor& small, const Tensor& weights)
     return sums;
 }
 
+Tensor activated_source(const Formula& formula, const Operands& operands) {
+    Tensor source = operands.tensor(operands.has("grad") ? "grad" : "x");
+    if (formula.input_activation != Activation::Kind::none) {
+        const Epilogue activation = {static_cast<int>(formula.input_activation), operands.real("input_slope"),
+                                     operands.real("input_limit")};
+        Func activated("activated_x");
+        activated(c, g, x, y, z, n) = activation.of(source(c, g, x, y, z, n), 0.0F);
+        source.elements = activated;
+    }
+    return source;
+}
+
 RDom pixels_of(const Tensor& image, const std::string& name) {
     return {0, image.extents[2], 0, image.extents[3], 0, image.extents[4], 0, image.extents[5], name};
 }
 
 }  // namespace
 
-/// output = activation(scale * (sums + bias) + sum * addend)
+/// output = activation(scale * (sums + bias) + sum * addend), unless the addend is asked to come last.
 Definition image_definition(const Formula& formula, const Operands& operands, Role role) {
-    const Tensor& source = operands.tensor(operands.has("grad") ? "grad" : "x");
+    const Tensor source = activated_source(formula, operands);
     const Func sums = (role == Role::gather ? gather : scatter)(formula, source, operands.tensor("weights"));
     Expr total = sums(c, g, x, y, z, n);
     if (formula.bias) {
         total += operands.tensor("bias")(c, g);
     }
     total *= operands.real("scale");
-    if (formula.addend) {
-        total += operands.real("sum") * operands.tensor("addend")(c, g, x, y, z, n);
-    }
+    const auto plus_addend = [&](const Expr& value) {
+        return formula.addend ? value + operands.real("sum") * operands.tensor("addend")(c, g, x, y, z, n)
+                              : value;
+    };
+    const auto activated = [&](const Expr& value) {
+        return operands.activated(formula.activation, value, {c, g});
+    };
     Func output("output");
-    output(c, g, x, y, z, n) = operands.activated(formula.activation, total, {c, g});
+    output(c, g, x, y, z, n) =
+        formula.sum_after_activation ? plus_addend(activated(total)) : activated(plus_addend(total));
     return {output};
 }
 

@@ -46,8 +46,8 @@ int main(int argc, char** argv) {
     return run_generator(
         argc, argv,
         Family<Variant>{
-            .passes = {{"convolution", variants, plain_sum_kernels},
-                       {"winograd", winograd_variants, winograd::whole_kernels, {"convolution", transforms}},
+            .passes = {{"convolution", variants, row_kernels},
+                       {"winograd", winograd_variants, row_kernels, {"convolution", transforms}},
                        {"winograd_input", one_for_each_tile, winograd::input_kernels, {transforms}},
                        {"winograd_filter", one_for_each_tile, winograd::filter_kernels, {transforms}},
                        {"winograd_output", one_for_each_tile, winograd::output_kernels, {transforms}}},

@@ -10,16 +10,13 @@ namespace saltern::convolution {
 using generators::KernelSource;
 using Request = generators::Request<Variant>;
 
-/// Returns the first two kernels of any row that has a sweep.
-std::vector<KernelSource> sweep_and_fill_kernels(const Request& request);
-
-/// Returns a row's kernels for the product and depthwise methods.
-std::vector<KernelSource> plain_sum_kernels(const Request& request);
+/// Returns the kernels of any row that has a sweep.
+std::vector<KernelSource> row_kernels(const Request& request);
 
 namespace winograd {
 
-/// Returns a row's kernels for the whole Winograd convolution, or for its product stage alone.
-std::vector<KernelSource> whole_kernels(const Request& request);
+/// Returns the transforms with which such a row ends.
+std::vector<KernelSource> transform_kernels(const Request& request);
 
 // Each of these serves the operator that runs just that transform.
 std::vector<KernelSource> input_kernels(const Request& request);

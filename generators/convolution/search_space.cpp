@@ -1,4 +1,5 @@
 #include "generators/convolution/search_space.h"
+#include "runtime/convolution/winograd/tile_choice.h"
 
 namespace saltern::convolution {
 namespace {
@@ -26,22 +27,29 @@ void add_other_forms(std::vector<Variant>& variants, const Spec& spec, const Tar
     variants = std::move(in_all_forms);
 }
 
-/// Fixes each variant's Winograd tile, so that only its transforms are compiled. If the problem allows any
-/// tile, the first variant is also tried with each of the others.
+/// Fixes each variant's Winograd tile, so that only its transforms are compiled. The first variant is also
+/// tried with each of the problem's other tiles.
 void settle_winograd_tiles(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
-    const int cheapest = winograd::tile_for({}, spec, target);
+    const Variant first = variants.front();
     for (Variant& variant : variants) {
-        variant.winograd_tile = spec.stage == WinogradStage::product ? no_tile : cheapest;
+        if (variant.method != Method::depthwise) {
+            variant.winograd_tile =
+                spec.stage == WinogradStage::product ? no_tile : winograd::tile_for(variant, spec, target);
+        }
     }
-    for (const int tile : {no_tile, 2, 4, 6}) {
-        if (spec.tile == any_tile && tile != cheapest) {
-            variants.emplace_back(variants.front()).winograd_tile = tile;
+    for (const int tile : winograd::tiles_to_consider(first, spec, target)) {
+        if (spec.stage == WinogradStage::whole && first.method != Method::depthwise &&
+            tile != variants.front().winograd_tile) {
+            variants.emplace_back(first).winograd_tile = tile;
         }
     }
 }
 
 void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
-    (spec.tile == no_tile ? add_other_forms : settle_winograd_tiles)(variants, spec, target);
+    settle_winograd_tiles(variants, spec, target);
+    if (spec.tile == no_tile) {
+        add_other_forms(variants, spec, target);
+    }
 }
 
 generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
@@ -49,10 +57,11 @@ generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetIn
     if (!is_transform(spec)) {
         turned.of_kernels = {&variant.vectors, &variant.pixels};
     }
-    if (spec.tile == any_tile) {
+    if (spec.tile == any_tile || (spec.tile == no_tile && variant.method == Method::product &&
+                                  spec.allows_winograd && target.backend == Backend::cpu)) {
         turned.of_kernels.push_back(&variant.winograd_tile);
     }
-    if (spec.role() == Role::scatter && variant.method == Method::product) {
+    if (spec.role() != Role::weights && variant.method != Method::winograd) {
         turned.of_launcher.push_back(&variant.form);
     }
     if (target.backend == Backend::cpu) {
@@ -67,11 +76,15 @@ int tile_sums(const Variant& variant, const Spec& /*spec*/) {
     return variant.vectors * variant.pixels;
 }
 
-/// For Winograd's operators, records of format 1 may name the sweep's kind as their method.
+/// For Winograd's operators, records of format 1 may name the sweep's kind as their method. For the others
+/// they may name no tile, and then the plain sum is what was measured.
 void migrate(Variant& variant, const Spec& spec) {
     const Method recorded = is_transform(spec) ? Method::depthwise : Method::product;
     if (spec.tile != no_tile && variant.method == recorded) {
         variant.method = Method::winograd;
+    }
+    if (variant.method == Method::product && variant.winograd_tile == any_tile) {
+        variant.winograd_tile = no_tile;
     }
 }
 

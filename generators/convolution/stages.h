@@ -24,11 +24,11 @@ enum class Terms {
 /// consecutive pixels, so tiles are full however short an image's rows are.
 struct Tiling {
     Terms terms;
-    int width;        ///< The columns of a tile, and of a panel.
-    int rows;         ///< The pixels of a tile.
-    Expr tiles;       ///< The tiles of a task.
-    Expr panel_step;  ///< The distance from one panel of the weights to the next.
-    Expr pixel_step;  ///< The distance from one pixel of the target to the next.
+    int width;                       ///< The columns of a tile, and of a panel.
+    int rows;                        ///< The pixels of a tile.
+    Expr tiles;                      ///< The tiles of a task.
+    Expr panel_step;                 ///< The distance from one panel of the weights to the next.
+    BasicOffsets<Expr> pixel_steps;  ///< The distances from one pixel to the next.
 };
 
 struct SweepStages {
@@ -39,10 +39,10 @@ struct SweepStages {
     Var pixel{"pixel"};  ///< It counts through all the rows of a task's tiles.
     std::array<Var, 4> term = {Var("k0"), Var("k1"), Var("k2"), Var("k3")};
     RDom terms;
-    RDom addend_columns;  ///< The columns that a pixel has, if there is an addend.
-    RDom stored;          ///< Its x, y, z and w are the column, the row, the tile and the task.
+    RDom stored;  ///< Its x, y, z and w are the column, the row, the tile and the task.
 
-    /// (pixel, task): the source's offset, the distance from that to the target's, and the range of columns.
+    /// (pixel, task): the source's offset, the distances to the target's and the addend's, and the range of
+    /// columns.
     Func pixel_offsets{"pixel_offsets"};
     Func source_values{"source_values"};  ///< (n, pixel, term..., task)
     Func panel{"panel"};                  ///< (n, term..., task): the weights.
@@ -60,28 +60,60 @@ struct RowSumStages {
     Func output{"row_sums"};
 };
 
+struct ActivateStages {
+    std::vector<Var> vars = {Var("c"), Var("x"), Var("y"), Var("z"), Var("n")};
+    Func result{"result"};
+    Func output{"activated"};
+};
+
+/// A task of the sliding kernel takes some rows of one plane. Its tile is a vector of channels by some pixels
+/// of some rows.
+struct SlidingStages {
+    Var lane{"lane"};
+    Var pixel{"pixel"};
+    Var row{"row"};
+    Var tap_x{"tap_x"};
+    Var tap_y{"tap_y"};
+    /// Where a tile is: its vector of channels, its places along y in the task and along x, and the task.
+    std::vector<Var> tile = {Var("vector"), Var("tile_y"), Var("tile_x"), Var("task")};
+
+    RDom terms;   ///< The steps along x, the group's turns, the steps along y, and the taps along z.
+    RDom stored;  ///< The lane, the pixel, the row, and then the tile's Vars.
+    /// (step along x, pixel, tile_x): the offset in a source row, and the bits to keep.
+    Func columns{"columns"};
+    Func weights{"taps"};   ///< (lane, tap_x, tap_y, turn, z tap, vector)
+    Func sums{"sums"};      ///< (lane, pixel, row, tile...)
+    Func result{"result"};  ///< The sums after the post-ops.
+    Func output{"target"};
+};
+
 namespace winograd {
 
-/// A matrix applied along each tile's rows, and then down its columns.
+/// A matrix applied down each patch's columns, and then along its rows.
 struct Transform {
     Var c{"c"};  ///< A channel, or a filter.
     Var j{"j"};  ///< The position within a tile along x. `i` is that along y.
     Var i{"i"};
-    std::vector<Var> tiles = {};  ///< x, y and the batch. Filters have none.
-    int from = 0;                 ///< A tile's side before the transform. `to` is its side afterwards.
+    std::vector<Var> tiles = {Var("tile_x"), Var("tile_y"), Var("z"), Var("n")};
+    int from = 0;  ///< A tile's width before the transform. `to` is its width afterwards.
     int to = 0;
+    int rows = 0;  ///< Its height afterwards.
 
-    /// (c, j, i, tiles...): transformed along the rows only. `transformed` has the same axes.
-    Func across{"across"};
+    /// (c, j, i, tiles...): transformed down the columns only. `transformed` has the same axes.
+    Func down{"down"};
     Func transformed{"transformed"};
+};
+
+struct InputStages {
+    Transform transform;
+    Func inside{"inside"};    ///< (j, i, tiles...): 1 for a pixel within the image, and otherwise 0.
+    Func patches{"patches"};  ///< (c, j, i, tiles...)
 };
 
 struct OutputStages {
     Transform transform;
-    Var x{"x"};
-    Var y{"y"};
-    Func result{"result"};  ///< The tiles with the bias and the activation applied.
-    Func image{"image"};    ///< (c, x, y, n)
+    Func result{"result"};  ///< The patches after the post-ops.
+    Func output{"patches"};
 };
 
 }  // namespace winograd

@@ -1,5 +1,6 @@
 #include "generators/convolution/sweep.h"
 
+#include "generators/convolution/post_ops.h"
 #include "generators/lowering/expressions.h"
 
 namespace saltern::convolution {
@@ -15,6 +16,7 @@ using InTensor = Expr BasicOffsets<Expr>::*;
 constexpr InTensor in_source = &BasicOffsets<Expr>::source;
 constexpr InTensor in_weights = &BasicOffsets<Expr>::weights;
 constexpr InTensor in_target = &BasicOffsets<Expr>::target;
+constexpr InTensor in_addend = &BasicOffsets<Expr>::addend;
 
 /// How far these indices of the loops have moved in a tensor.
 Expr moved(const Loops& loops, const Indices& indices, InTensor tensor) {
@@ -23,15 +25,6 @@ Expr moved(const Loops& loops, const Indices& indices, InTensor tensor) {
         distance += indices.at(level) * loops.at(level).stride.*tensor;
     }
     return distance;
-}
-
-/// The launcher keeps a sweep inside its tensors, which Halide cannot see from a table of offsets.
-Expr within(const ImageParam& flat, const Expr& place) {
-    return promised_within(place, 0, flat.dim(0).extent() - 1);
-}
-
-Expr read(const ImageParam& flat, const Expr& place) {
-    return flat(within(flat, place));
 }
 
 /// The loops' indices at their `count`-th iteration.
@@ -52,12 +45,17 @@ Indices unflatten(Expr count, const Loops& loops, const Reciprocals<Expr>& recip
 /// An entry of `pixel_offsets`: where a pixel is, and which of the task's columns it has.
 struct PixelOffsets {
     explicit PixelOffsets(const FuncRef& entry)
-        : source(entry[0]), target(entry[0] + entry[1]), first_column(entry[2]), end_column(entry[3]) {}
+        : source(entry[0]),
+          target(entry[0] + entry[1]),
+          addend(entry[0] + entry[2]),
+          first_column(entry[3]),
+          end_column(entry[4]) {}
 
     [[nodiscard]] Expr has(const Expr& column) const { return column >= first_column && column < end_column; }
 
     Expr source;
     Expr target;
+    Expr addend;
     Expr first_column;
     Expr end_column;
 };
@@ -77,7 +75,7 @@ public:
           first_column_(task % panels_ * tiling.width) {
         locate_pixels();
         multiply();
-        apply_post_ops();
+        finish();
         store();
     }
 
@@ -103,12 +101,14 @@ private:
         const Expr end = sweep_.columns - select(index[0] == sweep_.pixels[0].extent - 1, sweep_.cut_last, 0);
         const Expr own_column = tiling_.terms == Terms::product ? 0 : first_column_;
         const Expr from = start_of_group(in_source) + own_column + moved(sweep_.pixels, index, in_source);
-        const Expr to = start_of_group(in_target) + first_column_ + moved(sweep_.pixels, index, in_target);
+        const auto beside_source = [&](InTensor tensor) {
+            return start_of_group(tensor) + first_column_ + moved(sweep_.pixels, index, tensor) - from;
+        };
         // The target's offset is stored relative to the source's, which keeps the source's live until the
         // stores. Otherwise on a GPU, Halide would reuse its local memory for the panel, not seeing that a
         // later iteration reads it again.
-        pixel_offsets(pixel, task) = {from, to - from, begin - first_column_,
-                                      select(count < pixels_, end - first_column_, 0)};
+        pixel_offsets(pixel, task) = {from, beside_source(in_target), beside_source(in_addend),
+                                      begin - first_column_, select(count < pixels_, end - first_column_, 0)};
     }
 
     void multiply() {
@@ -118,12 +118,17 @@ private:
         if (is_product) {
             steps[0].stride.weights = tiling_.width;  // The innermost terms are adjacent rows of a panel.
         }
-        const Expr term_offset = moved(steps, {k0, k1, k2, k3}, in_source);
+        // The min changes nothing. It keeps LLVM from stepping a pointer for each row through all four loops.
+        const auto term_offset = [&](const ImageParam& flat, InTensor tensor) {
+            return min(moved(steps, {0, k1, k2, k3}, tensor), flat.dim(0).extent()) +
+                   k0 * steps[0].stride.*tensor;
+        };
         source_values(n, pixel, k0, k1, k2, k3, task) =
-            read(arguments_.source, PixelOffsets(pixel_offsets(pixel, task)).source + term_offset + n);
+            read(arguments_.source, PixelOffsets(pixel_offsets(pixel, task)).source +
+                                        term_offset(arguments_.source, in_source) + n);
         const Expr panel_start = start_of_group(in_weights) + task % panels_ * sweep_.panel_step;
         panel(n, k0, k1, k2, k3, task) =
-            read(arguments_.weights, panel_start + moved(steps, {k0, k1, k2, k3}, in_weights) + n);
+            read(arguments_.weights, panel_start + term_offset(arguments_.weights, in_weights) + n);
 
         terms = RDom(0, steps[0].extent, 0, steps[1].extent, 0, steps[2].extent, 0, steps[3].extent, "terms");
         const Expr value = source_values(is_product ? Expr(0) : n, pixel_at(row, tile), terms.x, terms.y,
@@ -133,18 +138,11 @@ private:
         sums(n, row, tile, task) += tiling_.terms == Terms::overlap ? value : value * weight;
     }
 
-    void apply_post_ops() {
-        const auto& [scale, addend_scale, activation, bias, slopes, addend] = arguments_.post_ops;
-        const Expr channel = group_ * sweep_.columns + first_column_ + n;
-        result(n, row, tile, task) = scale * (sums(n, row, tile, task) + read(bias, channel));
-
+    void finish() {
         const PixelOffsets place(pixel_offsets(pixel_at(row, tile), task));
-        addend_columns = RDom(0, tiling_.width, "addend_columns");
-        addend_columns.where(addend_scale != 0);
-        addend_columns.where(place.has(addend_columns.x));
-        result(addend_columns.x, row, tile, task) +=
-            addend_scale * read(addend, place.target + addend_columns.x);
-        epilogue_of(activation).apply(result, read(slopes, channel));
+        result(n, row, tile, task) = sums(n, row, tile, task);
+        apply_post_ops(result, arguments_.post_ops, group_ * sweep_.columns + first_column_ + n,
+                       load_if(place.has(n), read(arguments_.addend, place.addend + n)));
     }
 
     void store() {
@@ -153,11 +151,10 @@ private:
         const PixelOffsets place(pixel_offsets(pixel_at(stored.y, stored.z), stored.w));
         stored.where(first_pixel_of(stored.w) + stored.z * tiling_.rows < pixels_);
         stored.where(place.has(stored.x));
-        const ImageParam& as_long_as_the_target = arguments_.post_ops.addend;
         output(n) = undef<float>();
-        output(within(as_long_as_the_target, place.target + stored.x)) =
+        output(promised_within(place.target + stored.x, 0, arguments_.target_length - 1)) =
             result(stored.x, stored.y, stored.z, stored.w);
-        output.output_buffer().dim(0).set_extent(as_long_as_the_target.dim(0).extent());
+        output.output_buffer().dim(0).set_extent(arguments_.target_length);
     }
 
     const SweepArguments<InGenerator>& arguments_;
@@ -181,9 +178,10 @@ SweepStages tiled_sweep(const SweepArguments<InGenerator>& arguments, const Tili
 RowSumStages row_sums(const RowSumArguments<InGenerator>& arguments) {
     RowSumStages stages;
     auto& [x, y, rows, totals, output] = stages;
-    rows = RDom(0, rows_per_sum, "rows");
+    const Expr length = arguments.source.dim(0).extent();
+    rows = RDom(0, min(rows_per_sum, (length - 1) / max(arguments.width, 1) + 1), "rows");
     const Expr place = (y * rows_per_sum + rows.x) * arguments.width + x;
-    rows.where(place < arguments.source.dim(0).extent());
+    rows.where(place < length);
     totals(x, y) = 0.0F;
     totals(x, y) += read(arguments.source, place);
     output(x, y) = arguments.scale * totals(x, y);

@@ -1,6 +1,8 @@
-// Joins the sweep and its small companions to the contract and to this target's schedules.
+// Joins the sweep and its companions to the contract and to this target's schedules.
 
 #include "generators/convolution/generators.h"
+#include "generators/convolution/post_ops.h"
+#include "generators/convolution/sliding.h"
 #include "generators/convolution/sweep.h"
 #include "schedules/convolution.h"
 
@@ -10,11 +12,9 @@ namespace {
 using namespace generators;
 
 Scheduled sweep_with(Terms terms, const Request& request, SweepArguments<InGenerator>& arguments) {
-    const auto& [target, variant, problem] = request;
+    const auto& [target, variant, problem, only_for] = request;
     if (problem) {
-        // The problem's activation is compiled in, but stays optional: only a long sum's last part has it.
-        Expr& kind = arguments.post_ops.activation.kind;
-        kind = select(kind != 0, static_cast<int>(problem->activation.kind), 0);
+        settle_activation(arguments.post_ops.activation, problem->activation);
     }
     const Tiling tiling = {.terms = terms,
                            .width = variant.vectors * target->lanes,
@@ -23,7 +23,7 @@ Scheduled sweep_with(Terms terms, const Request& request, SweepArguments<InGener
                                                                             max_block_pixels / variant.pixels)
                                                                     : variant.group_y,
                            .panel_step = arguments.sweep.panel_step,
-                           .pixel_step = arguments.sweep.pixels[0].stride.target};
+                           .pixel_steps = arguments.sweep.pixels[0].stride};
     SweepStages stages = tiled_sweep(arguments, tiling);
     return {{stages.output}, schedule(stages, tiling, *target)};
 }
@@ -51,20 +51,57 @@ Scheduled add_rows(const TargetInfo& target, RowSumArguments<InGenerator>& argum
     return {{stages.output}};
 }
 
-}  // namespace
-
-std::vector<KernelSource> sweep_and_fill_kernels(const Request& request) {
-    return {kernel_source(sweep_kernel, multiply, request),
-            kernel_source(fill_kernel, fill, *request.target).shared()};
+Scheduled activate_input(const Request& request, ActivateArguments<InGenerator>& arguments) {
+    if (request.problem) {
+        settle_activation(arguments.activation, request.problem->input_activation);
+    }
+    ActivateStages stages = activate(arguments);
+    schedule(stages, *request.target);
+    return {{stages.output}};
 }
 
-std::vector<KernelSource> plain_sum_kernels(const Request& request) {
-    const auto& [target, variant, problem] = request;
-    std::vector<KernelSource> kernels = sweep_and_fill_kernels(request);
-    kernels.push_back(kernel_source(row_sums_kernel, add_rows, *target).shared());
-    if (!problem || gemm_shape(variant, *problem, *target).form == Form::overlap_add) {
-        kernels.push_back(kernel_source(overlap_kernel, add_overlaps, request).shared());
+struct SlidingRequest {
+    Request row;
+    SlidingWindow window;
+};
+
+Scheduled slide(const SlidingRequest& request, SlidingArguments<InGenerator>& arguments) {
+    const auto& [row, window] = request;
+    if (row.problem) {
+        settle_activation(arguments.post_ops.activation, row.problem->activation);
     }
+    SlidingStages stages = sliding(arguments, window, *row.target);
+    return {{stages.output}, schedule(stages, window, *row.target)};
+}
+
+void add_sliding_kernels(const Request& request, std::vector<KernelSource>& kernels) {
+    const auto& [target, variant, problem, only_for] = request;
+    for (size_t index = 0; index < sliding_windows.size(); ++index) {
+        const SlidingWindow& window = sliding_windows.at(index);
+        if (only_for ? sliding_window_for(*only_for, *target) == index : window.group <= target->lanes) {
+            const KernelSource kernel =
+                kernel_source(sliding_kernel(index, only_for.has_value()), slide, {request, window});
+            kernels.push_back(only_for ? kernel : kernel.shared_as(detail::concat("sliding ", index)));
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<KernelSource> row_kernels(const Request& request) {
+    const TargetInfo& target = *request.target;
+    std::vector<KernelSource> kernels = {
+        kernel_source(sweep_kernel, multiply, request),
+        kernel_source(fill_kernel, fill, target).shared_as("fill"),
+        kernel_source(overlap_kernel, add_overlaps, request).shared_as("overlap")};
+    if (request.variant.method != Method::winograd) {
+        kernels.push_back(kernel_source(row_sums_kernel, add_rows, target).shared_as("row sums"));
+        kernels.push_back(kernel_source(activate_kernel, activate_input, request).shared_as("activate"));
+    }
+    if (request.variant.method == Method::depthwise && target.backend == Backend::cpu) {
+        add_sliding_kernels(request, kernels);
+    }
+    std::ranges::copy(winograd::transform_kernels(request), std::back_inserter(kernels));
     return kernels;
 }
 

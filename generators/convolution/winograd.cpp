@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "generators/convolution/winograd_matrices.h"
+#include "generators/convolution/post_ops.h"
+#include "generators/lowering/expressions.h"
 
 namespace saltern::convolution::winograd {
 namespace {
 
 using namespace Halide;
+using namespace generators;
 
 /// Whether two adjacent columns differ only in their signs.
 bool twins(const Matrix& matrix, size_t column) {
@@ -54,50 +56,57 @@ void apply_along(size_t dimension, const Matrix& matrix, const Func& source, Fun
     target(at) = mux(at[dimension], rows);
 }
 
-Transform transform_of(const Func& source, const Matrix& matrix) {
-    Transform stages{.from = static_cast<int>(matrix[0].size()), .to = static_cast<int>(matrix.size())};
-    if (source.dimensions() > 3) {
-        stages.tiles = {Var("tile_x"), Var("tile_y"), Var("n")};
-    }
+Transform transform_of(const Func& source, const TileMatrices& matrices) {
+    Transform stages{.from = static_cast<int>(matrices.x[0].size()),
+                     .to = static_cast<int>(matrices.x.size()),
+                     .rows = static_cast<int>(matrices.y.size())};
     std::vector<Var> at = {stages.c, stages.j, stages.i};
     at.insert(at.end(), stages.tiles.begin(), stages.tiles.end());
-    apply_along(1, matrix, source, stages.across, at);
-    apply_along(2, matrix, stages.across, stages.transformed, at);
+    apply_along(2, matrices.y, source, stages.down, at);
+    apply_along(1, matrices.x, stages.down, stages.transformed, at);
     return stages;
+}
+
+Expr lies_within(const Expr& position, const Expr& extent) {
+    return position >= 0 && position < extent;
 }
 
 }  // namespace
 
-Transform input_transform(int tile, const ImageParam& image, const Expr& left, const Expr& top) {
-    const Expr width = image.dim(1).extent();
-    const Expr height = image.dim(2).extent();
-    const Var c("c"), j("j"), i("i"), tile_x("tile_x"), tile_y("tile_y"), n("n");
-    const Expr x = left + tile * tile_x + j;
-    const Expr y = top + tile * tile_y + i;
+InputStages input_transform(const TileMatrices& matrices, const InputArguments<InGenerator>& arguments) {
+    const auto& [first, step, image, tiles] = arguments;
+    const Var c("c"), j("j"), i("i"), tile_x("tile_x"), tile_y("tile_y"), z("z"), n("n");
+    const PerAxis<Expr> pixel = {first[0] + step[0] * tile_x + j, first[1] + step[1] * tile_y + i,
+                                 first[2] + step[2] * z};
+    Expr is_inside = constant_condition(true);
+    std::vector<Expr> nearest = {c};
+    for (const int axis : {0, 1, 2}) {
+        const Expr extent = image.dim(axis + 1).extent();
+        is_inside = is_inside && lies_within(pixel.at(axis), extent);
+        nearest.push_back(clamp(pixel.at(axis), 0, extent - 1));
+    }
+    nearest.emplace_back(n);
+    InputStages stages;
+    stages.inside(j, i, tile_x, tile_y, z, n) = select(is_inside, 1.0F, 0.0F);
     // Multiplying by 0 or 1 costs one instruction, where a select would need a mask for each pixel.
-    const auto inside = [](const Expr& at, const Expr& extent) {
-        return select(at >= 0 && at < extent, 1.0F, 0.0F);
-    };
-    Func patches("patches");
-    patches(c, j, i, tile_x, tile_y, n) =
-        inside(x, width) * inside(y, height) * image(c, clamp(x, 0, width - 1), clamp(y, 0, height - 1), n);
-    return transform_of(patches, matrices_of(tile).input);
+    stages.patches(c, j, i, tile_x, tile_y, z, n) =
+        stages.inside(j, i, tile_x, tile_y, z, n) * image(nearest);
+    stages.transform = transform_of(stages.patches, matrices);
+    return stages;
 }
 
-Transform filter_transform(int tile, const Func& taps) {
-    return transform_of(taps, matrices_of(tile).filter);
-}
-
-OutputStages output_transform(int tile, const Func& products, const Func& vectors, const Expr& has_bias,
-                              const generators::Epilogue& epilogue) {
-    OutputStages stages{transform_of(products, matrices_of(tile).output)};
-    auto& [transform, x, y, result, image] = stages;
-    const Var& c = transform.c;
-    const Var& n = transform.tiles[2];
-    const std::vector<Var> at = transform.transformed.args();
-    result(at) = transform.transformed(at) + select(has_bias, vectors(c, 0), 0.0F);
-    epilogue.apply(result, vectors(c, 1));
-    image(c, x, y, n) = result(c, x % tile, y % tile, x / tile, y / tile, n);
+OutputStages output_transform(const TileMatrices& matrices, const OutputArguments<InGenerator>& arguments) {
+    const auto& [first, extent, post_ops, products, addend, patches] = arguments;
+    OutputStages stages{transform_of(products, matrices)};
+    auto& [transform, result, output] = stages;
+    const auto& [c, j, i, tiles, from, to, rows, down, transformed] = transform;
+    const std::vector<Var> at = transformed.args();
+    const Expr inside = lies_within(first[0] + to * tiles[0] + j, extent[0]) &&
+                        lies_within(first[1] + rows * tiles[1] + i, extent[1]) &&
+                        lies_within(first[2] + tiles[2], extent[2]);
+    result(at) = transformed(at);
+    apply_post_ops(result, post_ops, c, load_if(opaque(inside), addend(at)));
+    output(at) = store_if(inside, result(at));
     return stages;
 }
 

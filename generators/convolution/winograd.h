@@ -1,19 +1,23 @@
 #pragma once
 
-// These are Winograd's three transforms, with channels innermost. The product between them is a sweep.
+// These are Winograd's transforms, with channels innermost. The product between them is a sweep.
 
-#include "generators/common/epilogue.h"
+#include "generators/common/kernel_generator.h"
 #include "generators/convolution/stages.h"
+#include "generators/convolution/winograd_matrices.h"
 
 namespace saltern::convolution::winograd {
 
-/// Transforms an image (c, x, y, n) whose first tile starts at (left, top). Pixels outside it read as zero.
-Transform input_transform(int tile, const Halide::ImageParam& image, const Expr& left, const Expr& top);
+/// What a transform multiplies each patch by. Along an axis that is not filtered, the matrix is just a 1.
+struct TileMatrices {
+    Matrix x;
+    Matrix y;
+};
 
-Transform filter_transform(int tile, const Func& taps);
+InputStages input_transform(const TileMatrices& matrices,
+                            const InputArguments<generators::InGenerator>& arguments);
 
-/// `vectors` holds the bias as (c, 0), if there is one, and the slopes as (c, 1).
-OutputStages output_transform(int tile, const Func& products, const Func& vectors, const Expr& has_bias,
-                              const generators::Epilogue& epilogue);
+OutputStages output_transform(const TileMatrices& matrices,
+                              const OutputArguments<generators::InGenerator>& arguments);
 
 }  // namespace saltern::convolution::winograd

@@ -43,7 +43,7 @@ Definition stage_definition(const Formula& formula, const Operands& operands, Wi
     const Var x("x"), y("y"), tile_x("tile_x"), tile_y("tile_y"), tile("tile"), point("point");
     const Var i("i"), j("j"), c("c"), o("o"), n("n");
     const int m = formula.tile;
-    const Matrices matrices = matrices_of(m);
+    const Matrices matrices = mace_matrices(m);
     Func tiles("tiles"), output("output");
     if (stage == WinogradStage::input) {
         const Func padded = zero_padded(operands.tensor("x"), {x, y, c, n}, {x, y});

@@ -1,6 +1,7 @@
 // Joins Winograd's transforms to the contract and to this target's schedules.
 
 #include "generators/convolution/generators.h"
+#include "generators/convolution/post_ops.h"
 #include "generators/convolution/winograd.h"
 #include "schedules/convolution.h"
 
@@ -9,53 +10,68 @@ namespace {
 
 using namespace generators;
 
-Scheduled transform_input(const Request& request, InputArguments<InGenerator>& arguments) {
-    Transform stages =
-        input_transform(request.variant.winograd_tile, arguments.image, arguments.left, arguments.top);
-    return {{stages.transformed}, schedule(stages, arguments.image, request.variant, *request.target)};
+struct TransformRequest {
+    Request row;
+    TileMatrices matrices;
+};
+
+TileMatrices on_axes(const Matrix& matrix, int axes) {
+    return {matrix, axes == 2 ? matrix : Matrix{{1}}};
 }
 
-Scheduled transform_filter(const Request& request, FilterArguments<InGenerator>& arguments) {
-    Transform stages = filter_transform(request.variant.winograd_tile, arguments.taps);
-    return {{stages.transformed}, schedule(stages, arguments.taps, request.variant, *request.target)};
+Scheduled transform_input(const TransformRequest& request, InputArguments<InGenerator>& arguments) {
+    InputStages stages = input_transform(request.matrices, arguments);
+    const Expr next_tile = arguments.step[0] * arguments.image.dim(1).stride();
+    return {{stages.transform.transformed},
+            schedule(stages, {arguments.image.name(), next_tile}, request.row.variant, *request.row.target)};
 }
 
-Scheduled transform_output(const Request& request, OutputArguments<InGenerator>& arguments) {
-    OutputStages stages =
-        output_transform(request.variant.winograd_tile, arguments.products, arguments.vectors,
-                         arguments.has_bias, epilogue_of(arguments.activation));
-    return {{stages.image}, schedule(stages, arguments.products, request.variant, *request.target)};
+Scheduled transform_output(const TransformRequest& request, OutputArguments<InGenerator>& arguments) {
+    const auto& [target, variant, problem, only_for] = request.row;
+    if (problem) {
+        settle_activation(arguments.post_ops.activation, problem->activation);
+    }
+    OutputStages stages = output_transform(request.matrices, arguments);
+    return {{stages.output}, schedule(stages, variant, *target)};
+}
+
+TransformRequest of_stage(const Request& request, Matrix Matrices::* which) {
+    return {request, on_axes(mace_matrices(request.variant.winograd_tile).*which, 2)};
 }
 
 }  // namespace
 
-std::vector<KernelSource> whole_kernels(const Request& request) {
-    const auto& [target, variant, problem] = request;
-    Request product = request;
-    if (problem) {
-        product.problem = between_transforms(*problem, tile_for(variant, *problem, *target));
-    }
-    std::vector<KernelSource> kernels = sweep_and_fill_kernels(product);
-    for (const int tile : variant.winograd_tiles()) {
-        const TransformSlots slots = transform_slots(variant, tile);
-        const Request transform = {target, transform_variant(tile, *target)};
-        kernels.push_back(kernel_source(slots.input, transform_input, transform).shared());
-        kernels.push_back(kernel_source(slots.filter, transform_filter, transform).shared());
-        kernels.push_back(kernel_source(slots.output, transform_output, transform).shared());
+std::vector<KernelSource> transform_kernels(const Request& request) {
+    const auto& [target, variant, problem, only_for] = request;
+    std::vector<KernelSource> kernels;
+    for (const TileShape& shape : variant.tile_shapes(*target)) {
+        const TransformSlots slots = transform_slots(variant, *target, shape);
+        const Request row = {target, transform_variant(shape.id, *target), problem};
+        const auto [input, filter, output] = matrices_of(shape.along);
+        const auto by = [&](const Matrix& matrix) {
+            return TransformRequest{row, on_axes(matrix, shape.axes)};
+        };
+        // The input's matrix depends on the points alone.
+        kernels.push_back(kernel_source(slots.input, transform_input, by(input))
+                              .shared_as(detail::concat("input of ", shape.points(), " points")));
+        kernels.push_back(kernel_source(slots.filter, transform_input, by(filter))
+                              .shared_as(detail::concat("filter ", shape.name)));
+        kernels.push_back(kernel_source(slots.output, transform_output, by(output))
+                              .shared_as(detail::concat("output ", shape.name)));
     }
     return kernels;
 }
 
 std::vector<KernelSource> input_kernels(const Request& request) {
-    return {kernel_source(lone_transform.input, transform_input, request)};
+    return {kernel_source(lone_transform.input, transform_input, of_stage(request, &Matrices::input))};
 }
 
 std::vector<KernelSource> filter_kernels(const Request& request) {
-    return {kernel_source(lone_transform.filter, transform_filter, request)};
+    return {kernel_source(lone_transform.filter, transform_input, of_stage(request, &Matrices::filter))};
 }
 
 std::vector<KernelSource> output_kernels(const Request& request) {
-    return {kernel_source(lone_transform.output, transform_output, request)};
+    return {kernel_source(lone_transform.output, transform_output, of_stage(request, &Matrices::output))};
 }
 
 }  // namespace saltern::convolution::winograd

@@ -1,8 +1,10 @@
 #pragma once
 
-// These are MACE's matrices. Other signs and scales would change the values between the stages.
+// The matrices of F(m,r), for which  outputs = A' ((G taps) * (B' inputs)),  with * taken point by point.
 
 #include <vector>
+
+#include "runtime/convolution/contract.h"
 
 namespace saltern::convolution::winograd {
 
@@ -14,6 +16,10 @@ struct Matrices {
     Matrix output;  ///< A transposed.
 };
 
-Matrices matrices_of(int tile);
+/// Derives them by Toom and Cook's interpolation, at points that round well.
+Matrices matrices_of(const Filtering& filtering);
+
+/// The operators for single stages use MACE's points, signs and scales, which show in their results.
+Matrices mace_matrices(int tile);
 
 }  // namespace saltern::convolution::winograd

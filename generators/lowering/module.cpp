@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "generators/lowering/passes.h"
+#include "generators/lowering/turned_lanes.h"
 #include "runtime/problem/text.h"
 
 namespace saltern::generators {
@@ -12,6 +13,7 @@ namespace {
 using namespace Halide;
 
 void add_passes(Pipeline& pipeline, const Target& target, bool hand_written) {
+    add_lane_shuffles(pipeline);
     // This pass adds a second, unmasked store, which on ARM would make correlation's hot loops spill.
     if (!target.has_gpu_feature() && target.arch == Target::X86 && !target.has_feature(Target::AVX512)) {
         store_whole_vectors_unmasked(pipeline);

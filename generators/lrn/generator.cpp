@@ -15,7 +15,7 @@ using Numbers = Normalisation<InGenerator>;
 /// The window is compiled in where the problem or the variant settles it.
 KernelLayout layout_of(const Request<Variant>& request, const Numbers& numbers,
                        const Halide::ImageParam& input) {
-    const auto& [target, variant, problem] = request;
+    const auto& [target, variant, problem, only_for] = request;
     Window<Expr> reach;
     for (int axis = 0; axis < window_rank; ++axis) {
         if (problem) {

@@ -60,6 +60,13 @@ BasicView<Pointer> move_axis(const BasicView<Pointer>& view, int from, int to) {
 }
 
 template <typename Pointer>
+BasicView<Pointer> swap_axes(BasicView<Pointer> view, int first, int second) {
+    std::swap(view.shape[first], view.shape[second]);
+    std::swap(view.strides[first], view.strides[second]);
+    return view;
+}
+
+template <typename Pointer>
 BasicView<Pointer> reverse_axis(const BasicView<Pointer>& view, int axis) {
     return slice(view, axis, {view.shape[axis] - 1, view.shape[axis], -1});
 }

@@ -18,8 +18,14 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
     for (int axis = 0; axis < 4; ++axis) {
         const auto& [targets, taps, source, stride, tap_step] = phases[axis];
         const int64_t source_step = has_taps ? tensors.source.strides[axis] : 0;
-        const int64_t target_step = tensors.target.strides[axis];
-        sweep.pixels[3 - axis] = loop_of(targets.count, stride * source_step, 0, targets.step * target_step);
+        // A folded row's pixels are adjacent, even if it has just one, whose stride may be anything.
+        const bool is_joined = axis == 3 && joins_pixels();
+        const int64_t target_step = is_joined ? target_channels_ : tensors.target.strides[axis];
+        const int64_t addend_step = !tensors.addend ? 0
+                                    : is_joined     ? target_channels_
+                                                    : tensors.addend->strides[axis];
+        sweep.pixels[3 - axis] = loop_of(targets.count, stride * source_step, 0, targets.step * target_step,
+                                         targets.step * addend_step);
         if (axis > 0) {
             sweep.terms[4 - axis] =
                 loop_of(taps.count, tap_step * source_step, taps.step * tap_steps[axis], 0);
@@ -27,8 +33,9 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
         sweep.origin.source += (source - window[axis].begin) * source_step;
         sweep.origin.weights += taps.begin * tap_steps[axis];
         sweep.origin.target += (targets.begin - piece[axis].begin) * target_step;
+        sweep.origin.addend += (targets.begin - piece[axis].begin) * addend_step;
     }
-    if (setup_.gemm.form != Form::phases) {
+    if (joins_pixels()) {
         const auto [begin, count, step] = phases[3].targets;
         sweep.columns = step * target_channels_;
         sweep.cut_first = (piece[3].begin - begin) * target_channels_;
@@ -37,32 +44,73 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
     return sweep;
 }
 
+bool ImageLauncher::gains_by_skipping_padding() const {
+    const Pieces& pieces = sharing_.pieces;
+    const GemmShape& gemm = setup_.gemm;
+    constexpr int64_t most_taps = 128;  // The borders of a larger kernel are too many to count.
+    if (!setup_.on_cpu() || gemm.form != Form::phases || tiled_ || pieces.count() == 0 ||
+        setup_.spec.taps() > most_taps) {
+        return false;
+    }
+    // These are in vector multiply-adds.
+    constexpr double to_copy = 8;
+    const double to_call = sharing_.one_for_each_thread ? 1500 : 5000.0 * setup_.threads;
+    const int64_t weights = setup_.spec.weights_shape().elements();
+    const int64_t to_fetch_weights = weights > setup_.cache() / 2 ? 16 : 0;
+
+    const Box piece = pieces.at(0);
+    const auto vectors = static_cast<double>(gemm.groups * gemm.panels() * setup_.variant.vectors);
+    const auto cost = [&](Taps taps) {
+        double total = 0;
+        pieces.for_each_phase(piece, taps, [&](const std::array<Phase, 4>& phases) {
+            int64_t pixels = 1;
+            double terms = static_cast<double>(gemm.depth);
+            for (const Phase& phase : phases) {
+                pixels *= phase.targets.count;
+                terms *= static_cast<double>(phase.taps.count);
+            }
+            total += to_call + terms * vectors *
+                                   static_cast<double>(
+                                       std::max(round_up(pixels, setup_.variant.pixels), to_fetch_weights));
+        });
+        return total;
+    };
+    const double copy =
+        setup_.spec.copies_source()
+            ? 0
+            : to_copy * pieces.window_pixels() * static_cast<double>(source_channels_) / setup_.target->lanes;
+    return cost(Taps::without_padding) < cost(Taps::that_meet_the_source) + copy + 3 * to_call;
+}
+
 void ImageLauncher::by_phases(const Kernels& kernels, const SweepTensors& tensors, const Box& piece,
                               const PostOps& post_ops) const {
     const auto& [form, groups, depth, columns, width] = setup_.gemm;
-    const Box box = pieces_.window(piece);
+    const Pieces& pieces = sharing_.pieces;
+    const Box box = skips_padding_ ? pieces.inner_window(piece) : pieces.window(piece);
     const ImageWindow window(kernels, tensors.source, box);
-    SweepTensors local{window.view(), tensors.weights, tensors.target};
+    const SweepTensors local{window.view(), tensors.weights, tensors.target, tensors.addend};
     // The packed weights are [groups, panels, z, y, x, depth, width].
     const Dims& weight_strides = tensors.weights.strides;
     Dims tap_steps = {0, weight_strides[2], weight_strides[3], weight_strides[4]};
     int64_t first_tap = 0;
     if (form == Form::folded) {
-        local.target.strides[3] = target_channels_;  // A single pixel may have any stride.
         first_tap = (tensors.weights.shape[4] - 1) * weight_strides[4];
         tap_steps[3] = -weight_strides[4];
     }
-    pieces_.for_each_phase(piece, [&](const std::array<Phase, 4>& phases) {
-        Sweep sweep = sweep_of(phases, local, box, piece, tap_steps);
-        sweep.terms[0] = {depth, {.source = setup_.depth_step(), .weights = width}};
-        sweep.groups = {groups, {setup_.group_step(), weight_strides[0], columns}};
-        sweep.panel_step = weight_strides[1];
-        sweep.origin.weights += first_tap;
-        const double window_per_pixel = static_cast<double>(local.source.shape.elements()) /
-                                        static_cast<double>(groups * iterations(sweep.pixels));
-        kernels.multiply(sweep, local, post_ops,
-                         std::min(static_cast<int64_t>(window_per_pixel), iterations(sweep.terms)));
-    });
+    pieces.for_each_phase(
+        piece, skips_padding_ ? Taps::without_padding : Taps::that_meet_the_source,
+        [&](const std::array<Phase, 4>& phases) {
+            Sweep sweep = sweep_of(phases, local, box, piece, tap_steps);
+            sweep.terms[0] = {depth, {.source = setup_.depth_step(), .weights = width}};
+            sweep.groups = {groups,
+                            {setup_.group_step(), weight_strides[0], columns, tensors.addend ? columns : 0}};
+            sweep.panel_step = weight_strides[1];
+            sweep.origin.weights += first_tap;
+            const double window_per_pixel = static_cast<double>(local.source.shape.elements()) /
+                                            static_cast<double>(groups * iterations(sweep.pixels));
+            kernels.multiply(sweep, local, post_ops,
+                             std::min(static_cast<int64_t>(window_per_pixel), iterations(sweep.terms)));
+        });
 }
 
 }  // namespace saltern::convolution

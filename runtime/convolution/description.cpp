@@ -23,7 +23,13 @@ double padded_elements(const Spec& spec) {
 }  // namespace
 
 Formula Spec::formula() const {
-    Formula formula{{}, stage == WinogradStage::whole ? no_tile : tile, bias, sum != 0, activation.kind};
+    Formula formula{{},
+                    stage == WinogradStage::whole ? no_tile : tile,
+                    bias,
+                    sum != 0,
+                    sum != 0 && sum_after_activation,
+                    activation.kind,
+                    input_activation.kind};
     std::ranges::transform(axes, formula.axes.rbegin(), [](Axis axis) {
         axis.small = axis.large = 0;
         return axis;
@@ -53,7 +59,9 @@ Description<Spec> Spec::description() const {
         .reals = {{"scale", scale},
                   {"sum", sum},
                   {"slope", activation.slope},
-                  {"limit", activation.relux_max_limit}},
+                  {"limit", activation.relux_max_limit},
+                  {"input_slope", input_activation.slope},
+                  {"input_limit", input_activation.relux_max_limit}},
         .largest_stage = std::max(padded_elements(*this), count(weights_shape()))};
     if (pass == Pass::backward_data) {
         description.inputs = {image("grad", y), weights};

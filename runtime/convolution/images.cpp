@@ -20,7 +20,8 @@ int64_t channels_of(const ConstView& image) {
 }  // namespace
 
 bool regroups(const SweepSetup& setup, const ConstView& image) {
-    return setup.variant.method == Method::depthwise && channels_of(image) > setup.spec.groups;
+    return setup.variant.method == Method::depthwise && setup.gemm.form == Form::phases &&
+           channels_of(image) > setup.spec.groups;
 }
 
 void copy_in(const Kernels& kernels, const ConstView& image, const View& seen) {
@@ -55,20 +56,28 @@ PaddedWindow::PaddedWindow(const Kernels& kernels, const Box& box, const Dims& i
     }
 }
 
-ImageWindow::ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box)
+ImageWindow::ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box, bool overreads)
     : view_(crop(image, box)) {
     const SweepSetup& setup = kernels.setup();
     const auto within = [&](int axis) {
         return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis];
     };
-    const bool overreads =
-        setup.variant.method == Method::depthwise && image.shape[4] % setup.gemm.width != 0;
-    if (overreads || regroups(setup, image) || !within(1) || !within(2) || !within(3) ||
-        !kernel_can_take(view_)) {
-        const PaddedWindow& copy = copy_.emplace(kernels, box, image.shape, image.shape[4], setup.gemm.width);
-        copy_in(kernels, crop(image, copy.inside_box()), copy.inside());
-        view_ = copy.whole();
+    const bool by_groups = setup.variant.method == Method::depthwise && setup.gemm.form == Form::phases;
+    overreads |= by_groups && image.shape[4] % setup.gemm.width != 0;
+    const bool activates = setup.spec.input_activation.kind != Activation::Kind::none;
+    const bool as_it_is = !regroups(setup, image) && kernel_can_take(view_);
+    if (as_it_is && !overreads && !activates && within(1) && within(2) && within(3)) {
+        return;
     }
+    const PaddedWindow& copy = copy_.emplace(kernels, box, image.shape, image.shape[4], setup.gemm.width);
+    const ConstView inside = crop(image, copy.inside_box());
+    if (!activates || !as_it_is) {
+        copy_in(kernels, inside, copy.inside());
+    }
+    if (activates) {
+        kernels.activate(as_it_is ? inside : copy.inside(), copy.inside());
+    }
+    view_ = copy.whole();
 }
 
 }  // namespace saltern::convolution

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels see every image as f32 [N, z, y, x, C] with dense channels, and never test for its edges.
+// Kernels see every image as f32 [N, z, y, x, C] with dense channels. A sweep never tests for its edges.
 
 #include <optional>
 
@@ -34,6 +34,16 @@ void copy_out(const Kernels& kernels, const ConstView& seen, const View& image);
 
 Dims shape_of(const Box& box, int64_t channels);
 
+/// Kernels whose lanes are an image's channels take at least a vector of them. Any beyond the image's own are
+/// whatever follows in memory, and give results that nothing uses.
+template <typename Pointer>
+BasicView<Pointer> widened(BasicView<Pointer> view, int64_t least_channels) {
+    const int last = view.shape.rank() - 1;
+    view.shape[last] = std::max(view.shape[last], least_channels);
+    view.strides[last] = 1;
+    return view;
+}
+
 /// A box of an image, which may reach past its edges, as scratch with zeros there.
 class PaddedWindow {
 public:
@@ -53,10 +63,11 @@ private:
     Box inside_box_;
 };
 
-/// A box of an image to read: the image itself if possible, and otherwise a copy.
+/// A box of an image to read, after any input activation: the image itself if possible, and otherwise a copy.
 class ImageWindow {
 public:
-    ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box);
+    /// If `overreads`, a kernel will load up to a vector past a pixel's channels.
+    ImageWindow(const Kernels& kernels, const ConstView& image, const Box& box, bool overreads = false);
 
     [[nodiscard]] const ConstView& view() const { return view_; }
 

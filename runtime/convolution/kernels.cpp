@@ -5,7 +5,6 @@
 #include <span>
 
 #include "runtime/core/copy.h"
-#include "runtime/core/kernel_call.h"
 #include "runtime/core/pieces.h"
 
 namespace saltern::convolution {
@@ -13,31 +12,15 @@ namespace {
 
 using namespace detail;
 
-/// All the memory from a view's lowest element to its highest. Adds the first element's place to `origin`.
-template <typename Pointer>
-BasicView<Pointer> flat(BasicView<Pointer> view, int64_t& origin) {
-    int64_t span = 1;
-    for (int axis = 0; axis < view.shape.rank(); ++axis) {
-        if (view.strides[axis] < 0) {
-            view = reverse_axis(view, axis);
-            origin += (view.shape[axis] - 1) * view.strides[axis];
-        }
-        span += (view.shape[axis] - 1) * view.strides[axis];
-    }
-    view.shape = {span};
-    view.strides = {1};
-    return view;
-}
-
 /// Joins contiguous loops, and drops those of one iteration, so that inner loops are long.
 void compact(LoopNest& loops, bool keep_first) {
     LoopNest kept = {loops[0]};
     Loop* last = kept.data();
     for (const Loop& loop : std::span(loops).subspan(1)) {
-        const auto& [source, weights, target] = last->stride;
+        const auto& [source, weights, target, addend] = last->stride;
         const bool is_contiguous =
-            loop.stride ==
-            BasicOffsets<int64_t>{last->extent * source, last->extent * weights, last->extent * target};
+            loop.stride == BasicOffsets<int64_t>{last->extent * source, last->extent * weights,
+                                                 last->extent * target, last->extent * addend};
         if (is_contiguous || loop.extent == 1) {
             last->extent *= loop.extent;
         } else {
@@ -76,10 +59,44 @@ Reciprocal<int64_t> reciprocal_of(int64_t divisor) {
 
 }  // namespace
 
+SweepSetup::SweepSetup(const Setup& setup) : Setup(setup), gemm(gemm_shape(variant, spec, *target)) {
+    if (gemm.form == Form::overlap_add && spec.role() == Role::gather) {
+        spec = spec.mirrored();
+    }
+}
+
+int64_t SweepSetup::longest_sum() const {
+    return on_cpu() ? std::max<int64_t>(cache() * 2 / 3 / gemm.width, 1) : max_extent;
+}
+
 int64_t SweepSetup::piece_budget(int64_t reread) const {
     constexpr int64_t on_device = int64_t{1} << 25;
     const int64_t tensors = spec.small_shape().elements() + spec.large_shape().elements();
     return std::max(threads * cache(), std::min(on_cpu() ? reread : on_device, tensors));
+}
+
+PostOpArguments<OnHost> PostOps::arguments(const ConstView& any) const {
+    return {.has_bias = bias.has_value(),
+            .scale = scale,
+            .addend_scale = addend_scale,
+            .activation = arguments_of(activation),
+            .late_addend_scale = late_addend_scale,
+            .bias = bias.value_or(reshaped(any, {1})),
+            .slopes = slopes.value_or(reshaped(any, {1}))};
+}
+
+void Kernels::activate(ConstView source, View target) const {
+    if (target.shape.elements() == 0) {
+        return;
+    }
+    // Whole rows fill vectors, however few the channels.
+    if (is_contiguous(source, 4) && is_contiguous(target, 4) && target.shape[4] > 1) {
+        source = with_axis(joined(source, 4), 3, 1, 0);
+        target = with_axis(joined(target, 4), 3, 1, 0);
+    }
+    call_kernel(
+        run_, setup_.row, activate_kernel,
+        {.activation = arguments_of(setup_.spec.input_activation), .source = source, .target = target});
 }
 
 void Kernels::copy(const ConstView& source, const View& target) const {
@@ -113,18 +130,19 @@ void Kernels::multiply(Sweep sweep, const SweepTensors& tensors, const PostOps& 
     if (sweep.cut_first == 0 && sweep.cut_last == 0) {
         compact(sweep.pixels, false);
     }
-    // A panel must stay in the cache while the pixels pass it, so a long sum is taken in parts. Each part
-    // adds to the one before. Only the first has the bias, and only the last the activation.
-    const int64_t limit =
-        setup_.on_cpu() ? std::max<int64_t>(setup_.cache() * 2 / 3 / tile.columns, 1) : max_extent;
+    // Each part of a long sum adds to the one before. Only the first has the bias and the addend, and only
+    // the last the activation. That leaves no place for an addend that follows the activation.
+    const int64_t limit = post_ops.late_addend_scale == 0 ? setup_.longest_sum() : max_extent;
     int64_t left = iterations(sweep.terms);
     PostOps running = post_ops;
+    SweepTensors operands = tensors;
     auto run_part = [&](const Sweep& part) {
         left -= iterations(part.terms);
         running.activation = left == 0 ? post_ops.activation : Activation{};
-        call(tile, part, tensors, running, footprint);
-        running.bias = post_ops.zeros;
+        call(tile, part, operands, running, footprint);
+        running.bias.reset();
         running.addend_scale = 1;
+        operands.addend.reset();
     };
     for_each_part(sweep, limit, run_part);
 }
@@ -142,13 +160,20 @@ int64_t Kernels::tiles_per_task(const Tile& tile, const Sweep& sweep, int64_t fo
     const int64_t others = ceil_div(sweep.columns, tile.columns) * sweep.groups.extent;
     const int64_t blocks = ceil_div(tiles, std::max<int64_t>(most / tile.pixels, 1));
     // The number of blocks is rounded up, so that all threads get equal shares.
-    return ceil_div(tiles, round_up(blocks, setup_.threads / std::gcd<int64_t>(others, setup_.threads)));
+    return ceil_div(tiles, round_up(blocks, threads_ / std::gcd<int64_t>(others, threads_)));
 }
 
 void Kernels::call(const Tile& tile, Sweep sweep, const SweepTensors& tensors, const PostOps& post_ops,
                    int64_t footprint) const {
     const ConstView source = flat(tensors.source, sweep.origin.source);
     const ConstView weights = flat(tensors.weights, sweep.origin.weights);
+    if (!tensors.addend) {
+        const auto follow_target = [](BasicOffsets<int64_t>& offsets) { offsets.addend = offsets.target; };
+        std::ranges::for_each(sweep.pixels, follow_target, &Loop::stride);
+        follow_target(sweep.groups.stride);
+        follow_target(sweep.origin);
+    }
+    const ConstView addend = flat(tensors.addend.value_or(tensors.target), sweep.origin.addend);
     const View target = flat(tensors.target, sweep.origin.target);
     Reciprocals<int64_t> reciprocals;
     for (size_t level = 0; level < reciprocals.size(); ++level) {
@@ -158,14 +183,11 @@ void Kernels::call(const Tile& tile, Sweep sweep, const SweepTensors& tensors, c
                 {.sweep = sweep,
                  .reciprocals = reciprocals,
                  .tiles_per_task = tiles_per_task(tile, sweep, footprint),
-                 .post_ops = {.scale = post_ops.scale,
-                              .addend_scale = post_ops.addend_scale,
-                              .activation = arguments_of(post_ops.activation),
-                              .bias = post_ops.bias,
-                              .slopes = post_ops.slopes,
-                              .addend = target},
+                 .post_ops = post_ops.arguments(weights),
                  .source = source,
                  .weights = weights,
+                 .addend = addend,
+                 .target_length = target.shape[0],
                  .target = target});
 }
 

@@ -2,9 +2,12 @@
 
 // A row's kernels, as functions of views.
 
+#include <optional>
+
+#include "runtime/contract/view_algebra.h"
 #include "runtime/convolution/contract.h"
 #include "runtime/core/family_operation.h"
-#include "runtime/core/run.h"
+#include "runtime/core/kernel_call.h"
 
 namespace saltern::convolution {
 
@@ -13,7 +16,7 @@ inline constexpr size_t task_scratch_bytes = 1 << 16;
 
 /// A launcher's setup, with the matrix products that follow from it.
 struct SweepSetup : detail::Setup<Variant> {
-    explicit SweepSetup(const Setup& setup) : Setup(setup), gemm(gemm_shape(variant, spec, *target)) {}
+    explicit SweepSetup(const Setup& setup);
 
     GemmShape gemm;
 
@@ -26,35 +29,65 @@ struct SweepSetup : detail::Setup<Variant> {
     /// What the level-2 cache may hold, in elements.
     [[nodiscard]] int64_t cache() const { return int64_t{variant.cache_kb} * 256; }
 
+    /// A panel must stay in the cache while the pixels pass it, so a sum of more terms is taken in parts.
+    [[nodiscard]] int64_t longest_sum() const;
+
     /// How many elements a piece may take up. Each piece reads `reread` others again, such as the weights, so
     /// one that fits the cache is not always the best.
     [[nodiscard]] int64_t piece_budget(int64_t reread) const;
 };
 
-/// The post-ops of sweep.h's formula. The vectors are dense, and can be read to the end of their last panel.
+/// All the memory from a view's lowest element to its highest. Adds the first element's place to `origin`.
+template <typename Pointer>
+BasicView<Pointer> flat(BasicView<Pointer> view, int64_t& origin) {
+    int64_t span = 1;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        if (view.strides[axis] < 0) {
+            view = detail::reverse_axis(view, axis);
+            origin += (view.shape[axis] - 1) * view.strides[axis];
+        }
+        span += (view.shape[axis] - 1) * view.strides[axis];
+    }
+    view.shape = {span};
+    view.strides = {1};
+    return view;
+}
+
+/// The vectors are dense, and can be read to the end of their last panel.
 struct PostOps {
-    ConstView zeros;
-    ConstView bias = zeros;
-    ConstView slopes = zeros;
+    std::optional<ConstView> bias = {};
+    std::optional<ConstView> slopes = {};
     float scale = 1;
     float addend_scale = 0;
     Activation activation = {};
+    float late_addend_scale = 0;
+
+    /// `any` is an f32 tensor, which stands in for a vector that is absent.
+    [[nodiscard]] PostOpArguments<detail::OnHost> arguments(const ConstView& any) const;
 };
 
 struct SweepTensors {
     ConstView source;
     ConstView weights;
     View target;
+    std::optional<ConstView> addend = {};  ///< Without one, the target is its own addend.
 };
 
 class Kernels {
 public:
-    Kernels(detail::Run& run, const SweepSetup& setup) : run_(run), setup_(setup) {}
+    /// If `alone`, this thread has a piece to itself, and runs each kernel's tasks in order.
+    Kernels(detail::Run& run, const SweepSetup& setup, bool alone = false)
+        : run_(run), setup_(setup), threads_(alone ? 1 : setup.threads) {}
 
     [[nodiscard]] detail::Run& run() const { return run_; }
     [[nodiscard]] const SweepSetup& setup() const { return setup_; }
+    [[nodiscard]] int threads() const { return threads_; }
 
     void copy(const ConstView& source, const View& target) const;
+
+    /// Applies the problem's input activation to an image that kernels can take. The source may be the
+    /// target.
+    void activate(ConstView source, View target) const;
 
     /// The view is f32, and has at most four axes once its dense inner ones are joined.
     void zero(View view) const;
@@ -82,6 +115,7 @@ private:
 
     detail::Run& run_;
     const SweepSetup& setup_;
+    int threads_;
 };
 
 }  // namespace saltern::convolution

@@ -1,25 +1,93 @@
 #include "runtime/convolution/launchers.h"
 
+#include <ranges>
+
 #include "runtime/convolution/image_launcher.h"
 #include "runtime/convolution/weights_launcher.h"
 #include "runtime/convolution/winograd/launchers.h"
+#include "runtime/convolution/winograd/tile_choice.h"
+#include "runtime/core/process.h"
 
 namespace saltern::convolution {
+namespace {
 
-std::unique_ptr<const detail::Launcher> make_launcher(const detail::Setup<Variant>& setup) {
-    const Spec& spec = setup.spec;
-    if (spec.stage != WinogradStage::whole) {
-        return winograd::stage_launcher(setup);
-    }
-    if (setup.variant.method == Method::winograd) {
-        if (const int tile = winograd::tile_for(setup.variant, spec, *setup.target); tile != no_tile) {
-            return winograd::fused_launcher(setup, tile);
+using namespace detail;
+
+/// The best tile depends on the batch and on the image's size, but plans that differ only in those must be
+/// able to share packed weights. So a plan keeps a launcher for each tile that such another might choose.
+class ChosenTile final : public Launcher {
+public:
+    ChosenTile(const SweepSetup& setup, const Spec& spec)
+        : chosen_(setup, winograd::tile_for(setup.variant, spec, *setup.target)),
+          for_plain_weights_(
+              setup, winograd::tile_for(setup.variant, spec, *setup.target, winograd::Weights::plain)) {
+        for (const int tile : winograd::tiles_to_consider(setup.variant, spec, *setup.target)) {
+            if (ImageLauncher reader(setup, tile); reader.objection().empty()) {
+                readers_.push_back({reader.packing().format, std::move(reader)});
+            }
         }
     }
-    if (spec.role() == Role::weights) {
-        return std::make_unique<WeightsLauncher>(SweepSetup(setup));
+
+    [[nodiscard]] std::string objection() const override {
+        const std::string reason = chosen_.objection();
+        return reason.empty() ? for_plain_weights_.objection() : reason;
     }
-    return std::make_unique<ImageLauncher>(SweepSetup(setup));
+    [[nodiscard]] std::string method() const override { return chosen_.method(); }
+    [[nodiscard]] size_t scratch_bytes() const override {
+        size_t most = 0;
+        for (const Reader& reader : readers_) {
+            most = std::max(most, reader.launcher.scratch_bytes());
+        }
+        return most;
+    }
+    [[nodiscard]] Packing packing() const override { return chosen_.packing(); }
+    [[nodiscard]] const Launcher& for_plain_weights() const override { return for_plain_weights_; }
+
+    [[nodiscard]] const Launcher* reader_of(std::string_view format) const override {
+        // Every format starts with the plain sum's, which comes first and so is tried last.
+        for (const auto& [its_format, launcher] : std::views::reverse(readers_)) {
+            if (format == its_format ||
+                (format.starts_with(its_format) && format.substr(its_format.size()).starts_with(" and "))) {
+                return &launcher;
+            }
+        }
+        return nullptr;
+    }
+
+    void pack(Run& run, const ConstView& weights, const View& packed) const override {
+        chosen_.pack(run, weights, packed);
+    }
+
+    void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
+        chosen_.launch(run, inputs, outputs);
+    }
+
+private:
+    struct Reader {
+        std::string format;
+        ImageLauncher launcher;
+    };
+
+    ImageLauncher chosen_;
+    ImageLauncher for_plain_weights_;
+    std::vector<Reader> readers_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Launcher> make_launcher(const Setup<Variant>& given) {
+    Setup<Variant> setup = given;
+    if (setup.row.problem.empty()) {
+        setup.variant.cache_kb = static_cast<int>(setup.variant.cache_kb * level_2_cache_kb() / 1024);
+    }
+    if (setup.spec.stage != WinogradStage::whole) {
+        return winograd::stage_launcher(setup);
+    }
+    if (setup.spec.role() == Role::weights) {
+        return std::make_unique<WeightsLauncher>(
+            SweepSetup(setup), winograd::tile_for(setup.variant, setup.spec, *setup.target));
+    }
+    return std::make_unique<ChosenTile>(SweepSetup(setup), setup.spec);
 }
 
 }  // namespace saltern::convolution

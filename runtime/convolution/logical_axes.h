@@ -22,7 +22,14 @@ BasicView<Pointer> as_weights(const Spec& spec, BasicView<Pointer> view) {
     if (spec.weights_layout != WeightsLayout::torch && spec.transposed) {
         view = detail::move_axis(view, 2, 1);
     }
-    return detail::with_rank(view, 6, 3);
+    view = detail::with_rank(view, 6, 3);
+    if (spec.is_mirrored) {
+        view = detail::move_axis(view, 2, 1);
+        for (const int axis : {3, 4, 5}) {
+            view = detail::reverse_axis(view, axis);
+        }
+    }
+    return view;
 }
 
 /// [z, y, x, the source's channels, G, the result's channels]

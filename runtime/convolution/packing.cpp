@@ -47,6 +47,24 @@ void fold(const Kernels& kernels, const ConstView& weights, const View& matrix) 
     }
 }
 
+/// Arranges [G, z, y, x, source, target] so that each turn pairs a target channel with the source channel
+/// that many further round its group. Those pairs lie on two diagonals of the group's matrix.
+void pack_by_turns(const Kernels& kernels, const ConstView& weights, const View& packed) {
+    const int64_t groups = weights.shape[0];
+    const int64_t size = weights.shape[4];
+    if (packed.shape[4] > groups * size) {
+        kernels.zero(packed);
+    }
+    for (int64_t turn = 0; turn < size; ++turn) {
+        const View row = split_axis(slice(at_index(packed, 3, turn), 3, {0, groups * size}), 3, groups);
+        for (const Range& targets : {Range{0, size - turn}, Range{size - turn, turn}}) {
+            ConstView diagonal = slice(at_index(weights, 4, (targets.begin + turn) % size), 4, targets);
+            diagonal.strides[4] += weights.strides[4];
+            kernels.copy(move_axis(diagonal, 0, 3), slice(row, 4, targets));
+        }
+    }
+}
+
 }  // namespace
 
 Dims panels_shape(Dims matrix, int64_t width) {
@@ -77,6 +95,10 @@ void copy_to_panels(const Kernels& kernels, const ConstView& matrix, const View&
 }
 
 Dims packed_shape(const SweepSetup& setup) {
+    if (const GemmShape& gemm = setup.gemm; gemm.form == Form::sliding) {
+        const auto& [z, y, x] = setup.spec.axes;
+        return {z.kernel, y.kernel, x.kernel, gemm.depth, std::max(gemm.columns, gemm.width)};
+    }
     return panels_shape(matrix_shape(setup), setup.gemm.width);
 }
 
@@ -84,7 +106,7 @@ void pack_weights(const Kernels& kernels, const ConstView& weights, const View& 
     const SweepSetup& setup = kernels.setup();
     // [G, z, y, x, small, large]
     ConstView matrix = move_axis(move_axis(as_weights(setup.spec, weights), 1, 5), 1, 5);
-    if (setup.gemm.form != Form::phases) {
+    if (setup.gemm.form == Form::folded || setup.gemm.form == Form::overlap_add) {
         const Scratch folded(kernels.run(), matrix_shape(setup));
         fold(kernels, matrix, folded.view());
         copy_to_panels(kernels, folded.view(), packed);
@@ -92,6 +114,10 @@ void pack_weights(const Kernels& kernels, const ConstView& weights, const View& 
     }
     if (setup.spec.role() == Role::gather) {
         matrix = move_axis(matrix, 4, 5);
+    }
+    if (setup.gemm.form == Form::sliding) {
+        pack_by_turns(kernels, matrix, packed);
+        return;
     }
     if (setup.variant.method == Method::depthwise) {
         matrix = move_axis(move_axis(matrix, 5, 0), 1, 5);

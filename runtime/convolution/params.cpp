@@ -25,7 +25,10 @@ Problem to_problem(const Operator& op, const ConvolutionParams& params, const Te
     problem.set("weights_layout", name_in(convolution::weights_layout_names, params.weights_layout));
     problem.set("bias", params.bias ? "true" : "false");
     problem.set("scale", exact_text(params.scale)).set("sum", exact_text(params.sum));
+    problem.set("sum_after_activation", params.sum_after_activation ? "true" : "false");
+    problem.set("winograd", params.winograd ? "true" : "false");
     write_activation(problem, params.activation);
+    write_activation(problem, params.input_activation, of_the_input);
     return problem;
 }
 

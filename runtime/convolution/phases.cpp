@@ -16,6 +16,12 @@ int64_t AxisMapping::taps() const {
     return kind_ == Kind::folded ? ceil_div(axis_.kernel, axis_.stride) : axis_.kernel;
 }
 
+AxisMapping AxisMapping::in_cells(int64_t periods) const {
+    AxisMapping mapping = *this;
+    mapping.periods_per_cell_ = periods;
+    return mapping;
+}
+
 int64_t AxisMapping::halo() const {
     return (axis_.span() - 1) / axis_.stride * period();
 }
@@ -48,7 +54,26 @@ Phase AxisMapping::unclipped_phase(const Range& targets, int64_t index) const {
 }
 
 Phase AxisMapping::phase(const Range& targets, int64_t index) const {
-    Phase phase = unclipped_phase(targets, index);
+    return clipped(unclipped_phase(targets, index));
+}
+
+Phase AxisMapping::run_from(const Phase& phase, int64_t index) const {
+    Phase run = phase;
+    run.source += index * phase.stride;
+    run.targets = {phase.targets.begin + index * phase.targets.step, phase.targets.count - index,
+                   phase.targets.step};
+    // The run ends when the last tap before the source enters it, or the last tap before its end leaves it.
+    for (const int64_t edge : {int64_t{0}, sources()}) {
+        const int64_t tap = std::min(floor_div(edge - 1 - run.source, phase.tap_step), phase.taps.count - 1);
+        if (tap >= 0) {
+            run.targets.count =
+                std::min(run.targets.count, ceil_div(edge - run.source - tap * phase.tap_step, phase.stride));
+        }
+    }
+    return clipped(run);
+}
+
+Phase AxisMapping::clipped(Phase phase) const {
     const int64_t at_last_target = phase.source + (phase.targets.count - 1) * phase.stride;
     const int64_t begin = std::max<int64_t>(-floor_div(at_last_target, phase.tap_step), 0);
     const int64_t end =
@@ -71,6 +96,12 @@ Range AxisMapping::window(const Range& targets) const {
         }
     }
     return begin < end ? Range{begin, end - begin} : Range{0, 1};
+}
+
+Range AxisMapping::inner_window(const Range& targets) const {
+    const Range padded = window(targets);
+    const int64_t begin = std::clamp<int64_t>(padded.begin, 0, sources() - 1);
+    return {begin, std::clamp(padded.begin + padded.count, begin + 1, sources()) - begin};
 }
 
 int64_t AxisMapping::widest_window(int64_t count) const {

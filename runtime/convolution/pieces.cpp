@@ -7,8 +7,8 @@ namespace saltern::convolution {
 using detail::ceil_div;
 
 Pieces::Pieces(const AxisMappings& axes, const Costs& costs) : axes_(axes), costs_(costs) {
-    std::ranges::transform(axes, counts_.begin(), [](const AxisMapping& mapping) {
-        return std::max<int64_t>(mapping.targets(), 1);
+    std::ranges::transform(axes, cuts_.begin(), [](const AxisMapping& mapping) {
+        return EvenCut{mapping.targets(), mapping.cell(), mapping.lead()};
     });
     cut_to(costs.budget, true);
     // With a stride or a dilation far past the image, a window would be almost entirely padding.
@@ -22,41 +22,77 @@ Pieces::Pieces(const AxisMappings& axes, const Costs& costs) : axes_(axes), cost
 }
 
 void Pieces::cut_to(int64_t budget, bool heed_halos) {
-    for (size_t axis = 0; axis < axes_.size(); ++axis) {
-        const int64_t whole = counts_[axis];
-        const int64_t unit = heed_halos ? axes_[axis].period() : 1;
-        const int64_t shortest = heed_halos ? std::max(axes_[axis].halo() * costs_.least_halos, unit) : 1;
-        const auto length_of = [&](int64_t parts) {
-            return std::min(detail::round_up(ceil_div(whole, parts), unit), whole);
-        };
+    for (size_t axis = 0; axis < axes_.size() && elements() > static_cast<double>(budget); ++axis) {
+        EvenCut& cut = cuts_[axis];
+        if (!heed_halos) {
+            cut = {.total = cut.total, .parts = std::max<int64_t>(ceil_div(cut.total, cut.longest()), 1)};
+        }
+        const int64_t shortest = heed_halos ? ceil_div(axes_[axis].halo() * costs_.least_halos, cut.cell) : 1;
 
         // Pieces shrink with the number of parts, so a binary search finds the fewest that fit.
-        int64_t fewest = 1;
-        for (int64_t most = std::max<int64_t>(whole / shortest, 1); fewest < most;) {
-            const int64_t parts = std::midpoint(fewest, most);
-            counts_[axis] = length_of(parts);
+        int64_t fewest = cut.parts;
+        for (int64_t most = cut.cells() / std::max<int64_t>(shortest, 1); fewest < most;) {
+            cut.parts = std::midpoint(fewest, most);
             if (elements() > static_cast<double>(budget)) {
-                fewest = parts + 1;
+                fewest = cut.parts + 1;
             } else {
-                most = parts;
+                most = cut.parts;
             }
         }
-        counts_[axis] = length_of(fewest);
+        cut.parts = fewest;
     }
+}
+
+void Pieces::share_among(int threads) {
+    // With many pieces, an odd one hardly matters.
+    constexpr int64_t many = 16;
+    if (count() % threads == 0 || count() >= many * threads) {
+        return;
+    }
+    double least_excess = 1.5;
+    std::array<EvenCut, 4> best = cuts_;
+    for (size_t axis = 0; axis < cuts_.size(); ++axis) {
+        std::array<EvenCut, 4> cuts = cuts_;
+        EvenCut& cut = cuts[axis];
+        cut.parts = detail::round_up(cut.parts, threads / std::gcd<int64_t>(count() / cut.parts, threads));
+        // An inner axis must be clearly better, since cutting it shortens the rows.
+        const double excess =
+            static_cast<double>(detail::round_up(cut.cells(), threads)) / static_cast<double>(cut.cells()) +
+            0.05 * static_cast<double>(axis);
+        if (cut.parts <= cut.cells() && excess < least_excess) {
+            least_excess = excess;
+            best = cuts;
+        }
+    }
+    cuts_ = best;
+}
+
+int64_t Pieces::count() const {
+    return cuts_[0].total == 0 ? 0 : cuts_[0].parts * cuts_[1].parts * cuts_[2].parts * cuts_[3].parts;
+}
+
+Box Pieces::at(int64_t index) const {
+    Box box;
+    for (int axis = 3; axis >= 0; index /= cuts_[axis--].parts) {
+        const EvenCut& cut = cuts_[axis];
+        const int64_t part = index % cut.parts;
+        box[axis] = {cut.begin(part), cut.begin(part + 1) - cut.begin(part)};
+    }
+    return box;
 }
 
 double Pieces::window_pixels() const {
     double pixels = 1;
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
-        pixels *= static_cast<double>(axes_[axis].widest_window(counts_[axis]));
+        pixels *= static_cast<double>(axes_[axis].widest_window(cuts_[axis].longest()));
     }
     return pixels;
 }
 
 double Pieces::target_pixels() const {
     double pixels = 1;
-    for (const int64_t count : counts_) {
-        pixels *= static_cast<double>(count);
+    for (const EvenCut& cut : cuts_) {
+        pixels *= static_cast<double>(cut.longest());
     }
     return pixels;
 }
@@ -69,6 +105,12 @@ double Pieces::elements() const {
 Box Pieces::window(const Box& piece) const {
     Box box;
     std::ranges::transform(axes_, piece, box.begin(), &AxisMapping::window);
+    return box;
+}
+
+Box Pieces::inner_window(const Box& piece) const {
+    Box box;
+    std::ranges::transform(axes_, piece, box.begin(), &AxisMapping::inner_window);
     return box;
 }
 

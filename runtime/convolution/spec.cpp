@@ -98,7 +98,29 @@ Role Spec::role() const {
     if (pass == Pass::backward_weights) {
         return Role::weights;
     }
-    return transposed == (pass == Pass::forward) ? Role::scatter : Role::gather;
+    return is_mirrored || transposed == (pass == Pass::forward) ? Role::scatter : Role::gather;
+}
+
+Spec Spec::on_large_images() const {
+    constexpr int64_t pixels = 240;
+    Spec enlarged = *this;
+    enlarged.batch = 16;
+    for (Axis& axis : std::span(enlarged.axes).last(rank)) {
+        axis.small = pixels;
+        axis.large = pixels * axis.stride;
+    }
+    return enlarged;
+}
+
+Spec Spec::mirrored() const {
+    Spec scatter = *this;
+    scatter.is_mirrored = true;
+    std::swap(scatter.small_channels, scatter.large_channels);
+    for (Axis& axis : scatter.axes) {
+        std::swap(axis.small, axis.large);
+        axis.pad = axis.span() - 1 - axis.pad;
+    }
+    return scatter;
 }
 
 Dims Spec::small_shape() const {
@@ -144,8 +166,14 @@ Spec Spec::read(const Problem& problem) {
     spec.bias = keys.boolean("bias", false);
     spec.scale = keys.real("scale", 1);
     spec.sum = keys.real("sum", 0);
+    spec.allows_winograd = keys.boolean("winograd", true);
+    spec.sum_after_activation = keys.boolean("sum_after_activation", false);
     if (spec.pass == Pass::forward) {
         spec.activation = read_activation(keys);
+        spec.input_activation = read_activation(keys, of_the_input);
+        if (spec.input_activation.kind == Activation::Kind::prelu) {
+            keys.reject(of_the_input.kind, "cannot be prelu, whose slopes only the result has");
+        }
     } else {
         spec.sum = 0;  // What was added does not depend on x or the weights.
     }

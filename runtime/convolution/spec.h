@@ -49,12 +49,21 @@ enum class Role {
     weights,
 };
 
+/// Estimates multiply their sizes as doubles, which cannot overflow.
+constexpr double real(int64_t size) {
+    return static_cast<double>(size);
+}
+
+/// No piece has this many pixels along an axis, so a kernel can take it for any position further outside.
+inline constexpr int64_t far_away = 1 << 30;
+
 /// The steps of Winograd's method, each of which is also an operator. Every other problem is `whole`.
 enum class WinogradStage { input, filter, product, output, whole };
 
-/// The side of a Winograd tile's output is one of these sizes, or one of the two special values below.
+/// A tile is the id of one of winograd/tile_shapes.h, or one of the two special values below. Winograd's own
+/// operators have just these, whose ids are the sides of their outputs.
 inline constexpr std::array tile_sizes = {2, 4, 6};
-inline constexpr int any_tile = 0;  ///< The plan picks the cheapest size.
+inline constexpr int any_tile = 0;  ///< The plan picks the cheapest.
 inline constexpr int no_tile = 1;   ///< The convolution is summed directly, with no transforms.
 
 /// The side of a tile in the transformed domain.
@@ -71,7 +80,9 @@ struct Formula {
     int tile;                  ///< The tile of a Winograd stage, or else `no_tile`.
     bool bias;
     bool addend;
+    bool sum_after_activation;
     Activation::Kind activation;
+    Activation::Kind input_activation;
 
     friend bool operator==(const Formula&, const Formula&) = default;
 };
@@ -96,7 +107,12 @@ struct Spec {
     bool bias = false;
     float scale = 1;
     float sum = 0;
+    bool sum_after_activation = false;
     Activation activation = {};
+    Activation input_activation = {};
+    bool allows_winograd = true;
+
+    bool is_mirrored = false;  ///< See `mirrored`.
 
     /// A single stage's spec describes the convolution that it is part of. Sizes that the stage does not know
     /// are 1, and the product stage counts its tiles as the batch.
@@ -108,6 +124,27 @@ struct Spec {
     [[nodiscard]] Formula formula() const;
 
     [[nodiscard]] Role role() const;
+
+    /// The same layer on large images. A choice that is made for those holds for every size.
+    [[nodiscard]] Spec on_large_images() const;
+
+    /// Whether kernels can take its images where they lie.
+    [[nodiscard]] bool has_plain_images() const { return type == DataType::f32 && layout == Layout::nhwc; }
+    [[nodiscard]] bool copies_source() const {
+        return !has_plain_images() || input_activation.kind != Activation::Kind::none;
+    }
+
+    /// With a stride of 1, a gather is a scatter by the reversed kernel. This returns that scatter.
+    [[nodiscard]] Spec mirrored() const;
+
+    // An image pass reads its source and writes its target. These count their channels in a group.
+    [[nodiscard]] int64_t source_channels() const {
+        return role() == Role::scatter ? small_channels : large_channels;
+    }
+    [[nodiscard]] int64_t target_channels() const {
+        return role() == Role::scatter ? large_channels : small_channels;
+    }
+
     [[nodiscard]] bool depthwise() const { return small_channels == 1 && large_channels == 1; }
     [[nodiscard]] int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
 

@@ -9,7 +9,7 @@
 //     K      terms     input channels and taps   pixels
 //
 //     sum = the sum of source[pixel + term] * weights[term, column] over all terms
-//     target[pixel, column] = activation(scale * (sum + bias[column]) + addend_scale * addend[pixel, column])
+//     target[pixel, column] = the post-ops of sum, bias[column] and addend[pixel, column]
 //
 // Tensors are flat, so `pixel` and `term` stand for how far their loops have moved in each.
 
@@ -18,17 +18,19 @@
 
 namespace saltern::convolution {
 
-/// A distance in each of a sweep's tensors, in elements. The addend has the target's.
+/// A distance in each of a sweep's tensors, in elements.
 template <typename Number>
 struct BasicOffsets {
     Number source = 0;
     Number weights = 0;
     Number target = 0;
+    Number addend = 0;
 
     void for_each_field(auto visit) {
         visit("source", source);
         visit("weights", weights);
         visit("target", target);
+        visit("addend", addend);
     }
 
     friend bool operator==(const BasicOffsets&, const BasicOffsets&) = default;
@@ -81,8 +83,8 @@ using LoopNest = BasicLoopNest<int64_t>;
 using Sweep = BasicSweep<int64_t>;
 
 /// A loop of one iteration gets zero strides, since its own are unused and may not fit 32 bits.
-constexpr Loop loop_of(int64_t extent, int64_t source, int64_t weights, int64_t target) {
-    return extent > 1 ? Loop{extent, {source, weights, target}} : Loop{extent};
+constexpr Loop loop_of(int64_t extent, int64_t source, int64_t weights, int64_t target, int64_t addend = 0) {
+    return extent > 1 ? Loop{extent, {source, weights, target, addend}} : Loop{extent};
 }
 
 template <typename Number>

@@ -4,24 +4,26 @@
 
 #include "runtime/contract/variant.h"
 #include "runtime/convolution/spec.h"
+#include "runtime/convolution/winograd/tile_shapes.h"
 #include "runtime/problem/targets.h"
 
 namespace saltern::convolution {
 
 /// Each does its multiply-adds with the kernel that sweep.h describes.
 enum class Method {
-    product,    ///< A matrix product, in which each source value meets a row of weights.
+    product,    ///< A matrix product of pixels and weights, or of their Winograd transforms where that pays.
     depthwise,  ///< Each column is a group, with source channels of its own.
-    winograd,   ///< A product for each point of a tile, between a transform and its inverse.
+    winograd,   ///< The same as `product`, for Winograd's own operators.
 };
 
-/// How a scatter avoids multiplying the zeros between its strides. One kernel serves all forms, so a plan
-/// chooses among them.
+/// How a plain sum fills its lanes, and how a scatter avoids multiplying the zeros between its strides. A row
+/// has the kernels for all its method's forms, so a plan chooses among them.
 enum class Form {
     cheapest,
     phases,       ///< Outputs a stride apart share their taps, so each such phase is a small convolution.
     folded,       ///< A row's phases lie side by side in memory, and become more columns.
     overlap_add,  ///< Each input pixel times all the weights, then the sum of the patches that overlap.
+    sliding,      ///< Depthwise on a CPU: phases by the kernel that sliding.h describes.
 };
 
 inline constexpr auto method_names = std::to_array<detail::Named<Method>>(
@@ -29,9 +31,16 @@ inline constexpr auto method_names = std::to_array<detail::Named<Method>>(
 inline constexpr auto form_names = std::to_array<detail::Named<Form>>({{"cheapest", Form::cheapest},
                                                                        {"phases", Form::phases},
                                                                        {"folded", Form::folded},
-                                                                       {"overlap_add", Form::overlap_add}});
-inline constexpr auto tile_names =
-    std::to_array<detail::Named<int>>({{"any", any_tile}, {"none", no_tile}, {"2", 2}, {"4", 4}, {"6", 6}});
+                                                                       {"overlap_add", Form::overlap_add},
+                                                                       {"sliding", Form::sliding}});
+inline constexpr auto tile_names = [] {
+    std::array<detail::Named<int>, 2 + winograd::tile_shapes.size()> names = {
+        {{"any", any_tile}, {"none", no_tile}}};
+    std::ranges::transform(winograd::tile_shapes, names.begin() + 2, [](const winograd::TileShape& shape) {
+        return detail::Named<int>{shape.name, shape.id};
+    });
+    return names;
+}();
 
 struct Variant {
     using Spec = convolution::Spec;
@@ -44,8 +53,10 @@ struct Variant {
     int vectors = 1;  ///< The tile's width, in vectors of columns.
     int pixels = 1;
 
-    int group_y = 1;     ///< A GPU's work-group is a warp of columns by this many tiles.
-    int cache_kb = 768;  ///< On a CPU, what a task may keep in the level-2 cache.
+    int group_y = 1;  ///< A GPU's work-group is a warp of columns by this many tiles.
+    /// On a CPU, what a task may keep in the level-2 cache. A ready-made row's value is for a cache of 1 MiB,
+    /// and is scaled to the machine's.
+    int cache_kb = 768;
 
     /// The variant declines a problem that would fill less than this percentage of its tiles.
     int min_fill = 0;
@@ -66,12 +77,7 @@ struct Variant {
     [[nodiscard]] std::string describe() const;
 
     /// The Winograd tiles that its row has transforms for.
-    [[nodiscard]] std::span<const int> winograd_tiles() const {
-        if (winograd_tile == any_tile) {
-            return tile_sizes;
-        }
-        return std::span(&winograd_tile, 1).first(winograd_tile == no_tile ? 0 : 1);
-    }
+    [[nodiscard]] std::span<const winograd::TileShape> tile_shapes(const detail::TargetInfo& target) const;
 };
 
 /// The matrix products that a variant makes of a problem.
@@ -85,17 +91,7 @@ struct GemmShape {
     [[nodiscard]] int64_t panels() const { return detail::ceil_div(columns, width); }
 };
 
+/// A gather in the overlap-add form is that of `spec.mirrored()`.
 GemmShape gemm_shape(const Variant& variant, const Spec& spec, const detail::TargetInfo& target);
-
-namespace winograd {
-
-/// The problem's tile, or else the variant's, or else the cheapest.
-int tile_for(const Variant& variant, const Spec& spec, const detail::TargetInfo& target);
-
-/// Returns the problem that the sweep solves between the transforms: a grouped 1x1 convolution, with a group
-/// for each point of the tile. With no tile, it is the convolution itself.
-Spec between_transforms(const Spec& spec, int tile);
-
-}  // namespace winograd
 
 }  // namespace saltern::convolution

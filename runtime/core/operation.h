@@ -28,9 +28,16 @@ public:
     /// Why it cannot run the problem after all, or nothing.
     [[nodiscard]] virtual std::string objection() const { return {}; }
 
+    /// Which way it chose for the problem, if its kernels offer several.
+    [[nodiscard]] virtual std::string method() const { return {}; }
+
     // These serve a signature with a packable input, which `launch` always receives packed.
     [[nodiscard]] virtual Packing packing() const { return {}; }
     virtual void pack(Run& /*run*/, const ConstView& /*weights*/, const View& /*packed*/) const {}
+    /// The launcher for a run that has to pack the weights itself, and so gains less from elaborate packing.
+    [[nodiscard]] virtual const Launcher& for_plain_weights() const { return *this; }
+    /// A launcher for the same problem that takes weights in a format other than `packing`'s, or null.
+    [[nodiscard]] virtual const Launcher* reader_of(std::string_view /*format*/) const { return nullptr; }
 
     /// Returns a bound on the scratch for a CPU. On a device, a dry run measures it instead.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;

@@ -96,6 +96,7 @@ struct Plan::State {
     size_t scratch_bytes = 0;
     std::vector<Declined> declined = {};
     Packing packing = {};
+    Dims packed_in_a_run = {};  // The shape that plain weights are packed into.
     Signature without_weights = operation->signature();
 
     /// A plan whose outputs are all empty is never launched, so launchers need no test for that.
@@ -131,6 +132,7 @@ struct Plan::State {
             }
             launcher = std::move(candidate);
             packing = launcher->packing();
+            packed_in_a_run = launcher->for_plain_weights().packing().shape;
         }
         implementation = row;
         return std::nullopt;
@@ -176,14 +178,15 @@ struct Plan::State {
         return event;
     }
 
-    void launch(Run& run, std::span<const ConstView> before, const ConstView& packed,
-                std::span<const ConstView> after, std::span<const View> outputs) const {
+    static void launch(const Launcher& reader, Run& run, std::span<const ConstView> before,
+                       const ConstView& packed, std::span<const ConstView> after,
+                       std::span<const View> outputs) {
         constexpr size_t most_inputs = 5;
         std::array<ConstView, most_inputs> inputs;
         std::ranges::copy(before, inputs.begin());
         inputs.at(before.size()) = packed;
         std::ranges::copy(after, inputs.begin() + before.size() + 1);
-        launcher->launch(run, std::span(inputs).first(before.size() + 1 + after.size()), outputs);
+        reader.launch(run, std::span(inputs).first(before.size() + 1 + after.size()), outputs);
     }
 };
 
@@ -232,6 +235,10 @@ const Implementation& Plan::implementation() const {
     return state_->implementation;
 }
 
+std::string Plan::method() const {
+    return state_->launcher ? state_->launcher->method() : "";
+}
+
 const std::vector<Declined>& Plan::declined() const {
     return state_->declined;
 }
@@ -244,9 +251,11 @@ Event Plan::run(std::span<const ConstView> inputs, std::span<const View> outputs
     check_views(context().engine(), signature(), inputs, outputs);
     return state_->compute([&](Run& run) {
         if (const std::optional<size_t> weights = signature().packable()) {
-            const Scratch packed(run, state_->packing.shape);
-            state_->launcher->pack(run, inputs[*weights], packed.view());
-            state_->launch(run, inputs.first(*weights), packed.view(), inputs.subspan(*weights + 1), outputs);
+            const Launcher& launcher = state_->launcher->for_plain_weights();
+            const Scratch packed(run, state_->packed_in_a_run);
+            launcher.pack(run, inputs[*weights], packed.view());
+            State::launch(launcher, run, inputs.first(*weights), packed.view(), inputs.subspan(*weights + 1),
+                          outputs);
         } else {
             state_->launcher->launch(run, inputs, outputs);
         }
@@ -264,7 +273,10 @@ Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
                 std::span<const View> outputs) const {
     const size_t index = state_->weights_index();
     const View& packed = weights.buffer_.view();
-    if (weights.format_ != state_->packing.format) {
+    const Launcher* reader = weights.format_ == state_->packing.format
+                                 ? state_->launcher.get()
+                                 : state_->launcher->reader_of(weights.format_);
+    if (reader == nullptr) {
         refuse(signature().problem.name(), ": was given ", weights.format_, ", but this plan packs ",
                state_->packing.format);
     }
@@ -274,8 +286,9 @@ Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
                ": the weights were packed in another context, whose memory this one cannot reach");
     }
     check_views(context().engine(), state_->without_weights, inputs, outputs);
-    return state_->compute(
-        [&](Run& run) { state_->launch(run, inputs.first(index), packed, inputs.subspan(index), outputs); });
+    return state_->compute([&](Run& run) {
+        State::launch(*reader, run, inputs.first(index), packed, inputs.subspan(index), outputs);
+    });
 }
 
 }  // namespace saltern

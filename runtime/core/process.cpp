@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -100,6 +101,12 @@ int default_threads() {
     // The set stays empty on a machine with more CPUs than it can hold.
     const double count = CPU_COUNT(&cpus) > 0 ? CPU_COUNT(&cpus) : std::thread::hardware_concurrency();
     return std::max(1, static_cast<int>(std::min(count, std::ceil(cpu_quota().value_or(count)))));
+}
+
+int level_2_cache_kb() {
+    // A cache past these limits is either shared among cores, or too small to block for.
+    static const auto kb = static_cast<int>(sysconf(_SC_LEVEL2_CACHE_SIZE) / 1024);
+    return kb > 0 ? std::clamp(kb, 256, 2048) : 1024;
 }
 
 }  // namespace saltern::detail

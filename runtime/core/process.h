@@ -23,4 +23,7 @@ std::optional<double> cpu_quota(const std::string& root = "");
 /// Returns a thread for each of the process's CPUs, within its quota.
 int default_threads();
 
+/// The size of one core's level-2 cache, or 1024 where the system does not say.
+int level_2_cache_kb();
+
 }  // namespace saltern::detail

@@ -65,10 +65,25 @@ ConstView first_row_repeated(const ConstView& view) {
     return repeated;
 }
 
+/// Vectors lie along rows, so a narrow image with long columns is worth copying on its side. The
+/// displacements must be as many along each axis, so that they fill the same tiles.
+Spec with_long_rows(const Setup<Variant>& setup) {
+    const auto& [x, y] = std::tie(setup.spec.geometry.x, setup.spec.geometry.y);
+    const int lanes = setup.target->lanes;
+    if (!setup.on_cpu() || !setup.row.problem.empty() || x.count != y.count || 2 * x.output > lanes ||
+        y.output < 4 * lanes) {
+        return setup.spec;
+    }
+    Spec transposed = setup.spec;
+    transposed.transposed = true;
+    std::swap(transposed.geometry.x, transposed.geometry.y);
+    return setup.variant.objection(transposed, *setup.target).empty() ? transposed : setup.spec;
+}
+
 }  // namespace
 
 Launcher::Launcher(const Setup<Variant>& setup)
-    : spec_(setup.spec),
+    : spec_(with_long_rows(setup)),
       variant_(setup.variant),
       row_(setup.row),
       pieces_(spec_, variant_, *setup.target),

@@ -13,14 +13,16 @@ BasicView<Pointer> as_images(const Spec& spec, BasicView<Pointer> view) {
     if (spec.layout == Layout::nhwc) {
         view = detail::move_axis(view, 3, 1);
     }
-    return detail::split_axis(view, 1, spec.geometry.groups);
+    view = detail::split_axis(view, 1, spec.geometry.groups);
+    return spec.transposed ? detail::swap_axes(view, 3, 4) : view;
 }
 
-/// Reverses the displacements of a convention that counts them downwards.
+/// Orders the displacements as the geometry counts them.
 template <typename Pointer>
 BasicView<Pointer> in_step_order(const Spec& spec, BasicView<Pointer> costs) {
     costs = spec.reversed_y ? detail::reverse_axis(costs, 2) : costs;
-    return spec.reversed_x ? detail::reverse_axis(costs, 3) : costs;
+    costs = spec.reversed_x ? detail::reverse_axis(costs, 3) : costs;
+    return spec.transposed ? detail::swap_axes(costs, 2, 3) : costs;
 }
 
 /// [N, G, U, V, OH, OW]
@@ -36,7 +38,7 @@ BasicView<Pointer> as_costs(const Spec& spec, BasicView<Pointer> view) {
     if (spec.cost_axes != CostAxes::all) {
         view = detail::with_axis(view, spec.cost_axes == CostAxes::stereo ? 2 : 1, 1, 0);
     }
-    return in_step_order(spec, view);
+    return in_step_order(spec, spec.transposed ? detail::swap_axes(view, 4, 5) : view);
 }
 
 /// A slope for each output channel, as [G, U, V].

@@ -49,7 +49,7 @@ RowSplit split_rows(Pass pass, const Geometry& piece, const Variant& variant) {
 }
 
 bool needs_staging(const Spec& spec) {
-    return spec.type != DataType::f32 || spec.layout != Layout::nchw;
+    return spec.type != DataType::f32 || spec.layout != Layout::nchw || spec.transposed;
 }
 
 Pieces::Pieces(const Spec& spec, const Variant& variant, const TargetInfo& target)

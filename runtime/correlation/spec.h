@@ -131,6 +131,8 @@ struct Spec {
     CostAxes cost_axes = CostAxes::all;
     bool reversed_y = false;
     bool reversed_x = false;
+    /// Whether the geometry's x is the tensors' y, and the reverse. Only a launcher sets it.
+    bool transposed = false;
 
     /// runtime/correlation/logical_axes.h has each tensor's logical axes.
     [[nodiscard]] detail::Description<Spec> description() const;

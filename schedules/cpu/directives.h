@@ -28,4 +28,15 @@ inline void unroll_tile(Halide::Stage stage, const Halide::Var& x, int lanes,
     }
 }
 
+/// Does the same for each of a stage's conditional updates, inside the loop that carries its condition.
+inline void unroll_updates(Halide::Func stage, const Halide::Var& x, int lanes,
+                           const std::vector<Halide::Var>& others) {
+    for (int update = 0; update < stage.num_update_definitions(); ++update) {
+        std::vector<Halide::VarOrRVar> order = {x};
+        order.insert(order.end(), others.begin(), others.end());
+        order.emplace_back(stage.rvars(update)[0]);
+        unroll_tile(stage.update(update).reorder(order).never_partition_all(), x, lanes, others);
+    }
+}
+
 }  // namespace saltern::schedules

@@ -40,8 +40,14 @@ generators::Prefetches schedule_for_cpu(Stages& stages, const Variant& variant, 
     const bool blocked = variant.block != 0;
     const int most_unrolled_taps = window.dimensions() == 1 ? 15 : window.dimensions() == 2 ? 5 : 3;
 
+    // The gradient's terms are a long chain of dependent operations. Vectors side by side interleave their
+    // chains, whereas LLVM takes a tile's rows one after another.
+    const int side_by_side = variant.method == Method::fused && variant.along != Along::y ? 2 : 1;
+    const auto width_of = [&](const Func& stage) {
+        return stage.name() == terms.name() ? side_by_side * lanes : lanes;
+    };
     const auto in_tiles = [&](Func stage, TailStrategy tail) {
-        return stage.tile(x, y, lane, row, lanes, variant.tile_y, tail).vectorize(lane).unroll(row);
+        return stage.tile(x, y, lane, row, width_of(stage), variant.tile_y, tail).vectorize(lane).unroll(row);
     };
     if (blocked) {
         output.bound(x, 0, variant.block);
@@ -59,10 +65,13 @@ generators::Prefetches schedule_for_cpu(Stages& stages, const Variant& variant, 
         in_tiles(stage, round_up).never_partition(y, z, w);
     };
     const auto sum_in_registers = [&](Func sums, const Func& consumer) {
-        bound_to_one(sums.compute_at(consumer, x).bound_extent(x, lanes).bound_extent(y, variant.tile_y),
-                     {z, w, n});
+        bound_to_one(
+            sums.compute_at(consumer, x).bound_extent(x, width_of(consumer)).bound_extent(y, variant.tile_y),
+            {z, w, n});
         std::vector<VarOrRVar> order = {x, y};
-        for (const RVar& taps : sums.rvars()) {
+        // A Func's own list of its RVars has only their names, and not their extents.
+        for (int axis = 0; axis < window.dimensions(); ++axis) {
+            const RVar taps = window[axis];
             order.emplace_back(taps);
             if (constant_value(taps.extent()).value_or(INT_MAX) <= most_unrolled_taps) {
                 sums.update().unroll(taps);

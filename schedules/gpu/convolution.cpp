@@ -1,5 +1,6 @@
 #include "schedules/gpu/convolution.h"
 
+#include "runtime/problem/text.h"
 #include "schedules/gpu/work_group.h"
 
 namespace saltern::convolution {
@@ -37,11 +38,7 @@ public:
             stage->bound(n, 0, tiling.width).bound(row, 0, tiling.rows).bound(tile, 0, group_.height);
             share_out(*stage, {}, {});
         }
-        result.update(0)
-            .split(addend_columns.x, addend_columns.x, lane, group_.width)
-            .reorder(addend_columns.x, row, lane, tile);
-        result.update(0).unroll(addend_columns.x).unroll(row).gpu_threads(lane, tile).never_partition_all();
-        for (int update = 1; update < result.num_update_definitions(); ++update) {
+        for (int update = 0; update < result.num_update_definitions(); ++update) {
             share_out(result.update(update), {result.rvars(update)[0]}, {});
         }
     }
@@ -113,6 +110,18 @@ void schedule(RowSumStages& stages, const detail::TargetInfo& target) {
     const WorkGroup group{target.lanes, 2};
     elementwise(stages.output, group);
     stages.totals.compute_at(stages.output, group.x).update().never_partition_all();
+}
+
+void schedule(ActivateStages& stages, const detail::TargetInfo& target) {
+    const WorkGroup group{target.lanes, 2};
+    elementwise(stages.output, group);
+    stages.result.compute_at(stages.output, group.x);
+}
+
+/// A GPU's depthwise rows use the sweep, so this is never compiled.
+generators::Prefetches schedule(SlidingStages& /*stages*/, const SlidingWindow& /*window*/,
+                                const detail::TargetInfo& target) {
+    detail::refuse(target.name, " has no sliding kernel");
 }
 
 void schedule_fill(Func& zeros, const detail::TargetInfo& target) {

@@ -11,7 +11,7 @@ Variants variants(const detail::TargetInfo& target) {
         // Any other window is a loop. Four rows share its cost, and staging takes the edges out of it.
         {"planes", {.method = staged, .along = Along::y, .tile_y = 4}},
         // With channels last the window's loads overlap, so a small task keeps them in the level-1 cache.
-        {"rows-5", {.method = fused, .along = Along::x, .size = 5, .cache_kb = 4}},
+        {"rows-5", {.method = fused, .along = Along::x, .size = 5}},
         {"rows", {.method = staged, .along = Along::x, .tile_y = 4}},
         // A window that crosses blocks of channels needs them side by side, which takes staging.
         {"blocks-16-5",

@@ -67,6 +67,37 @@ TEST_F(Typed, GradientsTakeTheForwardsParameters) {
     EXPECT_THAT(values_of(grad_bias), ElementsAre(-96));
 }
 
+TEST(Convolution, SharesPackedWeightsWithEverySizeOfImage) {
+    const Context context(strict);
+    for (const int channels : {2, 8, 12, 64}) {
+        const auto of_size = [&](int64_t side) {
+            return Convolution(context, {.out_channels = channels, .kernel = {3}, .padding = {1}},
+                               {{1, 64, side, side}});
+        };
+        const Convolution large = of_size(64);
+        const std::vector<HostTensor> inputs = random_inputs(large.signature());
+        HostTensor y(DataType::f32, large.output_shape());
+        EXPECT_NO_THROW(large.run(inputs[0].view(), of_size(2).pack(inputs[1].view()), y.view())) << channels;
+    }
+}
+
+TEST(Convolution, KeepsToItsScratchBoundWithALongKernelOrInASliceOfChannels) {
+    for (const char* problem :
+         {"convolution shape=1x16x9000 groups=16 out_channels=16 kernel=8001 layout=nhwc",
+          "deconvolution shape=1x8x150x150 out_channels=3 kernel=4 stride=2 layout=nhwc"}) {
+        const Context context({.threads = 1});
+        const Plan plan = plan_for(problem, context);
+        const std::vector<HostTensor> inputs = random_inputs(plan.signature());
+        Dims wider = plan.output_shape();
+        ++wider[wider.rank() - 1];
+        HostTensor memory(DataType::f32, wider);
+        View y = memory.view();
+        y.shape = plan.output_shape();
+        plan.run(std::array{inputs[0].view()}, plan.pack(inputs[1].view()), {&y, 1});
+        EXPECT_LE(context.scratch_high_water(), plan.scratch_bytes()) << problem;
+    }
+}
+
 TEST(Convolution, NeedsLittleScratchForAStrideOrADilationFarPastTheImage) {
     for (const char* pass : {"", "_backward_data", "_backward_weights"}) {
         const Plan plan = plan_for(

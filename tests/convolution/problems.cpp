@@ -9,6 +9,15 @@ using detail::concat;
 
 // Every one of these is valid for both a deconvolution and a convolution.
 
+/// The plain sum is held to a tighter bound than Winograd's method, which has its own problems in
+/// tiles_test.cpp.
+std::vector<std::string> by_plain_sum(std::vector<std::string> problems) {
+    for (std::string& keys : problems) {
+        keys += " winograd=false";
+    }
+    return problems;
+}
+
 std::vector<std::string> typical_problems() {
     return {
         "shape=2x19x7x10 out_channels=70 kernel=4,3 stride=2 padding=1,0",
@@ -41,10 +50,13 @@ std::vector<std::string> edge_problems() {
 }
 
 std::vector<std::string> large_problems() {
-    return {"shape=2x24x70x90 out_channels=20 kernel=4 stride=2 padding=1 bias=true",
-            "shape=1x16x150x140 out_channels=2 kernel=5 stride=3 padding=2 layout=nhwc bias=true",
-            "shape=1x40x90x100 out_channels=40 groups=40 kernel=4 stride=2 padding=1 dtype=bf16",
-            "shape=1x38x50x60 out_channels=57 groups=19 kernel=3 stride=2 layout=nhwc bias=true"};
+    std::vector<std::string> problems =
+        by_plain_sum({"shape=2x24x70x90 out_channels=20 kernel=4 stride=2 padding=1 bias=true",
+                      "shape=1x16x150x140 out_channels=2 kernel=5 stride=3 padding=2 layout=nhwc bias=true",
+                      "shape=1x40x90x100 out_channels=40 groups=40 kernel=4 stride=2 padding=1 dtype=bf16",
+                      "shape=1x38x50x60 out_channels=57 groups=19 kernel=3 stride=2 layout=nhwc bias=true"});
+    problems.emplace_back("shape=1x64x44x70 out_channels=48 kernel=3 padding=1 layout=nhwc");
+    return problems;
 }
 
 std::string random_problem(std::mt19937& random) {
@@ -76,7 +88,7 @@ std::string random_problem(std::mt19937& random) {
     keys += dice.pick({"", " weights_layout=onednn"});
     keys += dice.pick({"", " layout=nhwc"});
     keys += dice.pick({"", "", "", " dtype=f16", " dtype=bf16"});
-    return keys;
+    return keys + " winograd=false";
 }
 
 std::string extreme_problem(std::mt19937& random) {
@@ -111,9 +123,9 @@ std::string extreme_problem(std::mt19937& random) {
 }  // namespace
 
 const FamilyProblems& convolution_problems() {
-    static const FamilyProblems problems = {.typical = typical_problems(),
-                                            .small = small_problems(),
-                                            .edges = edge_problems(),
+    static const FamilyProblems problems = {.typical = by_plain_sum(typical_problems()),
+                                            .small = by_plain_sum(small_problems()),
+                                            .edges = by_plain_sum(edge_problems()),
                                             .large = large_problems(),
                                             .random = random_problem,
                                             .extreme = extreme_problem,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tests/convolution/expectations.h"
 #include "tests/support/sweeping.h"
 
 namespace saltern::test {
@@ -24,6 +25,21 @@ TEST_P(Convolving, IsRightInEveryFormOnRandomProblems) {
     }
 }
 
+// docs/convolution.md promises this of the images, and not of the weights, which may meet padding.
+TEST_P(Convolving, CarriesNanAndInfinityToJustWhatDependsOnThem) {
+    for (const char* form : {"cheapest", "phases", "folded", "overlap_add"}) {
+        SCOPED_TRACE(form);
+        set_knob("form", form);
+        std::ranges::for_each(
+            plans({"shape=2x5x15x16 out_channels=3 kernel=3 stride=2 padding=1",
+                   "shape=1x4x11x12 out_channels=2 kernel=3,2 padding=1 layout=nhwc",
+                   "shape=1x3x40 out_channels=2 kernel=5 stride=3",
+                   "shape=1x19x15x16 out_channels=19 groups=19 kernel=3 stride=2 padding=1"},
+                  " winograd=false"),
+            expect_exact_reach);
+    }
+}
+
 // A small cache cuts images into pieces within their rows, and sums into parts.
 TEST_P(Convolving, IsRightInPiecesAtEveryTileEdge) {
     set_knob("cache_kb", "32");
@@ -37,12 +53,30 @@ TEST_P(Convolving, IsRightInPiecesAtEveryTileEdge) {
                    "shape=1x700x3x4 out_channels=9 kernel=3 stride=2 padding=1",
                    "shape=1x9x3x4 out_channels=700 kernel=3 padding=1",
                    "shape=2x7x50x60 out_channels=7 groups=7 kernel=3 stride=2 dilation=2"},
-                  forward ? " bias=true sum=2 scale=0.5 activation=prelu" : " bias=true"),
+                  forward ? " winograd=false bias=true sum=2 scale=0.5 activation=prelu"
+                          : " winograd=false bias=true"),
             expect_right);
     }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Convolving, testing::ValuesIn(hand_written_subjects_of("convolution")),
+                         subject_name);
+
+class ConvolvingForward : public Sweeping {};
+
+TEST_P(ConvolvingForward, FusesBothEndsInEveryForm) {
+    for (const char* form : {"cheapest", "phases", "folded", "overlap_add"}) {
+        SCOPED_TRACE(form);
+        set_knob("form", form);
+        for (const char* ends : fused_ends) {
+            std::ranges::for_each(plans(problems().typical, ends), expect_right);
+        }
+        std::ranges::for_each(plans(problems().typical, " layout=nhwc sum=0.5"),
+                              expect_right_in_a_slice_of_channels);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, ConvolvingForward, testing::ValuesIn(activating_subjects_of("convolution")),
                          subject_name);
 
 class ConvolvingBackward : public Sweeping {};

@@ -137,6 +137,7 @@ std::vector<std::string> large_problems() {
     return {"shape=1x70x23x150 max_displacement=4 pad_size=4",
             "shape=1x9x30x90 max_displacement=6 stride1=2 stride2=2 pad_size=6",
             "shape=1x2x6x40 convention=sampler patch_size=47,45 dtype=bf16",
+            "shape=2x9x300x4 kernel_size=3 max_displacement=2 pad_size=2",
             "shape=1x4x70x200 convention=stereo disparities=9 kernel_size=5 groups=2",
             "shape=1x3x70x200 convention=stereo disparities=9 kernel_size=3 is_multiply=false"};
 }

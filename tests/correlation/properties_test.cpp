@@ -7,6 +7,21 @@
 namespace saltern::test {
 namespace {
 
+class Correlating : public Sweeping {};
+
+// A CPU computes these on their side.
+TEST_P(Correlating, IsRightOnTallAndNarrowImages) {
+    const bool forward = GetParam().op == &correlation_operator;
+    const std::string tall = " shape=2x3x140x4 count=3 first=-2,-1 output=";
+    for (const Plan& plan :
+         plans(problems().typical, tall + (forward ? "67,2 activation=prelu" : "66,2 layout=nhwc"))) {
+        expect_right(plan);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Correlating, testing::ValuesIn(hand_written_subjects_of("correlation")),
+                         subject_name);
+
 class CorrelatingForward : public Sweeping {};
 
 TEST_P(CorrelatingForward, GivesEachGroupItsOwnSlopes) {

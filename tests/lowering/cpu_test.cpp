@@ -3,6 +3,7 @@
 #include "generators/lowering/loops.h"
 #include "generators/lowering/passes.h"
 #include "generators/lowering/prefetch.h"
+#include "generators/lowering/turned_lanes.h"
 #include "tests/lowering/lowering.h"
 
 namespace saltern::test {
@@ -33,6 +34,16 @@ protected:
 TEST_F(ForCpus, AClampedIndexLoadsLaneByLane) {
     EXPECT_THAT(stmt_of(vectors_of(input(clamp(x + shift, 0, last)))), Not(HasSubstr("input[ramp(")));
     EXPECT_THAT(stmt_of(vectors_of(input(promised_within(x + shift, 0, last)))), HasSubstr("input[ramp("));
+}
+
+TEST_F(ForCpus, APermutedIndexLoadsSeveralVectors) {
+    const auto loads = [&](const Expr& value) {
+        Pipeline pipeline(vectors_of(value));
+        add_lane_shuffles(pipeline);
+        return occurrences(stmt_of(pipeline), "input[");
+    };
+    EXPECT_GT(loads(input(x / 2 * 2 + (x + 1) % 2)), 1);
+    EXPECT_EQ(loads(turned_lanes(input(x), 2, 1)), 1);
 }
 
 TEST_F(ForCpus, TheLastTwoTasksOverlap) {

@@ -28,6 +28,25 @@ def test_bench_prints_only_json_when_asked(saltern, tmp_path):
     assert flow["gflops"] == pytest.approx(2 * 4 * 9 * 17 * 9 / flow["min_ms"] / 1e6)
 
 
+@pytest.mark.parametrize("cold", [[], ["--cold"]])
+def test_bench_times_layers_in_sequence(saltern, tmp_path, cold):
+    (tmp_path / "net.txt").write_text(
+        "wide convolution shape=1x64x20x20 out_channels=64 kernel=3 sum=1 layout=nhwc\n"
+        "deep convolution shape=1x64x18x18 out_channels=64 groups=64 kernel=3 dtype=bf16\n"
+        "norm lrn shape=1x64x16x16 size=5\n"
+    )
+    words = ["bench", "--file", "net.txt", "--sequence", *cold, "--seconds", 0]
+    layers = [json.loads(line) for line in saltern(*words, "--json").splitlines()]
+    assert [layer["method"][:2] for layer in layers] == ["F(", "sl", ""]
+    assert 0 < sum(layer["min_ms"] for layer in layers) <= layers[0]["sequence_min_ms"]
+    assert "The whole sequence" in saltern(*words)
+
+
+def test_bench_times_a_layer_with_cold_weights_or_with_none(saltern):
+    for problem in ("convolution shape=1x8x9x9 out_channels=8 kernel=3", "lrn shape=1x8x9x9 size=5"):
+        assert json.loads(saltern("bench", problem, "--cold", "--json", "--seconds", 0))["min_ms"] > 0
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -216,3 +216,28 @@ def test_an_array_function_runs_between_compiled_graphs():
     compiled = torch.compile(WithArrayFunction(), backend="aot_eager")
     for x in torch.randn(2, 1, 4, 5):
         assert torch.equal(compiled(x), WithArrayFunction()(x))
+
+
+@pytest.mark.parametrize(("kernel", "channels"), [(3, 16), (4, 2), (4, 128)])
+def test_a_nan_reaches_the_outputs_that_it_does_in_pytorch(kernel, channels):
+    layer = ours.ConvTranspose2d(128, channels, kernel, 2, 1)
+    x = torch.randn(2, 128, 30, 30)
+    x[0, 0, 4, 4] = torch.nan
+    expected = nn.functional.conv_transpose2d(x.double(), layer.weight.double(), layer.bias.double(), 2, 1)
+    assert torch.equal(layer(x).isnan(), expected.isnan())
+
+
+def test_winograds_method_can_be_switched_off():
+    layer = ours.ConvTranspose2d(128, 128, 4, 2, 1, bias=False).requires_grad_(False)
+    x = torch.randn(4, 128, 30, 30)
+    # The plain sum of small integers is exact, and a transform's fractions are not.
+    x.round_()
+    layer.weight.copy_(torch.randn_like(layer.weight).round())
+    exact = nn.functional.conv_transpose2d(x.double(), layer.weight.double(), None, 2, 1).float()
+    assert 0 < (layer(x) - exact).abs().max() <= 2e-5 * exact.abs().max()
+    assert torch.equal(saltern.deconvolution(x, layer.weight, stride=2, padding=1, winograd=False), exact)
+    ours.set_winograd(False)
+    try:
+        assert torch.equal(layer(x), exact)
+    finally:
+        ours.set_winograd(True)

@@ -1,5 +1,6 @@
 #include "tests/support/forced.h"
 
+#include <atomic>
 #include <map>
 #include <random>
 
@@ -9,13 +10,18 @@
 namespace saltern::test {
 namespace {
 
-Kernel real_kernel = nullptr;
-int kernel_calls = 0;
+std::span<const Kernel> real_kernels;
+std::atomic<int> kernel_calls = 0;
 
-constexpr Kernel counted_kernel = [](void** arguments) {
+template <size_t index>
+int counted_kernel(void** arguments) {
     ++kernel_calls;
-    return real_kernel(arguments);
-};
+    return real_kernels[index](arguments);
+}
+
+constexpr auto counted_kernels = []<size_t... index>(std::index_sequence<index...>) {
+    return std::to_array<Kernel>({counted_kernel<index>...});
+}(std::make_index_sequence<most_kernels>());
 
 /// One of the pass's implementations that run on OpenCL, by a seeded choice.
 std::string_view sampled_row_of(std::string_view pass) {
@@ -86,11 +92,14 @@ void Forced::SetUp() {
     if (row_.recipe.find("min_fill") != std::string_view::npos) {
         set_knob("min_fill", "0");
     }
-    real_kernel = row_.kernels[0];
-    kernels_.assign(row_.kernels.begin(), row_.kernels.end());
-    kernels_[0] = counted_kernel;
-    row_.kernels = kernels_;
+    real_kernels = row_.kernels;
+    ASSERT_LE(real_kernels.size(), most_kernels);
+    row_.kernels = kernels();
     kernel_calls = 0;
+}
+
+std::span<const Kernel> Forced::kernels() {
+    return std::span(counted_kernels).first(real_kernels.size());
 }
 
 void Forced::set_knob(std::string_view name, std::string_view value) {

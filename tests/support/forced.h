@@ -31,7 +31,10 @@ std::vector<Subject> activating_subjects_of(std::string_view family);
 
 std::string subject_name(const testing::TestParamInfo<Subject>& info);
 
-/// A test of one implementation, which fails unless that implementation's own kernel was called.
+/// No row has more.
+inline constexpr size_t most_kernels = 64;
+
+/// A test of one implementation, which fails unless one of that implementation's own kernels was called.
 class Forced : public testing::TestWithParam<Subject> {
 protected:
     void SetUp() override;
@@ -42,6 +45,9 @@ protected:
     /// The subject's, unless a test has set another that shares its kernels.
     [[nodiscard]] const Operator& op() const { return *op_; }
     void set_operator(const Operator& op) { op_ = &op; }
+
+    /// The subject's kernels, each of which counts its calls.
+    [[nodiscard]] static std::span<const Kernel> kernels();
     void set_kernels(std::span<const Kernel> kernels) { row_.kernels = kernels; }
 
     /// For one that only the launcher reads. A definition has none.
@@ -57,7 +63,6 @@ private:
     const Operator* op_ = GetParam().op;
     std::string recipe_;
     std::vector<int> variant_;
-    std::vector<Kernel> kernels_;
     Implementation row_;
 };
 

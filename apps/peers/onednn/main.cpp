@@ -1,5 +1,6 @@
-// Runs one of oneDNN's primitives on raw f32 files, and prints its least time in milliseconds. Only the
-// primitive is timed: its weights are already in the layout that it prefers, and its scratch is allocated.
+// Runs oneDNN's primitives on raw f32 files, and prints their least total time in milliseconds. Only the
+// primitives are timed: their weights are already in the layout that they prefer, and their scratch is
+// allocated.
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -21,7 +22,6 @@ struct Options {
     memory::dim size = 1;
     float alpha = 0, beta = 0, k = 0;
     std::vector<std::string> files;  // The inputs, then the output.
-    double seconds = 0;
 };
 
 /// A primitive's argument, and how its file is laid out.
@@ -154,79 +154,161 @@ Work work_for(const Options& options, const dnnl::engine& engine) {
         options, engine, attributes);
 }
 
-void run(const Options& options) {
-    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-    dnnl::stream stream(engine);
-    const auto [description, tensors, forward] = work_for(options, engine);
-    const auto size = [](const memory& tensor) {
-        return static_cast<std::streamsize>(tensor.get_desc().get_size());
-    };
-
-    std::unordered_map<int, memory> arguments = {
-        {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
-    memory saved;
-    for (size_t i = 0; i < tensors.size(); ++i) {
-        saved = memory(tensors[i].saved, engine);
-        memory& preferred = arguments[tensors[i].argument] =
-            memory(description.query_md(dnnl::query::exec_arg_md, tensors[i].argument), engine);
-        if (i + 1 < tensors.size()) {
-            if (!std::ifstream(options.files.at(i))
-                     .read(static_cast<char*>(saved.get_data_handle()), size(saved))) {
-                throw std::runtime_error("cannot read " + options.files[i]);
+/// A primitive with its tensors.
+class Layer {
+public:
+    Layer(const Options& options, const dnnl::engine& engine, dnnl::stream& stream)
+        : work_(work_for(options, engine)), primitive_(work_.primitive), result_file_(options.files.back()) {
+        const auto& [description, tensors, forward] = work_;
+        arguments_[DNNL_ARG_SCRATCHPAD] = {description.scratchpad_desc(), engine};
+        for (size_t i = 0; i < tensors.size(); ++i) {
+            memory& preferred = arguments_[tensors[i].argument] =
+                memory(description.query_md(dnnl::query::exec_arg_md, tensors[i].argument), engine);
+            if (i + 1 < tensors.size()) {
+                memory saved(tensors[i].saved, engine);
+                if (!std::ifstream(options.files.at(i)).read(bytes_of(saved), size_of(saved))) {
+                    throw std::runtime_error("cannot read " + options.files[i]);
+                }
+                dnnl::reorder(saved, preferred).execute(stream, saved, preferred);
             }
-            dnnl::reorder(saved, preferred).execute(stream, saved, preferred);
+        }
+        if (arguments_.contains(DNNL_ARG_WEIGHTS)) {
+            weights_ = {arguments_[DNNL_ARG_WEIGHTS]};
+        }
+        if (forward) {
+            arguments_[DNNL_ARG_DST] = {forward.dst_desc(0), engine};
+            arguments_[DNNL_ARG_WORKSPACE] = {forward.workspace_desc(), engine};
+            dnnl::primitive(forward).execute(stream, arguments_);
+        }
+        owned_ = arguments_;
+    }
+
+    [[nodiscard]] std::string name() const { return work_.primitive.impl_info_str(); }
+    [[nodiscard]] size_t weights_bytes() const { return weights_.empty() ? 0 : size_of(weights_[0]); }
+
+    void copy_weights() {
+        if (!weights_.empty()) {
+            const memory copy(weights_[0].get_desc(), weights_[0].get_engine());
+            std::copy_n(bytes_of(weights_[0]), size_of(copy), bytes_of(copy));
+            weights_.push_back(copy);
         }
     }
 
-    if (forward) {
-        arguments[DNNL_ARG_DST] = {forward.dst_desc(0), engine};
-        arguments[DNNL_ARG_WORKSPACE] = {forward.workspace_desc(), engine};
-        dnnl::primitive(forward).execute(stream, arguments);
+    /// Each image moves into the largest memory that any layer has for it.
+    void share_images(const std::vector<Layer>& layers) {
+        for (const int argument : {DNNL_ARG_SRC, DNNL_ARG_DST, DNNL_ARG_DIFF_SRC, DNNL_ARG_DIFF_DST}) {
+            const auto room = [&](const Layer& layer) {
+                return layer.owned_.contains(argument) ? size_of(layer.owned_.at(argument)) : 0;
+            };
+            if (owned_.contains(argument)) {
+                const memory& largest = std::ranges::max_element(layers, {}, room)->owned_.at(argument);
+                arguments_[argument] =
+                    memory(owned_[argument].get_desc(), largest.get_engine(), bytes_of(largest));
+            }
+        }
+    }
+
+    void run(dnnl::stream& stream, size_t round) {
+        if (!weights_.empty()) {
+            arguments_[DNNL_ARG_WEIGHTS] = weights_[round % weights_.size()];
+        }
+        primitive_.execute(stream, arguments_);
+        stream.wait();
+    }
+
+    void save_result(dnnl::stream& stream) {
+        memory& result = arguments_.at(work_.tensors.back().argument);
+        memory saved(work_.tensors.back().saved, result.get_engine());
+        dnnl::reorder(result, saved).execute(stream, result, saved);
+        std::ofstream(result_file_).write(bytes_of(saved), size_of(saved));
+    }
+
+private:
+    static char* bytes_of(const memory& tensor) { return static_cast<char*>(tensor.get_data_handle()); }
+    static std::streamsize size_of(const memory& tensor) {
+        return static_cast<std::streamsize>(tensor.get_desc().get_size());
+    }
+
+    Work work_;
+    dnnl::primitive primitive_;
+    std::string result_file_;
+    std::unordered_map<int, memory> arguments_;
+    std::unordered_map<int, memory> owned_;
+    std::vector<memory> weights_;
+};
+
+/// Times the layers in sequence, as apps/cli/rehearsal.h does Saltern's.
+void run(const std::vector<Options>& all, double seconds, bool cold) {
+    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+    dnnl::stream stream(engine);
+    std::vector<Layer> layers;
+    size_t weights_bytes = 0;
+    for (const Options& options : all) {
+        Layer& layer = layers.emplace_back(options, engine, stream);
+        layer.run(stream, 0);
+        layer.save_result(stream);
+        weights_bytes += layer.weights_bytes();
+    }
+    for (Layer& layer : layers) {
+        layer.share_images(layers);
+    }
+    constexpr size_t beyond_any_cache = size_t{256} << 20;
+    constexpr size_t most_copies = 4096;
+    for (size_t copies = 1; cold && copies * weights_bytes <= beyond_any_cache && copies < most_copies;
+         ++copies) {
+        std::ranges::for_each(layers, &Layer::copy_weights);
     }
 
     using Clock = std::chrono::steady_clock;
-    const dnnl::primitive primitive(description);
     auto least = Clock::duration::max();
-    const auto deadline = Clock::now() + std::chrono::duration<double>(options.seconds);
-    for (int runs = 0; runs < 2 || Clock::now() < deadline; ++runs) {
+    const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
+    for (size_t round = 0; round < 2 || Clock::now() < deadline; ++round) {
         const Clock::time_point start = Clock::now();
-        primitive.execute(stream, arguments);
-        stream.wait();
+        std::ranges::for_each(layers, [&](Layer& layer) { layer.run(stream, round); });
         least = std::min(least, Clock::now() - start);
     }
-
-    memory& result = arguments.at(tensors.back().argument);
-    dnnl::reorder(result, saved).execute(stream, result, saved);
-    std::ofstream(options.files.back()).write(static_cast<const char*>(saved.get_data_handle()), size(saved));
     const dnnl::version_t& version = *dnnl::version();
     std::cout << std::chrono::duration<double, std::milli>(least).count() << ' ' << version.major << '.'
-              << version.minor << ' ' << description.impl_info_str() << '\n';
+              << version.minor << ' ' << layers[0].name() << '\n';
+}
+
+Options read_layer(const std::string& words) {
+    Options options;
+    CLI::App app;
+    app.add_option("operator", options.name)->required();
+    app.add_option("--x", options.x, "The forward's input, as N C spatial...")->required();
+    app.add_option("--y", options.y, "Its output");
+    app.add_option("--kernel", options.kernel);
+    app.add_option("--stride", options.stride);
+    app.add_option("--padding", options.padding);
+    app.add_option("--dilation", options.dilation);
+    app.add_option("--groups", options.groups);
+    app.add_option("--layout", options.layout);
+    app.add_option("--region", options.region);
+    app.add_option("--size", options.size);
+    app.add_option("--alpha", options.alpha);
+    app.add_option("--beta", options.beta);
+    app.add_option("--k", options.k);
+    app.add_option("--files", options.files, "The inputs, then the output")->required();
+    app.parse(words);
+    return options;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
     try {
-        Options options;
+        std::vector<std::string> layers;
+        double seconds = 0;
+        bool cold = false;
         CLI::App app("Times oneDNN for apps/peers/bench.py.");
-        app.add_option("operator", options.name)->required();
-        app.add_option("--x", options.x, "The forward's input, as N C spatial...")->required();
-        app.add_option("--y", options.y, "Its output");
-        app.add_option("--kernel", options.kernel);
-        app.add_option("--stride", options.stride);
-        app.add_option("--padding", options.padding);
-        app.add_option("--dilation", options.dilation);
-        app.add_option("--groups", options.groups);
-        app.add_option("--layout", options.layout);
-        app.add_option("--region", options.region);
-        app.add_option("--size", options.size);
-        app.add_option("--alpha", options.alpha);
-        app.add_option("--beta", options.beta);
-        app.add_option("--k", options.k);
-        app.add_option("--seconds", options.seconds);
-        app.add_option("--files", options.files, "The inputs, then the output")->required();
+        app.add_option("layers", layers, "Each is one word: an operator and its options")->required();
+        app.add_option("--seconds", seconds);
+        app.add_flag("--cold", cold, "Keep the weights out of the cache");
         CLI11_PARSE(app, argc, argv);
-        run(options);
+        std::vector<Options> all;
+        std::ranges::transform(layers, std::back_inserter(all), read_layer);
+        run(all, seconds, cold);
         return 0;
     } catch (const std::exception& error) {
         std::cerr << "onednn-peer: " << error.what() << '\n';

@@ -14,6 +14,10 @@ class Tensor(Protocol):
 Result: TypeAlias = Any
 #: One number for every spatial axis, or one for each.
 PerAxis: TypeAlias = int | Sequence[int]
+#: The activations that take no tensor.
+ActivationName: TypeAlias = Literal[
+    "none", "relu", "relux", "leaky_relu", "tanh", "sigmoid", "silu", "gelu", "hard_swish"
+]
 
 
 class Common(TypedDict, total=False):
@@ -23,7 +27,7 @@ class Common(TypedDict, total=False):
 
 
 class Activation(TypedDict, total=False):
-    activation: Literal["none", "relu", "relux", "leaky_relu", "prelu", "tanh", "sigmoid"]
+    activation: ActivationName | Literal["prelu"]
     relux_max_limit: float
     slope: float
 
@@ -74,10 +78,14 @@ class Convolution(Windows, total=False):
     weights_layout: Literal["torch", "onednn", "onednn_ungrouped"]
     scale: float
     sum: float
+    sum_after_activation: bool
+    winograd: bool
 
 
-class ConvolutionForward(Convolution, Activation):
-    pass
+class ConvolutionForward(Convolution, Activation, total=False):
+    input_activation: ActivationName
+    input_relux_max_limit: float
+    input_slope: float
 
 
 class ConvolutionBackward(Convolution, total=False):

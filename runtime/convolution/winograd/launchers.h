@@ -5,9 +5,6 @@
 
 namespace saltern::convolution::winograd {
 
-/// A whole convolution: the tiles pass through all the stages a block at a time.
-std::unique_ptr<const detail::Launcher> fused_launcher(const detail::Setup<Variant>& setup, int tile);
-
 /// One stage, between tensors in MACE's layouts.
 std::unique_ptr<const detail::Launcher> stage_launcher(const detail::Setup<Variant>& setup);
 

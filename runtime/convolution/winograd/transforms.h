@@ -1,64 +1,61 @@
 #pragma once
 
-// A row's transforms, as functions of views. The transformed domain is f32 [points, tiles, channels].
+// A row's transforms, as functions of views. Images are [N, z, y, x, C], and tiles [points, N, z, y, x, C].
 
 #include "runtime/convolution/kernels.h"
-#include "runtime/core/scratch.h"
-#include "runtime/problem/range.h"
+#include "runtime/convolution/winograd/tiling.h"
 
 namespace saltern::convolution::winograd {
 
-using detail::Range;
+/// Along z, y and x: the pixel with which a dense sequence begins, and its step. The counts are not used.
+using Sampling = std::array<Range, 3>;
 
-/// Room for a block of tiles in the transformed domain.
-class Domain {
-public:
-    Domain(detail::Run& run, int tile, int64_t tiles, int64_t channels);
+/// Rounds elements up to an odd number of cache lines. Points that far apart fall into different sets of the
+/// cache.
+int64_t odd_lines(int64_t elements);
 
-    [[nodiscard]] const View& view() const { return view_; }
+// These say how tiles of that shape lie in scratch.
+Dims tile_strides(const Dims& shape);
+int64_t tiles_elements(const Dims& shape);
+/// A bound on one point's elements, which cannot overflow.
+double point_elements(const Dims& shape);
 
-    static int64_t elements(int tile, int64_t tiles, int64_t channels);
-
-private:
-    detail::Scratch memory_;
-    View view_;
-};
+/// Tiles of that shape, in scratch from `start` on.
+View tiles_at(View start, const Dims& shape);
 
 class Transforms {
 public:
-    Transforms(const detail::Setup<Variant>& setup, int tile);
+    /// A transform's own operator has `lone_transform` as its slots.
+    Transforms(const detail::Setup<Variant>& setup, const TileShape& shape, int main_axis = 2);
 
-    [[nodiscard]] const Spec& spec() const { return spec_; }
-    [[nodiscard]] int tile() const { return tile_; }
-    [[nodiscard]] int64_t tiles() const { return grid_.elements(); }
+    /// A CPU's kernels take at least a vector of channels.
+    [[nodiscard]] int64_t least_channels() const { return least_channels_; }
 
-    /// Pads a channel count, since kernels take at least one vector of channels.
-    [[nodiscard]] int64_t widened(int64_t channels) const { return std::max(channels, least_channels_); }
+    /// Each patch starts `outputs` samples after the one before. Samples outside the image are zero.
+    void input(detail::Run& run, const ConstView& image, const Sampling& from, int outputs,
+               const View& tiles) const;
 
-    void copy(detail::Run& run, const ConstView& source, const View& target) const;
+    /// The patches do not overlap.
+    void filter(detail::Run& run, const ConstView& taps, const Sampling& from, const View& tiles) const;
 
-    void input(detail::Run& run, const ConstView& x, const Range& tiles, const View& domain) const;
-
-    /// Transforms [3, 3, elements] into [points, elements]. There must be at least one vector of elements.
-    void filter(detail::Run& run, const ConstView& taps, const View& points) const;
-
-    /// `vectors` are the bias and the slopes.
-    void output(detail::Run& run, const ConstView& domain, const ConstView& vectors, const Range& tiles,
-                const View& y) const;
-
-    /// Copies the bias and the slopes, which are the operator's last inputs, into `vectors` of [2, channels].
-    void gather_vectors(detail::Run& run, std::span<const ConstView> optional_inputs,
-                        const View& vectors) const;
+    /// Samples outside the target are left out.
+    void output(detail::Run& run, const ConstView& tiles, const Sampling& to, const View& target,
+                const std::optional<ConstView>& addend, const PostOps& post_ops) const;
 
 private:
-    /// Tiles are numbered through the batch, and a kernel takes a box of them: [N, y, x].
-    template <typename Visit>
-    void for_each_box(const Range& tiles, Visit visit) const;
+    void expand(detail::Run& run, KernelSlot<InputArguments> kernel, ConstView image, const Sampling& from,
+                int step, const View& tiles) const;
 
-    Spec spec_;
+    /// These exchange the main axis with x.
+    template <typename Pointer>
+    [[nodiscard]] BasicView<Pointer> main_axis_as_x(const BasicView<Pointer>& image) const;
+    template <typename Pointer>
+    [[nodiscard]] BasicView<Pointer> as_patches(const BasicView<Pointer>& tiles) const;
+    [[nodiscard]] int kernel_axis(int axis) const;
+
     Implementation row_;
-    int tile_;
-    Dims grid_;
+    const TileShape* shape_;
+    int main_axis_;
     int64_t least_channels_;
     TransformSlots slots_;
 };

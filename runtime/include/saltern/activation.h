@@ -4,7 +4,7 @@ namespace saltern {
 
 /// A function applied to each forward result before it is stored.
 struct Activation {
-    enum class Kind { none, relu, relux, leaky_relu, prelu, tanh, sigmoid };
+    enum class Kind { none, relu, relux, leaky_relu, prelu, tanh, sigmoid, silu, gelu, hard_swish };
 
     Kind kind = Kind::none;
     float slope = 0;  ///< The slope of leaky_relu. prelu takes a slope per channel as the last input.

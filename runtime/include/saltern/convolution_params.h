@@ -35,6 +35,11 @@ struct ConvolutionParams {
     float scale = 1;
     float sum = 0;
     Activation activation = {};
+    bool sum_after_activation = false;  ///< Then it is activation(scale * (convolved + bias)) + sum * addend.
+    Activation input_activation = {};   ///< This is applied to x before it is padded. It cannot be prelu.
+
+    /// Allows Winograd's method where it is faster. It rounds differently from the plain sum.
+    bool winograd = true;
 };
 
 }  // namespace saltern

@@ -43,11 +43,14 @@ public:
     [[nodiscard]] const Dims& output_shape() const { return signature().outputs.front().shape; }
     [[nodiscard]] const Implementation& implementation() const;
 
+    /// How the implementation computes this problem, such as "F(4x4,3x3)". Empty if it has only one way.
+    [[nodiscard]] std::string method() const;
+
     /// The rows that the table preferred, and why they were passed over.
     [[nodiscard]] const std::vector<Declined>& declined() const;
 
     /// A bound on one run's scratch when the views' innermost strides are one. Any other view may add a
-    /// copy of its tensor, and weights that are not packed up to two.
+    /// copy of its tensor, and weights that are not packed add what `pack` would make and one copy.
     [[nodiscard]] size_t scratch_bytes() const;
 
     /// Takes the tensors in the signature's order. An output that shares memory with itself or with another

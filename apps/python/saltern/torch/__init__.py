@@ -5,6 +5,7 @@ The two classes named `Correlation` are in `saltern.torch.flownet2` and `saltern
 
 from saltern.torch import flownet2, mmcv
 from saltern.torch._deconvolution import ConvTranspose1d, ConvTranspose2d, ConvTranspose3d
+from saltern.torch._deconvolution_operators import set_winograd
 from saltern.torch._lrn import LocalResponseNorm, local_response_norm
 from saltern.torch._sampler import SpatialCorrelationSampler, spatial_correlation_sample
 from saltern.torch._stereo import StereoCostVolume, stereo_cost_volume
@@ -21,6 +22,7 @@ __all__ = [
     "fold3d",
     "local_response_norm",
     "mmcv",
+    "set_winograd",
     "spatial_correlation_sample",
     "stereo_cost_volume",
     "unfold3d",

@@ -16,6 +16,12 @@ from saltern.torch._layout import Layout
 from saltern.torch._library import define
 
 _GEOMETRY = "SymInt[] stride, SymInt[] padding, SymInt[] output_padding, SymInt[] dilation, SymInt groups"
+_shared_keys: dict[str, object] = {}
+
+
+def set_winograd(allowed: bool) -> None:
+    """Whether the deconvolutions and their gradients may use Winograd's method, as they do by default."""
+    _shared_keys["winograd"] = bool(allowed)
 
 
 class Geometry(NamedTuple):
@@ -26,7 +32,7 @@ class Geometry(NamedTuple):
     groups: int
 
     def settings(self, layout: Layout) -> Settings:
-        return settings_of({**self._asdict(), "layout": layout.key})
+        return settings_of({**self._asdict(), **_shared_keys, "layout": layout.key})
 
     def for_aten(self) -> tuple[Any, ...]:
         transposed = True

@@ -1,0 +1,99 @@
+// Each window of the sliding kernel, forced by a problem that takes it.
+
+#include "runtime/convolution/sliding.h"
+
+#include "runtime/problem/text.h"
+#include "tests/convolution/expectations.h"
+#include "tests/support/sweeping.h"
+
+namespace saltern::test {
+namespace {
+
+using convolution::sliding_windows;
+using detail::concat;
+
+/// The passes that gather or scatter, of the CPUs' depthwise rows.
+std::vector<Subject> sliding_subjects() {
+    std::vector<Subject> subjects = hand_written_subjects_of("convolution");
+    std::erase_if(subjects, [](const Subject& subject) {
+        return subject.row.backend != Backend::cpu ||
+               subject.row.name.find("depthwise") == std::string::npos ||
+               subject.op->name.ends_with("weights");
+    });
+    return subjects;
+}
+
+class Sliding : public Sweeping {
+protected:
+    [[nodiscard]] bool scatters() const {
+        return op().name == "deconvolution" || op().name == "convolution_backward_data";
+    }
+
+    /// Calls `visit` with plans for each window, whose images are from 1 to `sizes` targets across.
+    void for_each_plan(int sizes, const std::string& more, const std::function<void(const Plan&)>& visit) {
+        const detail::TargetInfo& target = detail::find_target(GetParam().row.target);
+        std::mt19937 random(more.size());
+        const Dice dice{random};
+        for (size_t index = 0; index < sliding_windows.size(); ++index) {
+            const auto [group, taps, stride, square] = sliding_windows.at(index);
+            // A scatter's phases have no stride.
+            for (int size = sizes; size > 0 && group <= target.lanes && (stride < 2 || !scatters());
+                 size -= sampling() ? 9 : 1) {
+                const int64_t step = taps == 0 ? 3 : scatters() ? dice.from(1, 2) : stride;
+                const int64_t width = taps == 0 ? 4 : scatters() ? taps * step : taps;
+                const Dims kernel = {dice.from(1, 2), square ? width : 1 + size % 2 * 4, width};
+                const Dims steps = {1, square ? step : 3, step};
+                const Dims padding = {0, dice.from(0, (kernel[1] - 1) / 2), dice.from(0, (width - 1) / 2)};
+                const int64_t groups = dice.from(2, 37 / group + 1);
+                Dims shape = {dice.from(1, 2), groups * group};
+                for (const int targets : {1 + size % 2, sizes + 1 - size, size}) {
+                    const int axis = shape.rank() - 2;
+                    shape.push_back(op().name.starts_with("de")
+                                        ? targets
+                                        : (targets - 1) * steps[axis] + kernel[axis] - 2 * padding[axis]);
+                }
+                const Problem problem =
+                    adapted(concat("shape=", shape, " out_channels=", shape[1], " groups=", groups,
+                                   " kernel=", kernel, " stride=", steps, " padding=", padding,
+                                   " winograd=false", dice.pick({"", " layout=nhwc"})),
+                            more);
+                EXPECT_EQ(sliding_window_for(convolution::Spec::read(problem), target), index)
+                    << problem.text();
+                const Plan plan = try_plan(problem).value();
+                EXPECT_EQ(plan.method(), "sliding");
+                visit(plan);
+            }
+        }
+    }
+};
+
+TEST_P(Sliding, IsRightAtEveryTileEdge) {
+    for_each_plan(10, "", expect_right);
+}
+
+TEST_P(Sliding, CarriesNanAndInfinityToJustWhatDependsOnThem) {
+    for_each_plan(2, "", expect_exact_reach);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Sliding, testing::ValuesIn(sliding_subjects()), subject_name);
+
+class SlidingForward : public Sliding {};
+
+std::vector<Subject> sliding_forwards() {
+    std::vector<Subject> subjects = sliding_subjects();
+    std::erase_if(subjects,
+                  [](const Subject& subject) { return !subject.op->name.ends_with("convolution"); });
+    return subjects;
+}
+
+TEST_P(SlidingForward, FusesBothEnds) {
+    for (const char* ends : fused_ends) {
+        for_each_plan(3, ends, expect_right);
+    }
+    for_each_plan(3, " layout=nhwc sum=0.5", expect_right_in_a_slice_of_channels);
+}
+
+INSTANTIATE_TEST_SUITE_P(, SlidingForward, testing::ValuesIn(sliding_forwards()), subject_name);
+
+}  // namespace
+}  // namespace saltern::test
