@@ -20,10 +20,10 @@ public:
 
     [[nodiscard]] const Implementation& row() const { return row_; }
 
-    /// The kernels that the plan calls. None of them is really run.
+    /// The kernels that the plan calls. They are only really run if the launcher looks at what they give.
     std::set<Kernel> kernels_for(const Plan& plan) {
         called_.clear();
-        skipping_ = true;
+        skipping_ = row_.pass != "winograd" || row_.backend != Backend::cpu;
         evaluate(plan, random_inputs(plan.signature()));
         skipping_ = false;
         return called_;

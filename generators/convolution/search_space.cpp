@@ -1,5 +1,4 @@
 #include "generators/convolution/search_space.h"
-#include "runtime/convolution/winograd/tile_choice.h"
 
 namespace saltern::convolution {
 namespace {
@@ -57,8 +56,8 @@ generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetIn
     if (!is_transform(spec)) {
         turned.of_kernels = {&variant.vectors, &variant.pixels};
     }
-    if (spec.tile == any_tile || (spec.tile == no_tile && variant.method == Method::product &&
-                                  spec.allows_winograd && target.backend == Backend::cpu)) {
+    // The other operators have many tiles, so a search tries just those that `widen` finds suitable.
+    if (spec.tile == any_tile) {
         turned.of_kernels.push_back(&variant.winograd_tile);
     }
     if (spec.role() != Role::weights && variant.method != Method::winograd) {

@@ -78,16 +78,17 @@ InputStages input_transform(const TileMatrices& matrices, const InputArguments<I
     const Var c("c"), j("j"), i("i"), tile_x("tile_x"), tile_y("tile_y"), z("z"), n("n");
     const PerAxis<Expr> pixel = {first[0] + step[0] * tile_x + j, first[1] + step[1] * tile_y + i,
                                  first[2] + step[2] * z};
-    Expr is_inside = constant_condition(true);
+    // With a factor for each axis, a GPU thread needs no register for each pixel's.
+    Expr inside = 1.0F;
     std::vector<Expr> nearest = {c};
     for (const int axis : {0, 1, 2}) {
         const Expr extent = image.dim(axis + 1).extent();
-        is_inside = is_inside && lies_within(pixel.at(axis), extent);
+        inside *= one_if(lies_within(pixel.at(axis), extent));
         nearest.push_back(clamp(pixel.at(axis), 0, extent - 1));
     }
     nearest.emplace_back(n);
     InputStages stages;
-    stages.inside(j, i, tile_x, tile_y, z, n) = select(is_inside, 1.0F, 0.0F);
+    stages.inside(j, i, tile_x, tile_y, z, n) = inside;
     // Multiplying by 0 or 1 costs one instruction, where a select would need a mask for each pixel.
     stages.patches(c, j, i, tile_x, tile_y, z, n) =
         stages.inside(j, i, tile_x, tile_y, z, n) * image(nearest);

@@ -6,6 +6,7 @@
 #include "runtime/convolution/sliding.h"
 #include "runtime/convolution/sweep.h"
 #include "runtime/convolution/variant.h"
+#include "runtime/convolution/winograd/tile_choice.h"
 
 namespace saltern::convolution {
 

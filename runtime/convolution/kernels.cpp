@@ -14,6 +14,10 @@ using namespace detail;
 
 /// Joins contiguous loops, and drops those of one iteration, so that inner loops are long.
 void compact(LoopNest& loops, bool keep_first) {
+    if (iterations(loops) == 0) {
+        loops = {Loop{.extent = 0}};
+        return;
+    }
     LoopNest kept = {loops[0]};
     Loop* last = kept.data();
     for (const Loop& loop : std::span(loops).subspan(1)) {
@@ -122,9 +126,6 @@ void Kernels::add_rows(const ConstView& source, const View& sums, float scale) c
 void Kernels::multiply(Sweep sweep, const SweepTensors& tensors, const PostOps& post_ops,
                        int64_t footprint) const {
     const Tile tile = {sweep_kernel, setup_.variant.pixels, setup_.gemm.width};
-    if (iterations(sweep.terms) == 0) {
-        sweep.terms = {Loop{.extent = 0}};
-    }
     // A product's innermost terms are always adjacent rows of a panel.
     compact(sweep.terms, setup_.variant.method != Method::depthwise);
     if (sweep.cut_first == 0 && sweep.cut_last == 0) {

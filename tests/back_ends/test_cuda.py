@@ -16,6 +16,7 @@ def test_the_driver_is_used_by_its_rules_and_every_kernel_fits_its_registers(
     if not ptxas or not (build / "bin/saltern_driver_tests").exists():
         pytest.skip("this needs the CUDA toolkit's ptxas and cuda.h")
     monkeypatch.setenv("SALTERN_PTX", str(tmp_path))
+    monkeypatch.delenv("SALTERN_SAMPLE", raising=False)  # A sample might miss a kernel.
     assert "SKIPPED" not in gtest("*", program="saltern_driver_tests")
 
     modules = list(tmp_path.glob("*.ptx"))

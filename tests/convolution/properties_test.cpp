@@ -25,6 +25,17 @@ TEST_P(Convolving, IsRightInEveryFormOnRandomProblems) {
     }
 }
 
+TEST_P(Convolving, IsRightWhereAPhaseHasTapsAlongOnlySomeAxes) {
+    for (const char* form : {"phases", "folded", "overlap_add"}) {
+        SCOPED_TRACE(form);
+        set_knob("form", form);
+        std::ranges::for_each(
+            plans({"shape=1x5x7x4x4 out_channels=2 kernel=3,1,2 stride=1,3,2 winograd=false",
+                   "shape=1x3x7x4x4 out_channels=3 groups=3 kernel=3,1,2 stride=1,3,2 winograd=false"}),
+            expect_right);
+    }
+}
+
 // docs/convolution.md promises this of the images, and not of the weights, which may meet padding.
 TEST_P(Convolving, CarriesNanAndInfinityToJustWhatDependsOnThem) {
     for (const char* form : {"cheapest", "phases", "folded", "overlap_add"}) {

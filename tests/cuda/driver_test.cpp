@@ -25,6 +25,9 @@ TEST_P(EachKernel, LoadsAndLaunchesWithinTheDevicesLimits) {
     if (GetParam().op->pass == "convolution" && GetParam().row.definition.empty()) {
         std::ranges::for_each(plans(problems().typical, " bias=true"), launch);
     }
+    if (GetParam().op == &convolution_operator && GetParam().row.definition.empty()) {
+        std::ranges::for_each(plans(problems().typical, " input_activation=relu"), launch);
+    }
 }
 
 std::vector<Subject> cuda_subjects() {

@@ -88,7 +88,8 @@ def test_the_knobs_include_choices(saltern):
 )
 def test_sizes_become_constants_in_every_family(saltern, problem, argument):
     assert re.search(rf"\b{argument}\b", saltern("show", problem, "--stmt", "--set", "constants=none"))
-    assert not re.search(rf"\b{argument}\b", saltern("show", problem, "--stmt"))
+    # Only the first kernel counts, since the row's others may never be called.
+    assert not re.search(rf"\b{argument}\b", saltern("show", problem, "--stmt").split("kernel_0_1")[0])
     assert re.search(r"\d\.\d\dx  (?!shipped)", saltern("try", problem, "--threads", 5))
 
 

@@ -25,7 +25,7 @@ LAYERS = {
     PUBLIC: "",
     "runtime/problem/": PUBLIC,
     "runtime/(contract|device)/": f"{PUBLIC}|runtime/problem/",
-    r"runtime/\w+/contract\.h": SHARED,
+    r"runtime/(?P<family>\w+)/contract\.h": f"{SHARED}|runtime/{{family}}/",
     "runtime/core/": rf"{SHARED}|runtime/device/|runtime/repack/contract\.h",
     r"runtime/(c_api/|operators\.cpp)": f"{SHARED}|runtime/(core|c_api)/",
     r"runtime/(?P<family>\w+)/": f"{SHARED}|runtime/(core|{{family}})/",

@@ -13,7 +13,7 @@ std::vector<std::string> typical_problems() {
     return {"shape=2x19x7x10 out_channels=70 padding=same tile=2 bias=true",
             "shape=1x33x9x14 out_channels=17 padding_total=1,4 tile=4",
             "shape=3x3x13x8 out_channels=5 padding=0,2 tile=6 bias=true",
-            "shape=1x3x5x6 out_channels=20 padding=1 bias=true"};
+            "shape=1x3x5x6 out_channels=20 padding=1 bias=true", "shape=1x70x6x9 out_channels=2 padding=1"};
 }
 
 std::vector<std::string> edge_problems() {
