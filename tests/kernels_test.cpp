@@ -107,7 +107,7 @@ TEST_P(EachKernel, RunsOnceAndIsRight) {
         const Problem activating =
             adapted(problems().small.back(), " input_activation=leaky_relu input_slope=0.5");
         set_knob("form", "phases");
-        run_if_new(spy, try_plan(activating).value());
+        run_if_new(spy, forced_plan(activating));
     }
     if (GetParam().row.pass == "convolution" || GetParam().row.pass == "winograd") {
         set_knob("form", "overlap_add");  // It calls the kernel of the other forms too.

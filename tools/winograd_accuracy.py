@@ -39,7 +39,7 @@ class Program:
         w = stored(random.standard_normal(weights) / math.sqrt(math.prod(weights[1:])), dtype)
         np.save(self.folder / "x.npy", x)
         np.save(self.folder / "w.npy", w)
-        patches = np.lib.stride_tricks.sliding_window_view(x, weights[2:], axis=(2, 3))  # type: ignore[call-overload]
+        patches = np.lib.stride_tricks.sliding_window_view(x, weights[2:], axis=(2, 3))
         result: Array = np.einsum("ncyxij,ocij->noyx", patches, w, optimize=True)
         return result
 

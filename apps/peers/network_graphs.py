@@ -28,7 +28,8 @@ class Network:
 
     def _node(self, operator: str, *inputs: str, **attributes: int | list[int]) -> str:
         name = f"node{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        self._nodes.append(helper.make_node(operator, inputs, [name]))
+        self._nodes[-1].attribute.extend(helper.make_attribute(*each) for each in attributes.items())
         return name
 
     def _constant(self, values: NDArray[Any]) -> str:

@@ -62,7 +62,7 @@ Tensor activated_source(const Formula& formula, const Operands& operands) {
                                      operands.real("input_limit")};
         Func activated("activated_x");
         activated(c, g, x, y, z, n) = activation.of(source(c, g, x, y, z, n), 0.0F);
-        source.elements = activated;
+        source.elements = std::move(activated);
     }
     return source;
 }

@@ -47,9 +47,13 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
 bool ImageLauncher::gains_by_skipping_padding() const {
     const Pieces& pieces = sharing_.pieces;
     const GemmShape& gemm = setup_.gemm;
-    constexpr int64_t most_taps = 128;  // The borders of a larger kernel are too many to count.
+    double phase_count = 1;
+    for (const AxisMapping& axis : pieces.axes()) {
+        phase_count *= real(axis.phases(axis.targets()));
+    }
+    constexpr double most_to_count = 128;  // More taps or phases have too many borders.
     if (!setup_.on_cpu() || gemm.form != Form::phases || tiled_ || pieces.count() == 0 ||
-        setup_.spec.taps() > most_taps) {
+        std::max(real(setup_.spec.taps()), phase_count) > most_to_count) {
         return false;
     }
     // These are in vector multiply-adds.
@@ -64,7 +68,7 @@ bool ImageLauncher::gains_by_skipping_padding() const {
         double total = 0;
         pieces.for_each_phase(piece, taps, [&](const std::array<Phase, 4>& phases) {
             int64_t pixels = 1;
-            double terms = static_cast<double>(gemm.depth);
+            double terms = real(gemm.depth);
             for (const Phase& phase : phases) {
                 pixels *= phase.targets.count;
                 terms *= static_cast<double>(phase.taps.count);

@@ -73,21 +73,26 @@ private:
     std::vector<Reader> readers_;
 };
 
+/// A row for one problem has the size that was measured for it.
+Setup<Variant> for_this_cache(Setup<Variant> setup) {
+    if (setup.row.problem.empty()) {
+        setup.variant.cache_kb = setup.variant.cache_kb * level_2_cache_kb() / 1024;
+    }
+    return setup;
+}
+
 }  // namespace
 
-std::unique_ptr<const Launcher> make_launcher(const Setup<Variant>& given) {
-    Setup<Variant> setup = given;
-    if (setup.row.problem.empty()) {
-        setup.variant.cache_kb = static_cast<int>(setup.variant.cache_kb * level_2_cache_kb() / 1024);
-    }
+std::unique_ptr<const Launcher> make_launcher(const Setup<Variant>& setup) {
     if (setup.spec.stage != WinogradStage::whole) {
-        return winograd::stage_launcher(setup);
+        return winograd::stage_launcher(for_this_cache(setup));
     }
+    const SweepSetup sweeps(for_this_cache(setup));
     if (setup.spec.role() == Role::weights) {
         return std::make_unique<WeightsLauncher>(
-            SweepSetup(setup), winograd::tile_for(setup.variant, setup.spec, *setup.target));
+            sweeps, winograd::tile_for(sweeps.variant, setup.spec, *setup.target));
     }
-    return std::make_unique<ChosenTile>(SweepSetup(setup), setup.spec);
+    return std::make_unique<ChosenTile>(sweeps, setup.spec);
 }
 
 }  // namespace saltern::convolution

@@ -69,7 +69,7 @@ ConstView first_row_repeated(const ConstView& view) {
 /// displacements must be as many along each axis, so that they fill the same tiles.
 Spec with_long_rows(const Setup<Variant>& setup) {
     const auto& [x, y] = std::tie(setup.spec.geometry.x, setup.spec.geometry.y);
-    const int lanes = setup.target->lanes;
+    const int64_t lanes = setup.target->lanes;
     if (!setup.on_cpu() || !setup.row.problem.empty() || x.count != y.count || 2 * x.output > lanes ||
         y.output < 4 * lanes) {
         return setup.spec;

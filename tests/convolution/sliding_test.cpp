@@ -10,6 +10,7 @@ namespace saltern::test {
 namespace {
 
 using convolution::sliding_windows;
+using convolution::SlidingWindow;
 using detail::concat;
 
 /// The passes that gather or scatter, of the CPUs' depthwise rows.
@@ -29,37 +30,42 @@ protected:
         return op().name == "deconvolution" || op().name == "convolution_backward_data";
     }
 
+    /// A layer that takes that window and no earlier one, with these many targets along z, y and x.
+    [[nodiscard]] std::string draw(const SlidingWindow& window, const Dims& targets, const Dice& dice) const {
+        const auto [group, taps, stride, square] = window;
+        const int64_t known_step = scatters() ? dice.from(1, 2) : stride;
+        const int64_t step = taps == 0 ? 3 : known_step;
+        const int64_t width = taps == 0 ? 4 : taps * step / stride;
+        const Dims kernel = {dice.from(1, 2), square ? width : 1 + 4 * dice.from(0, 1), width};
+        const Dims steps = {1, square ? step : 3, step};
+        const Dims padding = {0, dice.from(0, (kernel[1] - 1) / 2), dice.from(0, (width - 1) / 2)};
+        const int64_t groups = dice.from(2, 37 / group + 1);
+        Dims shape = {dice.from(1, 2), groups * group};
+        for (int axis = 0; axis < 3; ++axis) {
+            const int64_t large = (targets[axis] - 1) * steps[axis] + kernel[axis] - 2 * padding[axis];
+            shape.push_back(op().name.starts_with("de") ? targets[axis] : large);
+        }
+        return concat("shape=", shape, " out_channels=", shape[1], " groups=", groups, " kernel=", kernel,
+                      " stride=", steps, " padding=", padding, " winograd=false",
+                      dice.pick({"", " layout=nhwc"}));
+    }
+
     /// Calls `visit` with plans for each window, whose images are from 1 to `sizes` targets across.
     void for_each_plan(int sizes, const std::string& more, const std::function<void(const Plan&)>& visit) {
         const detail::TargetInfo& target = detail::find_target(GetParam().row.target);
         std::mt19937 random(more.size());
-        const Dice dice{random};
         for (size_t index = 0; index < sliding_windows.size(); ++index) {
-            const auto [group, taps, stride, square] = sliding_windows.at(index);
+            const SlidingWindow& window = sliding_windows.at(index);
             // A scatter's phases have no stride.
-            for (int size = sizes; size > 0 && group <= target.lanes && (stride < 2 || !scatters());
-                 size -= sampling() ? 9 : 1) {
-                const int64_t step = taps == 0 ? 3 : scatters() ? dice.from(1, 2) : stride;
-                const int64_t width = taps == 0 ? 4 : scatters() ? taps * step : taps;
-                const Dims kernel = {dice.from(1, 2), square ? width : 1 + size % 2 * 4, width};
-                const Dims steps = {1, square ? step : 3, step};
-                const Dims padding = {0, dice.from(0, (kernel[1] - 1) / 2), dice.from(0, (width - 1) / 2)};
-                const int64_t groups = dice.from(2, 37 / group + 1);
-                Dims shape = {dice.from(1, 2), groups * group};
-                for (const int targets : {1 + size % 2, sizes + 1 - size, size}) {
-                    const int axis = shape.rank() - 2;
-                    shape.push_back(op().name.starts_with("de")
-                                        ? targets
-                                        : (targets - 1) * steps[axis] + kernel[axis] - 2 * padding[axis]);
-                }
+            if (window.group > target.lanes || (window.stride > 1 && scatters())) {
+                continue;
+            }
+            for (int size = sizes; size > 0; size -= sampling() ? 9 : 1) {
                 const Problem problem =
-                    adapted(concat("shape=", shape, " out_channels=", shape[1], " groups=", groups,
-                                   " kernel=", kernel, " stride=", steps, " padding=", padding,
-                                   " winograd=false", dice.pick({"", " layout=nhwc"})),
-                            more);
+                    adapted(draw(window, {1 + size % 2, sizes + 1 - size, size}, {random}), more);
                 EXPECT_EQ(sliding_window_for(convolution::Spec::read(problem), target), index)
                     << problem.text();
-                const Plan plan = try_plan(problem).value();
+                const Plan plan = forced_plan(problem);
                 EXPECT_EQ(plan.method(), "sliding");
                 visit(plan);
             }

@@ -35,10 +35,16 @@ protected:
         set_knob("tile", shape.name);
     }
 
+    /// A kernel's length along an axis that the tile filters. Its last phase or part may lack a tap.
+    [[nodiscard]] int64_t draw_taps(const TileShape& shape, int64_t stride, const Dice& dice) const {
+        const int64_t taps = gives_weights() ? shape.along.outputs : shape.along.taps;
+        const int64_t parts = shape.along.takes_parts() ? dice.from(1, 2) : 1;
+        return parts * taps * stride - dice.from(0, taps > 2 ? 1 : stride - 1);
+    }
+
     /// A layer that the tile fits, with a stride or a dilation on some axes, and a last tile of any width.
     [[nodiscard]] std::string draw(const TileShape& shape, std::mt19937& random) const {
         const Dice dice{random};
-        const int64_t taps = gives_weights() ? shape.along.outputs : shape.along.taps;
         const auto rank = static_cast<int>(dice.from(shape.axes, dice.from(0, 2) == 0 ? 3 : 2));
         const int main_axis = static_cast<int>(dice.from(0, rank - 1));
         const int64_t groups = gives_weights() || dice.from(0, 3) > 0 ? 1 : 2;
@@ -49,13 +55,10 @@ protected:
         Dims kernel, stride, dilation, before, after;
         for (int axis = 0; axis < rank; ++axis) {
             const bool filters = shape.axes == 2 ? axis >= rank - 2 : axis == main_axis;
-            const int64_t parts = shape.along.takes_parts() ? dice.from(1, 2) : 1;
             const int64_t kind = rank == 3 && !filters ? 0 : dice.from(0, 2);
             stride.push_back(kind == 1 && groups == 1 ? 2 : 1);
             dilation.push_back(kind == 2 ? 2 : 1);
-            kernel.push_back(filters
-                                 ? parts * taps * stride[axis] - dice.from(0, taps > 2 ? 1 : stride[axis] - 1)
-                                 : dice.from(1, 2));
+            kernel.push_back(filters ? draw_taps(shape, stride[axis], dice) : dice.from(1, 2));
             const int64_t span = (kernel[axis] - 1) * dilation[axis] + 1;
             before.push_back(dice.from(0, span / 2));
             after.push_back(dice.from(0, (span - 1) / 2));
@@ -78,7 +81,7 @@ protected:
             for (int found = 0; found < (sampling() ? 1 : count);) {
                 const Problem problem = adapted(draw(shape, random), more);
                 if (signature_of(op(), problem).flops < 2e7) {
-                    const Plan plan = try_plan(problem).value();
+                    const Plan plan = forced_plan(problem);
                     EXPECT_EQ(plan.method(), convolution::winograd::name_of(shape));
                     visit(plan);
                     ++found;
@@ -103,7 +106,7 @@ TEST_P(Tiled, IsRightInPiecesWithinItsScratchBound) {
     set_knob("cache_kb", "32");
     for_each_plan(1, " dtype=bf16 scale=0.5", [&](const Plan& first) {
         const Context context({.threads = 1, .poison_scratch = true});
-        const Plan plan = try_plan(first.signature().problem, context).value();
+        const Plan plan = forced_plan(first.signature().problem, context);
         const reference::Trial& trial = trial_for(plan.signature(), 1000);
         const std::vector<HostTensor> outputs = evaluate(first, trial.inputs());
         EXPECT_EQ(trial.judge(outputs).fault, "") << plan.signature().problem.text();

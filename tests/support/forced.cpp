@@ -118,7 +118,7 @@ void Forced::TearDown() {
 
 std::optional<Plan> Forced::try_plan(const Problem& problem, const Context& context) const {
     try {
-        return Plan(context, op(), problem, Table({&row_, 1}));
+        return forced_plan(problem, context);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::unsupported) {
             throw;

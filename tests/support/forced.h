@@ -53,6 +53,12 @@ protected:
     /// For one that only the launcher reads. A definition has none.
     void set_knob(std::string_view name, std::string_view value);
 
+    /// Throws if the implementation cannot take the problem.
+    [[nodiscard]] Plan forced_plan(const Problem& problem,
+                                   const Context& context = shared_context(backend())) const {
+        return {context, op(), problem, Table({&row_, 1})};
+    }
+
     /// Nothing if the implementation cannot take the problem. Thinly filled tiles are no reason here.
     [[nodiscard]] std::optional<Plan> try_plan(const Problem& problem, const Context& context) const;
     [[nodiscard]] std::optional<Plan> try_plan(const Problem& problem) const {
