@@ -141,9 +141,9 @@ class Bench:
             way, timer = self.onednn_timer([OnednnLayer.saved(arguments, inputs, self.folder)], [expected])
             timers["oneDNN", way] = timer
         inputs = [tensor.to(self.device) for tensor in inputs]
-        available = Peers(
-            self.device, not self.options.eager, self.options.backend == "cpu", cold=self.options.cold
-        )
+        # The extensions cannot be limited to an instruction set.
+        extensions = self.options.backend == "cpu" and self.options.max_isa == "avx512"
+        available = Peers(self.device, not self.options.eager, extensions, cold=self.options.cold)
         for peer, prepared in family.prepared(available, inputs).items():
             for way, (result, again) in prepared.items():
                 assert_same(result, expected)
