@@ -108,7 +108,7 @@ bool suits(const Spec& spec, const TileShape& shape, int lanes) {
     const double weights = terms * shape.points() *
                            real(spec.groups * tiling.total(&TiledAxis::target_phases)) *
                            real(round_up(spec.target_channels(), 64));
-    // The largest error is about 2e-8 of the largest output, times the gain and the root of the sum's length.
+    // The largest error is up to 3e-8 of the largest output, times the gain and the root of the sum's length.
     // The weights' gradient sums a piece's tiles at a time.
     constexpr double most_error = 600;
     const double length = spec.role() == Role::weights ? 1024 : terms;
