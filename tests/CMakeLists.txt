@@ -110,8 +110,8 @@ if(CMAKE_CROSSCOMPILING)
     return()
 endif()
 
-# Apart from the rest, so that ThreadSanitizer's build is short.
-add_executable(saltern_concurrency_tests EXCLUDE_FROM_ALL concurrency_test.cpp)
+# Apart from the rest, so that ThreadSanitizer's build is short. Running each kernel takes every method's threads.
+add_executable(saltern_concurrency_tests EXCLUDE_FROM_ALL concurrency_test.cpp kernels_test.cpp)
 target_link_libraries(saltern_concurrency_tests PRIVATE saltern_test_support)
 add_subdirectory(fuzz)
 

@@ -1,6 +1,7 @@
 // Each compiled kernel runs at least once, also the helpers that few problems need. Where the sweeps are only
 // sampled, as under an emulator, these still run whole.
 
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -32,8 +33,14 @@ public:
 private:
     template <size_t index>
     static int stand_in(void** arguments) {
-        current->called_.insert(current->real_[index]);
+        current->note(current->real_[index]);
         return current->skipping_ ? 0 : current->real_[index](arguments);
+    }
+
+    /// A plan's pieces call their kernels from all of its threads.
+    void note(Kernel kernel) {
+        const std::scoped_lock lock(mutex_);
+        called_.insert(kernel);
     }
 
     static inline Spy* current = nullptr;
@@ -43,6 +50,7 @@ private:
 
     Implementation row_;
     std::span<const Kernel> real_;
+    std::mutex mutex_;
     std::set<Kernel> called_;
     bool skipping_ = false;
 };
