@@ -10,9 +10,10 @@ add_library(saltern_commands STATIC
     cli/emit.cpp
     cli/lab_request.cpp
     cli/list.cpp
-    cli/measure.cpp cli/rehearsal.cpp
+    cli/measure.cpp
     cli/measure_plugins.cpp
     cli/npy.cpp
+    cli/rehearsal.cpp
     cli/request.cpp
     cli/run.cpp
     cli/show.cpp

@@ -19,7 +19,7 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
         const auto& [targets, taps, source, stride, tap_step] = phases[axis];
         const int64_t source_step = has_taps ? tensors.source.strides[axis] : 0;
         // A folded row's pixels are adjacent, even if it has just one, whose stride may be anything.
-        const bool is_joined = axis == 3 && joins_pixels();
+        const bool is_joined = axis == 3 && setup_.joins_pixels();
         const int64_t target_step = is_joined ? target_channels_ : tensors.target.strides[axis];
         const int64_t addend_step = !tensors.addend ? 0
                                     : is_joined     ? target_channels_
@@ -35,7 +35,7 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
         sweep.origin.target += (targets.begin - piece[axis].begin) * target_step;
         sweep.origin.addend += (targets.begin - piece[axis].begin) * addend_step;
     }
-    if (joins_pixels()) {
+    if (setup_.joins_pixels()) {
         const auto [begin, count, step] = phases[3].targets;
         sweep.columns = step * target_channels_;
         sweep.cut_first = (piece[3].begin - begin) * target_channels_;

@@ -21,9 +21,8 @@ AxisMappings mappings_of(const SweepSetup& setup) {
     using enum AxisMapping::Kind;
     const Spec& spec = setup.spec;
     const AxisMapping::Kind kind = spec.role() == Role::scatter ? scatter : gather;
-    const bool folds = setup.gemm.form == Form::folded || setup.gemm.form == Form::overlap_add;
     return {identity_axis(spec.batch), AxisMapping(spec.axes[0], kind), AxisMapping(spec.axes[1], kind),
-            AxisMapping(spec.axes[2], folds ? folded : kind)};
+            AxisMapping(spec.axes[2], setup.joins_pixels() ? folded : kind)};
 }
 
 /// `costs.budget` is the least that makes it worth reading all the weights again for each piece.
@@ -112,10 +111,9 @@ int64_t ImageLauncher::least_channels() const {
 size_t ImageLauncher::scratch_bytes() const {
     const Spec& spec = setup_.spec;
     const Pieces& pieces = sharing_.pieces;
-    const bool regrouped =
-        setup_.variant.method == Method::depthwise && setup_.gemm.form == Form::phases && !spec.depthwise();
+    const bool regrouped = setup_.sweeps_groups() && !spec.depthwise();
     const bool staged =
-        !spec.has_plain_images() || regrouped || joins_pixels() || target_channels_ < least_channels();
+        !spec.has_plain_images() || regrouped || setup_.joins_pixels() || target_channels_ < least_channels();
     const double target = pieces.target_pixels() * real(std::max(target_channels_, least_channels()));
     double piece = pieces.window_pixels() * real(patch_ != 0 ? patch_ : source_channels_) +
                    target * ((staged ? 1 : 0) + (spec.sum != 0 ? 1 : 0));
@@ -155,7 +153,7 @@ void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed)
 }
 
 void ImageLauncher::spread(const Kernels& kernels, const ConstView& channels, const View& columns) const {
-    const int64_t phases = joins_pixels() ? setup_.spec.axes[2].stride : 1;
+    const int64_t phases = setup_.joins_pixels() ? setup_.spec.axes[2].stride : 1;
     kernels.zero(columns);
     copy_in(kernels, with_axis(channels, 0, phases, 0), reshaped(columns, {phases, target_channels_}));
 }
@@ -164,7 +162,7 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
     const Spec& spec = setup_.spec;
     Staging staging(run, setup_.row);
     const auto as_columns = [&](const ConstView& channels) {
-        const bool whole_panels = setup_.variant.method != Method::depthwise && !joins_pixels() &&
+        const bool whole_panels = setup_.variant.method != Method::depthwise && !setup_.joins_pixels() &&
                                   setup_.gemm.columns % setup_.gemm.width == 0;
         if (staging.ready(channels) &&
             (whole_panels || (setup_.gemm.form == Form::sliding && target_channels_ >= least_channels()))) {
@@ -201,7 +199,7 @@ void ImageLauncher::compute(const Kernels& kernels, SweepTensors tensors, const 
     const auto is_ready = [&](const ConstView& image) {
         const bool dense_rows = image.strides[3] == target_channels_ || image.shape[3] == 1;
         return staging.ready(image) && !regroups(setup_, image) && target_channels_ >= least_channels() &&
-               (dense_rows || !joins_pixels());
+               (dense_rows || !setup_.joins_pixels());
     };
     const auto room = [&] {
         return slice(staging.scratch(shape_of(piece, std::max(target_channels_, least_channels()))), 4,

@@ -49,9 +49,6 @@ private:
     void spread(const Kernels& kernels, const ConstView& channels, const View& columns) const;
 
     [[nodiscard]] int64_t vector_length() const;
-    [[nodiscard]] bool joins_pixels() const {
-        return setup_.gemm.form == Form::folded || setup_.gemm.form == Form::overlap_add;
-    }
     /// The channels that a kernel takes at a time, if its lanes are the image's own channels, and
     /// otherwise 1.
     [[nodiscard]] int64_t least_channels() const;

@@ -20,8 +20,7 @@ int64_t channels_of(const ConstView& image) {
 }  // namespace
 
 bool regroups(const SweepSetup& setup, const ConstView& image) {
-    return setup.variant.method == Method::depthwise && setup.gemm.form == Form::phases &&
-           channels_of(image) > setup.spec.groups;
+    return setup.sweeps_groups() && channels_of(image) > setup.spec.groups;
 }
 
 void copy_in(const Kernels& kernels, const ConstView& image, const View& seen) {
@@ -62,8 +61,7 @@ ImageWindow::ImageWindow(const Kernels& kernels, const ConstView& image, const B
     const auto within = [&](int axis) {
         return box[axis].begin >= 0 && box[axis].begin + box[axis].count <= image.shape[axis];
     };
-    const bool by_groups = setup.variant.method == Method::depthwise && setup.gemm.form == Form::phases;
-    overreads |= by_groups && image.shape[4] % setup.gemm.width != 0;
+    overreads |= setup.sweeps_groups() && image.shape[4] % setup.gemm.width != 0;
     const bool activates = setup.spec.input_activation.kind != Activation::Kind::none;
     const bool as_it_is = !regroups(setup, image) && kernel_can_take(view_);
     if (as_it_is && !overreads && !activates && within(1) && within(2) && within(3)) {

@@ -20,6 +20,16 @@ struct SweepSetup : detail::Setup<Variant> {
 
     GemmShape gemm;
 
+    /// Whether a row's adjacent pixels are more columns of one product.
+    [[nodiscard]] bool joins_pixels() const {
+        return gemm.form == Form::folded || gemm.form == Form::overlap_add;
+    }
+
+    /// Whether a sweep's lanes run over the groups.
+    [[nodiscard]] bool sweeps_groups() const {
+        return variant.method == Method::depthwise && gemm.form == Form::phases;
+    }
+
     /// In a source pixel, these are the steps between one product's channels, and between products.
     [[nodiscard]] int64_t depth_step() const {
         return variant.method == Method::depthwise && gemm.depth > 1 ? gemm.columns : 1;

@@ -1,5 +1,6 @@
 #include "runtime/convolution/launchers.h"
 
+#include <map>
 #include <ranges>
 
 #include "runtime/convolution/image_launcher.h"
@@ -18,58 +19,64 @@ using namespace detail;
 class ChosenTile final : public Launcher {
 public:
     ChosenTile(const SweepSetup& setup, const Spec& spec)
-        : chosen_(setup, winograd::tile_for(setup.variant, spec, *setup.target)),
+        : chosen_(winograd::tile_for(setup.variant, spec, *setup.target)),
           for_plain_weights_(
-              setup, winograd::tile_for(setup.variant, spec, *setup.target, winograd::Weights::plain)) {
+              winograd::tile_for(setup.variant, spec, *setup.target, winograd::Weights::plain)) {
         for (const int tile : winograd::tiles_to_consider(setup.variant, spec, *setup.target)) {
-            if (ImageLauncher reader(setup, tile); reader.objection().empty()) {
-                readers_.push_back({reader.packing().format, std::move(reader)});
+            if (const ImageLauncher& launcher = launchers_.try_emplace(tile, setup, tile).first->second;
+                launcher.objection().empty()) {
+                readers_.push_back({launcher.packing().format, &launcher});
             }
         }
     }
 
     [[nodiscard]] std::string objection() const override {
-        const std::string reason = chosen_.objection();
-        return reason.empty() ? for_plain_weights_.objection() : reason;
+        const std::string reason = chosen().objection();
+        return reason.empty() ? for_plain_weights().objection() : reason;
     }
-    [[nodiscard]] std::string method() const override { return chosen_.method(); }
+    [[nodiscard]] std::string method() const override { return chosen().method(); }
     [[nodiscard]] size_t scratch_bytes() const override {
         size_t most = 0;
         for (const Reader& reader : readers_) {
-            most = std::max(most, reader.launcher.scratch_bytes());
+            most = std::max(most, reader.launcher->scratch_bytes());
         }
         return most;
     }
-    [[nodiscard]] Packing packing() const override { return chosen_.packing(); }
-    [[nodiscard]] const Launcher& for_plain_weights() const override { return for_plain_weights_; }
+    [[nodiscard]] Packing packing() const override { return chosen().packing(); }
+    [[nodiscard]] const Launcher& for_plain_weights() const override {
+        return launchers_.at(for_plain_weights_);
+    }
 
     [[nodiscard]] const Launcher* reader_of(std::string_view format) const override {
         // Every format starts with the plain sum's, which comes first and so is tried last.
         for (const auto& [its_format, launcher] : std::views::reverse(readers_)) {
             if (format == its_format ||
                 (format.starts_with(its_format) && format.substr(its_format.size()).starts_with(" and "))) {
-                return &launcher;
+                return launcher;
             }
         }
         return nullptr;
     }
 
     void pack(Run& run, const ConstView& weights, const View& packed) const override {
-        chosen_.pack(run, weights, packed);
+        chosen().pack(run, weights, packed);
     }
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {
-        chosen_.launch(run, inputs, outputs);
+        chosen().launch(run, inputs, outputs);
     }
 
 private:
     struct Reader {
         std::string format;
-        ImageLauncher launcher;
+        const Launcher* launcher;
     };
 
-    ImageLauncher chosen_;
-    ImageLauncher for_plain_weights_;
+    [[nodiscard]] const Launcher& chosen() const { return launchers_.at(chosen_); }
+
+    std::map<int, ImageLauncher> launchers_;  // By tile.
+    int chosen_;
+    int for_plain_weights_;
     std::vector<Reader> readers_;
 };
 

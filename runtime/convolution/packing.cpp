@@ -106,7 +106,7 @@ void pack_weights(const Kernels& kernels, const ConstView& weights, const View& 
     const SweepSetup& setup = kernels.setup();
     // [G, z, y, x, small, large]
     ConstView matrix = move_axis(move_axis(as_weights(setup.spec, weights), 1, 5), 1, 5);
-    if (setup.gemm.form == Form::folded || setup.gemm.form == Form::overlap_add) {
+    if (setup.joins_pixels()) {
         const Scratch folded(kernels.run(), matrix_shape(setup));
         fold(kernels, matrix, folded.view());
         copy_to_panels(kernels, folded.view(), packed);

@@ -4,9 +4,17 @@
 
 #include <cmath>
 
+#include "tests/support/forced.h"
 #include "tests/support/strided.h"
 
 namespace saltern::test {
+
+/// Leaves out the gradients, which have no fused ends.
+inline std::vector<Subject> forwards_among(std::vector<Subject> subjects) {
+    std::erase_if(subjects,
+                  [](const Subject& subject) { return !subject.op->name.ends_with("convolution"); });
+    return subjects;
+}
 
 /// Between them, these have every kind of step before and after a forward's sum.
 inline constexpr std::array fused_ends = {

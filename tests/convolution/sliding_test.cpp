@@ -85,13 +85,6 @@ INSTANTIATE_TEST_SUITE_P(, Sliding, testing::ValuesIn(sliding_subjects()), subje
 
 class SlidingForward : public Sliding {};
 
-std::vector<Subject> sliding_forwards() {
-    std::vector<Subject> subjects = sliding_subjects();
-    std::erase_if(subjects,
-                  [](const Subject& subject) { return !subject.op->name.ends_with("convolution"); });
-    return subjects;
-}
-
 TEST_P(SlidingForward, FusesBothEnds) {
     for (const char* ends : fused_ends) {
         for_each_plan(3, ends, expect_right);
@@ -99,7 +92,8 @@ TEST_P(SlidingForward, FusesBothEnds) {
     for_each_plan(3, " layout=nhwc sum=0.5", expect_right_in_a_slice_of_channels);
 }
 
-INSTANTIATE_TEST_SUITE_P(, SlidingForward, testing::ValuesIn(sliding_forwards()), subject_name);
+INSTANTIATE_TEST_SUITE_P(, SlidingForward, testing::ValuesIn(forwards_among(sliding_subjects())),
+                         subject_name);
 
 }  // namespace
 }  // namespace saltern::test

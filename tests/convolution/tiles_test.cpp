@@ -145,13 +145,6 @@ INSTANTIATE_TEST_SUITE_P(, TiledGenerally, testing::ValuesIn(general_products())
 
 class TiledForward : public Tiled {};
 
-std::vector<Subject> general_forwards() {
-    std::vector<Subject> subjects = general_products();
-    std::erase_if(subjects,
-                  [](const Subject& subject) { return !subject.op->name.ends_with("convolution"); });
-    return subjects;
-}
-
 TEST_P(TiledForward, FusesBothEnds) {
     for (const char* ends : fused_ends) {
         for_each_plan(1, ends, expect_right);
@@ -159,7 +152,7 @@ TEST_P(TiledForward, FusesBothEnds) {
     for_each_plan(1, " layout=nhwc sum=0.5", expect_right_in_a_slice_of_channels);
 }
 
-INSTANTIATE_TEST_SUITE_P(, TiledForward, testing::ValuesIn(general_forwards()), subject_name);
+INSTANTIATE_TEST_SUITE_P(, TiledForward, testing::ValuesIn(forwards_among(general_products())), subject_name);
 
 TEST(TileChoice, IsWinogradsMethodWhereThatSavesMuchAndIsAllowed) {
     for (const std::string layer :
