@@ -40,6 +40,13 @@ def time_onnxruntime(model: onnx.ModelProto, options: argparse.Namespace) -> flo
     return statistics.median(times)
 
 
+def time_round(file: Path, model: onnx.ModelProto, options: argparse.Namespace) -> tuple[float, float, float]:
+    """The layers each alone, the layers in sequence, and ONNX Runtime's whole model."""
+    alone = sum(layer["median_ms"] for layer in time_saltern(file, options, "--seconds", "0.05"))
+    in_sequence = time_saltern(file, options, "--sequence", "--seconds", str(options.seconds))
+    return alone, in_sequence[0]["sequence_median_ms"], time_onnxruntime(model, options)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench-networks", description=__doc__)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
@@ -57,19 +64,9 @@ def main() -> None:
         file.write_text(
             "".join(f"layer-{number} {problem}\n" for number, problem in enumerate(network.problems, 1))
         )
-        alone = sum(layer["median_ms"] for layer in time_saltern(file, options, "--seconds", "0.05"))
-        ours, theirs = [], []
-        for _ in range(options.rounds):
-            ours.append(
-                time_saltern(file, options, "--sequence", "--seconds", str(options.seconds))[0][
-                    "sequence_median_ms"
-                ]
-            )
-            theirs.append(time_onnxruntime(model, options))
-        print(
-            f"{name:12} {alone:10.2f} {min(ours):12.2f} {min(theirs):13.2f} {min(theirs) / min(ours):5.2f}x",
-            flush=True,
-        )
+        rounds = [time_round(file, model, options) for _ in range(options.rounds)]
+        alone, ours, theirs = map(min, zip(*rounds, strict=True))
+        print(f"{name:12} {alone:10.2f} {ours:12.2f} {theirs:13.2f} {theirs / ours:5.2f}x", flush=True)
     print(f"ONNX Runtime {onnxruntime.__version__}, {options.threads} threads. The layers are in build/.")
 
 
