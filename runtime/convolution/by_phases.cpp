@@ -47,13 +47,9 @@ Sweep ImageLauncher::sweep_of(const std::array<Phase, 4>& phases, const SweepTen
 bool ImageLauncher::gains_by_skipping_padding() const {
     const Pieces& pieces = sharing_.pieces;
     const GemmShape& gemm = setup_.gemm;
-    double phase_count = 1;
-    for (const AxisMapping& axis : pieces.axes()) {
-        phase_count *= real(axis.phases(axis.targets()));
-    }
     constexpr double most_to_count = 128;  // More taps or phases have too many borders.
     if (!setup_.on_cpu() || gemm.form != Form::phases || tiled_ || pieces.count() == 0 ||
-        std::max(real(setup_.spec.taps()), phase_count) > most_to_count) {
+        std::max(real(setup_.spec.taps()), count_phases(pieces.axes())) > most_to_count) {
         return false;
     }
     // These are in vector multiply-adds.

@@ -49,10 +49,7 @@ Sharing cut_up(const SweepSetup& setup, int64_t window_channels, int64_t target_
     const bool streams =
         setup.gemm.form == Form::sliding && setup.spec.role() == Role::gather && !setup.spec.copies_source();
     const double elements_per_call = streams ? 1 << 19 : 1 << 15;
-    double calls = 1;
-    for (const AxisMapping& mapping : axes) {
-        calls *= real(mapping.phases(mapping.targets()));
-    }
+    const double calls = count_phases(axes);
     const double weights = real(setup.spec.weights_shape().elements());
     const double least =
         std::min(std::max(weights_share * weights, elements_per_call * calls), real(max_extent));

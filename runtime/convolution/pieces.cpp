@@ -6,6 +6,14 @@ namespace saltern::convolution {
 
 using detail::ceil_div;
 
+double count_phases(const AxisMappings& axes) {
+    double phases = 1;
+    for (const AxisMapping& axis : axes) {
+        phases *= real(axis.phases(axis.targets()));
+    }
+    return phases;
+}
+
 Pieces::Pieces(const AxisMappings& axes, const Costs& costs) : axes_(axes), costs_(costs) {
     std::ranges::transform(axes, cuts_.begin(), [](const AxisMapping& mapping) {
         return EvenCut{mapping.targets(), mapping.cell(), mapping.lead()};

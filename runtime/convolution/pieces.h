@@ -14,6 +14,9 @@ namespace saltern::convolution {
 using Box = std::array<Range, 4>;
 using AxisMappings = std::array<AxisMapping, 4>;
 
+/// The phases of the whole target, each of which costs a call of a kernel.
+double count_phases(const AxisMappings& axes);
+
 /// Which of its taps a phase comes with.
 enum class Taps {
     all,
