@@ -231,6 +231,9 @@ def test_winograds_method_can_be_switched_off():
     layer = ours.ConvTranspose2d(128, 128, 4, 2, 1, bias=False).requires_grad_(False)
     x = torch.randn(4, 128, 30, 30)
     plain = saltern.deconvolution(x, layer.weight, stride=2, padding=1, winograd=False)
+    exact = nn.functional.conv_transpose2d(x.double(), layer.weight.double(), None, 2, 1)
+    for result in (plain, layer(x)):
+        assert (result - exact).abs().max() <= 2e-5 * exact.abs().max()
     assert 0 < (layer(x) - plain).abs().max() <= 2e-5 * plain.abs().max()
     ours.set_winograd(False)
     try:
