@@ -88,8 +88,9 @@ Schedule Compiler::schedule_of(const Recipe& recipe, const std::string& constant
             .calls = constants == "all" ? constant_arguments(problem_, target_, recipe) : ""};
 }
 
-std::vector<std::string> Compiler::loop_nests() const {
-    std::vector<std::string> files = parts_of(run_generator({}, {"--print", "loop-nests"}).output, '\n');
+std::vector<std::string> Compiler::loop_nests(const std::string& recipe) const {
+    std::vector<std::string> files =
+        parts_of(run_generator({}, {"--print", "loop-nests", "--recipe", recipe}).output, '\n');
     if (files.empty()) {
         files.emplace_back(operator_of(problem_).family);
     }

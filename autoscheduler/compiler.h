@@ -68,7 +68,7 @@ public:
     [[nodiscard]] Schedule schedule_of(const Recipe& recipe, const std::string& constants) const;
 
     /// The source files, within schedules/, of the main loop nests of the operator's methods.
-    [[nodiscard]] std::vector<std::string> loop_nests() const;
+    [[nodiscard]] std::vector<std::string> loop_nests(const std::string& recipe) const;
 
     /// C++ that schedules the definition plainly, or as the saved schedule does if there is one.
     [[nodiscard]] std::string definition_starter(const Schedule& saved) const;

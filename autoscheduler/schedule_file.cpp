@@ -22,7 +22,7 @@ Schedule ScheduleFile::open(const Path& path, const Compiler& compiler, double s
 }
 
 std::string ScheduleFile::method_starter(const Compiler& compiler, const std::string& recipe) {
-    const std::vector<std::string> files = compiler.loop_nests();
+    const std::vector<std::string> files = compiler.loop_nests(recipe);
     std::string text = concat(
         "// Each function here takes the place of Saltern's own of that name. Saltern reads the next two "
         "lines.\n",
@@ -50,10 +50,11 @@ bool ScheduleFile::is_saved() const {
 
 /// Another method's functions would link, but never be called.
 void ScheduleFile::check_loop_nests(const Compiler& compiler) const {
-    if (schedule_field(text_, "recipe").empty()) {
+    const std::string recipe = schedule_field(text_, "recipe");
+    if (recipe.empty()) {
         return;
     }
-    const std::string wanted = detail::join(compiler.loop_nests());
+    const std::string wanted = detail::join(compiler.loop_nests(recipe));
     if (const std::string given = schedule_field(text_, "replaces"); given != wanted) {
         detail::refuse(name_, " replaces '", given, "', but ", compiler.problem().name(), " on ",
                        compiler.target().name(), " is scheduled by '", wanted, "'");

@@ -12,6 +12,7 @@ add_library(saltern_generators STATIC
     common/definition.cpp
     common/driver.cpp
     common/epilogue.cpp
+    common/indexing.cpp
     common/kernel_generator.cpp
     common/object_file.cpp
     common/starter.cpp
@@ -20,6 +21,7 @@ add_library(saltern_generators STATIC
     lowering/barriers.cpp
     lowering/dispatch.cpp
     lowering/expressions.cpp
+    lowering/fetch_ahead.cpp
     lowering/gpu_stage_checks.cpp
     lowering/loops.cpp
     lowering/module.cpp
@@ -28,7 +30,10 @@ add_library(saltern_generators STATIC
     lowering/repeatable.cpp
     lowering/schedule_reader.cpp
     lowering/schedule_writer.cpp
+    lowering/shared_memory.cpp
+    lowering/short_names.cpp
     lowering/stage_names.cpp
+    lowering/tall_grids.cpp
     lowering/thread_registers.cpp
     lowering/turned_lanes.cpp
     lowering/whole_vectors.cpp)

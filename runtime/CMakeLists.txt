@@ -33,7 +33,9 @@ add_library(saltern_core STATIC
     core/view_checks.cpp
     core/workspace.cpp
     device/cuda_device.cpp
+    device/cuda_kernels.cpp
     device/device_workspace.cpp
+    device/launch.cpp
     device/opencl_device.cpp
     device/opencl_kernels.cpp
     probe/operator.cpp

@@ -30,6 +30,15 @@ generators::Prefetches schedule(SlidingStages& stages, const SlidingWindow& wind
                                 const detail::TargetInfo& target);
 void schedule_fill(Func& zeros, const detail::TargetInfo& target);
 
+namespace grid {
+
+void schedule(ProductStages& stages, const detail::TargetInfo& target);
+void schedule(JoinStages& stages);
+void schedule(winograd::ToPointsStages& stages);
+void schedule(winograd::FromPointsStages& stages);
+
+}  // namespace grid
+
 namespace winograd {
 
 /// `next_tile` names the image, and how far apart its tiles are.

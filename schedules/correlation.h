@@ -23,4 +23,9 @@ struct Tiling {
 void schedule(ForwardStages& stages, const Tiling& tiling);
 void schedule(BackwardStages& stages, const Tiling& tiling);
 
+/// All GPUs share this one.
+namespace quads {
+void schedule(Stages& stages);
+}
+
 }  // namespace saltern::correlation

@@ -13,6 +13,7 @@
 namespace saltern::schedules {
 
 using generators::constant_value;
+using generators::fetching_ahead;
 using generators::fuse_loops;
 using generators::scatter_of;
 

@@ -13,4 +13,7 @@ Variant variant_for(const detail::TargetInfo& target);
 generators::Prefetches schedule(Stages& stages, const Variant& variant, const Task<Expr>& task,
                                 const detail::TargetInfo& target);
 
+/// All GPUs share this one.
+void schedule(PlanesStages& stages);
+
 }  // namespace saltern::vol2col

@@ -117,6 +117,8 @@ add_subdirectory(fuzz)
 
 if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
     target_sources(saltern_tests PRIVATE device/device_test.cpp device/opencl_test.cpp)
+    add_library(small_kernels_layer MODULE device/small_kernels_layer.cpp)
+    target_include_directories(small_kernels_layer SYSTEM PRIVATE ${SALTERN_OPENCL_HEADERS})
     add_library_test(opencl *opencl*:Opencl.*-*cuda*:EachKernel*)  # Oclgrind runs each kernel.
     add_library_test(cuda-on-opencl *cuda_on_opencl*-EachKernel*)
     # The longest start first. These share many kernels, which PoCL compiles once if they take turns.
@@ -127,12 +129,14 @@ if(opencl IN_LIST SALTERN_TARGETS AND cuda IN_LIST SALTERN_TARGETS)
 
     find_package(CUDAToolkit QUIET)
     if(CUDAToolkit_FOUND)
-        add_library(stand_in_driver SHARED cuda/stand_in_driver.cpp)
+        add_library(stand_in_driver SHARED cuda/ptx_entry.cpp cuda/stand_in_driver.cpp)
         set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY stand_in)
         target_include_directories(stand_in_driver PUBLIC ${PROJECT_SOURCE_DIR})
         target_include_directories(stand_in_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
         add_executable(saltern_driver_tests cuda/driver_test.cpp)
         target_link_libraries(saltern_driver_tests PRIVATE saltern_test_support stand_in_driver)
+        add_executable(saltern_launches cuda/launches.cpp)
+        target_link_libraries(saltern_launches PRIVATE saltern::saltern stand_in_driver)
     endif()
 endif()
 

@@ -88,7 +88,7 @@ protected:
     void TearDown() override {}  // These tests count the calls themselves.
 
     /// To each operator that shares the row.
-    void offer(Spy& spy, const std::vector<std::string>& problems) {
+    void offer(Spy& spy, const std::vector<std::string>& problems, const std::string& more = "") {
         const Implementation& row = GetParam().row;
         for (const auto& [each, implementations] : all_operators()) {
             if (!each->is_served_by(row) || all_have_run(row.kernels)) {
@@ -96,7 +96,7 @@ protected:
             }
             set_operator(*each);
             for (const std::string& keys : or_sizes_of_class(problems)) {
-                if (const std::optional<Plan> plan = try_plan(adapted(keys))) {
+                if (const std::optional<Plan> plan = try_plan(adapted(keys, more))) {
                     run_if_new(spy, *plan);
                 }
             }
@@ -108,7 +108,9 @@ TEST_P(EachKernel, RunsOnceAndIsRight) {
     std::span<const Kernel> kernels = GetParam().row.kernels;
     Spy spy(GetParam().row);
     set_kernels(spy.row().kernels);
-    if (GetParam().row.pass == "convolution" && GetParam().row.definition.empty()) {
+    if (is_grid(GetParam().row)) {
+        set_knob("parts", "2");  // Then even f32 needs the join.
+    } else if (GetParam().row.pass == "convolution" && GetParam().row.definition.empty()) {
         // The rest are Winograd's transforms and the sliding windows, each of which tests/convolution forces.
         kernels = kernels.first(convolution::activate_kernel.index + 1);
         set_operator(convolution_operator);
@@ -120,7 +122,9 @@ TEST_P(EachKernel, RunsOnceAndIsRight) {
     if (GetParam().row.pass == "convolution" || GetParam().row.pass == "winograd") {
         set_knob("form", "overlap_add");  // It calls the kernel of the other forms too.
     }
-    offer(spy, problems().small);
+    for (const char* more : {"", " dtype=f16"}) {
+        offer(spy, problems().small, more);
+    }
     std::mt19937 random(5);
     for (int tries = 0; tries < 100 && !all_have_run(kernels); ++tries) {
         offer(spy, {problems().random(random)});

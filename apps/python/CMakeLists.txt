@@ -1,6 +1,8 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT nanobind_ROOT)
+    execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 find_package(nanobind 3 CONFIG REQUIRED)
 
 nanobind_add_module(saltern_python NB_SUPPRESS_WARNINGS module.cpp openmp.cpp tensors.cpp)

@@ -63,14 +63,40 @@ nb::list output_shapes(const Plan& plan) {
     return shapes;
 }
 
-void run(const Plan& plan, const Tensors& inputs, const nb::tuple& results) {
-    const Tensors outputs(results, true);
+std::vector<ConstView> inputs_beside(const Tensors& inputs, const Tensors& outputs) {
     if (!outputs.on_device_of(inputs)) {
         detail::refuse("the outputs are not on the same device as the inputs");
     }
-    const std::vector<ConstView> views(inputs.views().begin(), inputs.views().end());
+    return {inputs.views().begin(), inputs.views().end()};
+}
+
+size_t device_scratch_bytes(const Plan& plan, const Tensors& inputs, const nb::tuple& results) {
+    const Tensors outputs(results, true);
+    const std::vector<ConstView> views = inputs_beside(inputs, outputs);
     const nb::gil_scoped_release released;
-    plan.run(views, outputs.views());
+    return plan.device_scratch_bytes(views, outputs.views());
+}
+
+DeviceScratch scratch_of(nb::handle object) {
+    nb::ndarray<nb::c_contig> memory;
+    if (!nb::try_cast(object, memory, false) || (memory.device_type() != nb::device::cuda::value &&
+                                                 memory.device_type() != nb::device::cuda_managed::value)) {
+        throw nb::type_error("scratch must be a writable, contiguous DLPack tensor in CUDA's memory");
+    }
+    return {memory.data(), memory.nbytes()};
+}
+
+void run(const Plan& plan, const Tensors& inputs, const nb::tuple& results, nb::handle scratch) {
+    const Tensors outputs(results, true);
+    const std::vector<ConstView> views = inputs_beside(inputs, outputs);
+    const Plan supplied = scratch.is_none() ? plan : with_scratch(plan, scratch_of(scratch));
+    const nb::gil_scoped_release released;
+    supplied.run(views, outputs.views());
+}
+
+void wait(const Plan& plan) {
+    const nb::gil_scoped_release released;
+    plan.context().wait();
 }
 
 std::vector<std::string_view> operator_names() {
@@ -116,7 +142,9 @@ void define(nb::module_& module) {
     nb::class_<Plan>(module, "Plan")
         .def("__init__", make_plan, nb::keep_alive<1, 2>())
         .def("output_shapes", output_shapes)
-        .def("run", run);
+        .def("device_scratch_bytes", device_scratch_bytes)
+        .def("run", run, nb::arg(), nb::arg(), nb::arg().none())
+        .def("wait", wait);
 }
 
 }  // namespace

@@ -192,7 +192,7 @@ void answer(const Options& options, const ProblemRows& family) {
         std::cout << starter_for(options, job, family);
         break;
     default:
-        std::cout << join(family.loop_nests(job), "\n");
+        std::cout << join(family.loop_nests(job, options.recipe), "\n");
     }
 }
 

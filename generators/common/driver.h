@@ -50,7 +50,8 @@ public:
     /// The knobs that are worth turning in that row of a method.
     [[nodiscard]] virtual std::vector<detail::Knob> knobs(const Job& job, const RowSource& row) const = 0;
 
-    [[nodiscard]] virtual std::vector<std::string_view> loop_nests(const Job& job) const = 0;
+    [[nodiscard]] virtual std::vector<std::string_view> loop_nests(const Job& job,
+                                                                   const std::string& recipe) const = 0;
 };
 
 /// `problems` is null for kernels that are not an operator's.

@@ -1,6 +1,7 @@
 #include "generators/common/epilogue.h"
 
 #include <numbers>
+#include <span>
 
 #include "generators/common/storage.h"
 #include "generators/lowering/expressions.h"
@@ -121,6 +122,14 @@ Expr Epilogue::of(const Expr& z, const Expr& channel_slope) const {
 
 void Epilogue::apply(Func& result, const Expr& channel_slope) const {
     for (const Step& step : steps_of(*this, channel_slope)) {
+        update_if(result, step.applies, step.of(result(result.args())), step.name);
+    }
+}
+
+void Epilogue::apply_piecewise_linear(Func& result) const {
+    constexpr size_t piecewise_steps = 3;
+    const std::vector<Step> steps = steps_of(*this, slope);
+    for (const Step& step : std::span(steps).first(piecewise_steps)) {
         update_if(result, step.applies, step.of(result(result.args())), step.name);
     }
 }

@@ -22,6 +22,9 @@ struct Epilogue {
     /// `update_if` of `result`. So a kind costs nothing when it is not asked for, and the loops that feed
     /// `result` are not compiled again for it.
     void apply(Halide::Func& result, const Halide::Expr& channel_slope) const;
+
+    /// The same in far less code, for just relu, relux and leaky_relu.
+    void apply_piecewise_linear(Halide::Func& result) const;
 };
 
 /// Gives `result` a new value if the condition holds, in an update over a one-point domain of that name.

@@ -23,6 +23,27 @@ struct Request {
     std::optional<typename Variant::Spec> only_for = problem;
 };
 
+/// What a kernel that comes in widths is made from.
+template <typename Variant>
+struct TypedRequest : Request<Variant> {
+    DataType type;  ///< Either 16-bit type stands for both.
+};
+
+/// The kernel in each width that the row needs. Its outputs have that type too, unless it `gives_sums`.
+template <template <typename Side> class Arguments, typename Variant>
+std::vector<KernelSource> in_widths(KernelWidths<Arguments> widths,
+                                    Scheduled (*define)(const TypedRequest<Variant>&,
+                                                        Arguments<InGenerator>&),
+                                    const Request<Variant>& request, bool gives_sums = false) {
+    std::vector<KernelSource> kernels;
+    for (const DataType type :
+         request.only_for ? std::vector{request.only_for->type} : std::vector{DataType::f32, DataType::f16}) {
+        kernels.push_back(kernel_source(widths.slot(type, request.only_for.has_value()), define,
+                                        {request, type}, {type, gives_sums ? DataType::f32 : type}));
+    }
+    return kernels;
+}
+
 /// The kernels that serve one or more of the family's operators.
 template <typename Variant>
 struct KernelPass {
@@ -60,6 +81,8 @@ struct Family {
     std::vector<KernelPass<Variant>> passes;
     Definition (*definition)(const typename Variant::Spec& spec, const Operands& operands);
     SearchSpace<Variant> search_space;
+    /// The file in schedules/gpu that a variant's method has to itself, or null if the pass's files serve it.
+    const char* (*own_loop_nest)(const Variant& variant) = nullptr;
 };
 
 }  // namespace saltern::generators

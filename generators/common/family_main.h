@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "generators/common/family.h"
+#include "runtime/problem/ranking.h"
 
 namespace saltern::generators {
 
@@ -85,8 +86,12 @@ public:
         return knobs;
     }
 
-    [[nodiscard]] std::vector<std::string_view> loop_nests(const Job& job) const override {
-        return pass_named(job.pass).loop_nests;
+    [[nodiscard]] std::vector<std::string_view> loop_nests(const Job& job,
+                                                           const std::string& recipe) const override {
+        const char* own = family_.own_loop_nest != nullptr
+                              ? family_.own_loop_nest(detail::read_recipe<Variant>(recipe))
+                              : nullptr;
+        return own != nullptr ? std::vector<std::string_view>{own} : pass_named(job.pass).loop_nests;
     }
 
 private:
@@ -119,6 +124,9 @@ private:
         if (std::ranges::all_of(variants, declines)) {
             check_feasible(variants.back(), spec, *job.target);
         }
+        detail::rank_by_time(variants, [&](const Variant& variant) {
+            return detail::estimate_for(variant, spec, *job.target, job.target->multiprocessors);
+        });
         const auto choice = std::ranges::find_if_not(variants, declines);
         std::rotate(variants.begin(), choice, choice + 1);
 

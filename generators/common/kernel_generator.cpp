@@ -107,12 +107,12 @@ private:
     }
 
     void declare(const std::string& name, InputArgument& tensor) {
-        const Type type = storage_type(types.inputs);
+        const Type type = storage_type(tensor.holds_sums ? DataType::f32 : types.inputs);
         GeneratorInput<Buffer<>>* input = add_input<Buffer<>>(name, type, tensor.rank);
         arguments.emplace_back(name, Argument::InputBuffer, type, tensor.rank, ArgumentEstimates());
         note_shape(tensor.rank);
         fill_ins_.emplace_back([this, input, &tensor] {
-            tensor = {ImageParam(*input), tensor.rank};
+            static_cast<ImageParam&>(tensor) = *input;
             start_at_zero(tensor);
             tensors_.push_back(tensor);
         });

@@ -26,6 +26,11 @@ struct FlagArgument : Halide::Expr {};
 /// kernel clears its stride.
 struct InputArgument : Halide::ImageParam {
     int rank = 0;
+    bool holds_sums = false;
+};
+
+struct SumsArgument : InputArgument {
+    SumsArgument() { holds_sums = true; }
 };
 
 struct OutputArgument {
@@ -45,6 +50,8 @@ struct InGenerator {
     using Flag = FlagArgument;
     template <int rank>
     using Input = OfRank<InputArgument, rank>;
+    template <int rank>
+    using Sums = OfRank<SumsArgument, rank>;
     template <int rank>
     using Output = OfRank<OutputArgument, rank>;
 };

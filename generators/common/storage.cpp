@@ -45,7 +45,19 @@ Type storage_type(DataType type) {
 }
 
 Expr Storage::widen(const Expr& stored) const {
-    switch (type_) {
+    return is_bf16_.defined()
+               ? select(is_bf16_, widen_from(DataType::bf16, stored), widen_from(DataType::f16, stored))
+               : widen_from(type_, stored);
+}
+
+Expr Storage::narrow(const Expr& value) const {
+    return is_bf16_.defined()
+               ? select(is_bf16_, narrow_to(DataType::bf16, value), narrow_to(DataType::f16, value))
+               : narrow_to(type_, value);
+}
+
+Expr Storage::widen_from(DataType type, const Expr& stored) const {
+    switch (type) {
     case DataType::bf16:
         return reinterpret<float>(cast<uint32_t>(stored) << 16);
     case DataType::f16:
@@ -55,8 +67,8 @@ Expr Storage::widen(const Expr& stored) const {
     }
 }
 
-Expr Storage::narrow(const Expr& value) const {
-    switch (type_) {
+Expr Storage::narrow_to(DataType type, const Expr& value) const {
+    switch (type) {
     case DataType::bf16:
         return f32_to_bf16(value);
     case DataType::f16:

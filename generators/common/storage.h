@@ -18,6 +18,12 @@ public:
     Storage(DataType type, const detail::TargetInfo& target)
         : type_(type), by_instruction_(target.converts_f16) {}
 
+    /// If the type has 16 bits, the flag says at run time which of the two it is.
+    Storage(DataType type, const detail::TargetInfo& target, const Halide::Expr& is_bf16)
+        : Storage(type, target) {
+        is_bf16_ = size_of(type) == 2 ? is_bf16 : Halide::Expr();
+    }
+
     [[nodiscard]] DataType type() const { return type_; }
 
     /// Widening is exact.
@@ -27,7 +33,11 @@ public:
     [[nodiscard]] Halide::Expr narrow(const Halide::Expr& value) const;
 
 private:
+    [[nodiscard]] Halide::Expr widen_from(DataType type, const Halide::Expr& stored) const;
+    [[nodiscard]] Halide::Expr narrow_to(DataType type, const Halide::Expr& value) const;
+
     DataType type_;
+    Halide::Expr is_bf16_;
     bool by_instruction_;  // Whether f16 is converted by an instruction, and not by integer operations.
 };
 

@@ -11,14 +11,28 @@ namespace {
 
 using namespace generators;
 
+bool is_winograd_grid(const NamedVariant<Variant>& named) {
+    return named.variant.is_grid() && named.variant.winograd_tile > no_tile;
+}
+
+Variants convolution_variants(const TargetInfo& target) {
+    Variants plain = variants(target);
+    std::erase_if(plain, is_winograd_grid);
+    return plain;
+}
+
 /// Winograd's product is the same sweep, so the same tiles suit it.
 Variants winograd_variants(const TargetInfo& target) {
-    Variants products = variants(target);
-    std::erase_if(products, [](const auto& named) { return named.variant.method != Method::product; });
-    for (auto& [name, variant] : products) {
-        variant.method = Method::winograd;
+    Variants rows;
+    for (NamedVariant<Variant> named : variants(target)) {
+        if (named.variant.method == Method::product) {
+            named.variant.method = Method::winograd;
+        }
+        if (named.variant.method == Method::winograd || is_winograd_grid(named)) {
+            rows.push_back(named);
+        }
     }
-    return products;
+    return rows;
 }
 
 Variants one_for_each_tile(const TargetInfo& target) {
@@ -27,6 +41,10 @@ Variants one_for_each_tile(const TargetInfo& target) {
         transforms.push_back({detail::concat("tile-", tile), winograd::transform_variant(tile, target)});
     }
     return transforms;
+}
+
+std::vector<KernelSource> convolution_kernels(const Request& request) {
+    return request.variant.is_grid() ? grid::row_kernels(request) : row_kernels(request);
 }
 
 Definition definition(const Spec& spec, const Operands& operands) {
@@ -46,11 +64,14 @@ int main(int argc, char** argv) {
     return run_generator(
         argc, argv,
         Family<Variant>{
-            .passes = {{"convolution", variants, row_kernels},
-                       {"winograd", winograd_variants, row_kernels, {"convolution", transforms}},
+            .passes = {{"convolution", convolution_variants, convolution_kernels},
+                       {"winograd", winograd_variants, convolution_kernels, {"convolution", transforms}},
                        {"winograd_input", one_for_each_tile, winograd::input_kernels, {transforms}},
                        {"winograd_filter", one_for_each_tile, winograd::filter_kernels, {transforms}},
                        {"winograd_output", one_for_each_tile, winograd::output_kernels, {transforms}}},
             .definition = definition,
-            .search_space = search_space()});
+            .search_space = search_space(),
+            .own_loop_nest = [](const Variant& variant) {
+                return variant.is_grid() ? "convolution_grid" : nullptr;
+            }});
 }

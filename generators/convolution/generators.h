@@ -13,6 +13,12 @@ using Request = generators::Request<Variant>;
 /// Returns the kernels of any row that has a sweep.
 std::vector<KernelSource> row_kernels(const Request& request);
 
+namespace grid {
+
+std::vector<KernelSource> row_kernels(const Request& request);
+
+}  // namespace grid
+
 namespace winograd {
 
 /// Returns the transforms with which such a row ends.

@@ -45,6 +45,10 @@ void settle_winograd_tiles(std::vector<Variant>& variants, const Spec& spec, con
 }
 
 void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) {
+    if (variants.front().is_grid()) {
+        std::erase_if(variants, [](const Variant& variant) { return !variant.is_grid(); });
+        return;
+    }
     settle_winograd_tiles(variants, spec, target);
     if (spec.tile == no_tile) {
         add_other_forms(variants, spec, target);
@@ -52,6 +56,9 @@ void widen(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& t
 }
 
 generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
+    if (variant.is_grid()) {
+        return {{&variant.vectors, &variant.pixels}, {&variant.form, &variant.parts}};
+    }
     generators::Knobs turned;
     if (!is_transform(spec)) {
         turned.of_kernels = {&variant.vectors, &variant.pixels};

@@ -87,6 +87,54 @@ struct SlidingStages {
     Func output{"target"};
 };
 
+namespace grid {
+
+/// A thread sums a tile of `rows` by `columns`. Each table of places has a `Place` of grid_places.h for each
+/// entry.
+struct ProductStages {
+    int rows = 1;
+    int columns = 1;
+
+    Var i{"i"};  ///< A row of the thread's tile.
+    Var j{"j"};
+    Var thread{"thread"};
+    Var block{"block"};
+    Var entry{"entry"};
+    Var k{"k"};  ///< A term within its slice.
+    Var slice{"slice"};
+    Var chunk{"chunk"};  ///< It has a slice for each term of a slice, and so a term for each thread.
+
+    Func row_places{"row_places"};  ///< (entry, block), or in the direct method, (i, thread, block)
+    // Only the blocked method has these four.
+    Func column_places{"column_places"};  ///< (entry, block)
+    Func term_places{"term_places"};      ///< (entry, chunk, block)
+    Func operands{
+        "operands"};  ///< (entry, k, slice, chunk, block): the left's rows, then the right's columns.
+    RDom fetches;     ///< Each thread's share of `operands`, and the thread.
+
+    RDom terms;                 ///< A slice's terms, the slices, and in the blocked method, the chunks.
+    Func sums{"sums"};          ///< (i, j, thread, block)
+    Func own_rows{"own_rows"};  ///< (i, thread, block): what a thread's stores need of its rows' places.
+    Func own_columns{"own_columns"};  ///< (j, thread, block)
+    Func result{"result"};            ///< The sums after the post-ops.
+    RDom stored;                      ///< It has the axes of `result`.
+    Func output{"target"};
+};
+
+struct JoinStages {
+    Var thread{"thread"};
+    Var block{"block"};
+    RDom parts;             ///< Some parts whose loads are in flight together, and the rounds of those.
+    Func shares{"shares"};  ///< (thread, block): the sum of a thread's parts.
+    RDom sharers;
+    Func totals{"totals"};  ///< (thread, block)
+    Func result{"result"};  ///< The totals after the post-ops.
+    RDom stored;
+    Func output{"target"};
+};
+
+}  // namespace grid
+
 namespace winograd {
 
 /// A matrix applied down each patch's columns, and then along its rows.
@@ -114,6 +162,19 @@ struct OutputStages {
     Transform transform;
     Func result{"result"};  ///< The patches after the post-ops.
     Func output{"patches"};
+};
+
+/// In a grid, a transform's `c` counts the threads, and it has no tiles.
+struct ToPointsStages {
+    Func patches;
+    Transform transform;
+};
+
+struct FromPointsStages {
+    Transform transform;
+    Func result{"result"};  ///< The patches after the post-ops.
+    RDom stored = {};       ///< A patch's columns and rows, and the thread.
+    Func output{"image"};
 };
 
 }  // namespace winograd

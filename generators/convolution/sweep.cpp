@@ -31,10 +31,7 @@ Expr moved(const Loops& loops, const Indices& indices, InTensor tensor) {
 Indices unflatten(Expr count, const Loops& loops, const Reciprocals<Expr>& reciprocals) {
     Indices indices;
     for (int level = 0; level < 3; ++level) {
-        const auto& [multiplier, shift] = reciprocals.at(level);
-        const Expr product =
-            cast<uint64_t>(cast<uint32_t>(count)) * cast<uint64_t>(reinterpret<uint32_t>(multiplier));
-        const Expr outer = cast<int>(product >> cast<uint64_t>(shift));
+        const Expr outer = quotient(count, reciprocals.at(level));
         indices.at(level) = count - outer * loops.at(level).extent;
         count = outer;
     }
@@ -151,10 +148,8 @@ private:
         const PixelOffsets place(pixel_offsets(pixel_at(stored.y, stored.z), stored.w));
         stored.where(first_pixel_of(stored.w) + stored.z * tiling_.rows < pixels_);
         stored.where(place.has(stored.x));
-        output(n) = undef<float>();
-        output(promised_within(place.target + stored.x, 0, arguments_.target_length - 1)) =
-            result(stored.x, stored.y, stored.z, stored.w);
-        output.output_buffer().dim(0).set_extent(arguments_.target_length);
+        store_at(output, arguments_.target_length, place.target + stored.x,
+                 result(stored.x, stored.y, stored.z, stored.w));
     }
 
     const SweepArguments<InGenerator>& arguments_;

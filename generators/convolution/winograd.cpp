@@ -56,22 +56,23 @@ void apply_along(size_t dimension, const Matrix& matrix, const Func& source, Fun
     target(at) = mux(at[dimension], rows);
 }
 
+Expr lies_within(const Expr& position, const Expr& extent) {
+    return position >= 0 && position < extent;
+}
+
+}  // namespace
+
 Transform transform_of(const Func& source, const TileMatrices& matrices) {
     Transform stages{.from = static_cast<int>(matrices.x[0].size()),
                      .to = static_cast<int>(matrices.x.size()),
                      .rows = static_cast<int>(matrices.y.size())};
+    stages.tiles.resize(source.dimensions() - 3);
     std::vector<Var> at = {stages.c, stages.j, stages.i};
     at.insert(at.end(), stages.tiles.begin(), stages.tiles.end());
     apply_along(2, matrices.y, source, stages.down, at);
     apply_along(1, matrices.x, stages.down, stages.transformed, at);
     return stages;
 }
-
-Expr lies_within(const Expr& position, const Expr& extent) {
-    return position >= 0 && position < extent;
-}
-
-}  // namespace
 
 InputStages input_transform(const TileMatrices& matrices, const InputArguments<InGenerator>& arguments) {
     const auto& [first, step, image, tiles] = arguments;

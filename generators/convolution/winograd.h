@@ -14,6 +14,9 @@ struct TileMatrices {
     Matrix y;
 };
 
+/// The source's axes are (c, j, i, tiles...).
+Transform transform_of(const Func& source, const TileMatrices& matrices);
+
 InputStages input_transform(const TileMatrices& matrices,
                             const InputArguments<generators::InGenerator>& arguments);
 

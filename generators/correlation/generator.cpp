@@ -4,6 +4,7 @@
 #include "generators/correlation/constants.h"
 #include "generators/correlation/definition.h"
 #include "generators/correlation/methods.h"
+#include "generators/correlation/quads.h"
 #include "generators/correlation/search_space.h"
 #include "generators/lowering/expressions.h"
 #include "schedules/correlation.h"
@@ -61,12 +62,33 @@ Scheduled backward(const Request& request, BackwardArguments<InGenerator>& argum
     }
 }
 
+Scheduled in_quads(quads::Stages stages) {
+    schedule(stages);
+    return {{stages.output}};
+}
+
+Scheduled forward_quads(const TypedRequest<Variant>& request,
+                        quads::ForwardArguments<InGenerator>& arguments) {
+    return in_quads(quads::forward(arguments, request.variant,
+                                   {request.type, *request.target, arguments.settings.is_bf16}));
+}
+
+Scheduled backward_quads(const TypedRequest<Variant>& request,
+                         quads::BackwardArguments<InGenerator>& arguments) {
+    return in_quads(quads::backward(arguments, request.variant,
+                                    {request.type, *request.target, arguments.settings.is_bf16}));
+}
+
 std::vector<KernelSource> forward_kernels(const Request& request) {
-    return {kernel_source(forward_kernel, forward, request)};
+    return request.variant.method == Method::by_quads
+               ? in_widths(quads::forward_kernel, forward_quads, request)
+               : std::vector{kernel_source(forward_kernel, forward, request)};
 }
 
 std::vector<KernelSource> backward_kernels(const Request& request) {
-    return {kernel_source(backward_kernel, backward, request)};
+    return request.variant.method == Method::by_quads
+               ? in_widths(quads::backward_kernel, backward_quads, request)
+               : std::vector{kernel_source(backward_kernel, backward, request)};
 }
 
 Definition definition(const Spec& spec, const Operands& operands) {
@@ -87,5 +109,8 @@ int main(int argc, char** argv) {
                 {{"correlation", forward_variants, forward_kernels, {"correlation_forward"}},
                  {"correlation_backward", backward_variants, backward_kernels, {"correlation_backward"}}},
             .definition = definition,
-            .search_space = search_space()});
+            .search_space = search_space(),
+            .own_loop_nest = [](const Variant& variant) {
+                return variant.method == Method::by_quads ? "correlation_quads" : nullptr;
+            }});
 }

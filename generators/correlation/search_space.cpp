@@ -53,6 +53,10 @@ void add_fitted_tiles(std::vector<Variant>& variants, const Spec& spec, const Ta
 }
 
 generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) {
+    if (variant.method == Method::by_quads) {
+        return {{&variant.tile_x, &variant.tile_v, &variant.tile_c, &variant.group_y, &variant.group_z,
+                 &variant.group_v}};
+    }
     generators::Knobs turned = {{&variant.tile_x, &(variant.*depth_knob(spec))}};
     if (variant.method == Method::banded) {
         turned.of_kernels.push_back(&variant.tile_u);
@@ -69,7 +73,8 @@ generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetIn
 }
 
 int tile_sums(const Variant& variant, const Spec& spec) {
-    return variant.tile_x * variant.tile_u * variant.*depth_knob(spec);
+    return (variant.method == Method::by_quads ? quads::quad : variant.tile_x) * variant.tile_u *
+           variant.*depth_knob(spec);
 }
 
 }  // namespace

@@ -70,4 +70,37 @@ struct BackwardStages : Vars {
     RDom across;  ///< In the direct method, the whole window.
 };
 
+namespace quads {
+
+/// A thread sums a quad of pixels, for `depth` displacements or, in a gradient, channels.
+struct Stages {
+    Block shape;
+    int depth;
+
+    Var e{"e"};  ///< A pixel of the quad.
+    Var d{"d"};
+    Var thread{"thread"};
+    Var block{"block"};
+    Var entry{"entry"};
+    Var slice{"slice"};
+    Var turn{"turn"};
+
+    int entries = 0;
+    Func operands{"operands"};  ///< (entry, slice, block): what a slice of the sum needs of both tensors.
+    RDom fetches = {};          ///< Each thread's share of `operands`, and the thread.
+    RDom terms = {};            ///< A thread's terms in a slice, and the slices.
+    Func sums{"sums"};          ///< (e, d, thread, block)
+
+    // Only the forward has these. Its threads exchange their sums, so as to store adjacent costs.
+    int place_count = 0;
+    Func places{"places"};  ///< (entry, thread, block): the pixels that a thread fetches.
+    Func result{"result"};  ///< (e, turn, thread, block): the costs that a thread stores. Here, e counts all
+                            ///< a turn's pixels.
+
+    RDom stored = {};  ///< It has the axes of `result`, or in a gradient, of `sums`.
+    Func output{"target"};
+};
+
+}  // namespace quads
+
 }  // namespace saltern::correlation

@@ -20,6 +20,11 @@ Halide::Var fuse_loops(Halide::Stage stage, const std::vector<Halide::Var>& loop
 /// refuses to reorder its loops. This lets them run in any order, or at once.
 Halide::Stage scatter_of(Halide::Func target);
 
+/// Names a work-group's loop over slices, in which it stages a slice in local memory and then uses it. Each
+/// thread will load its share of the next slice into registers while this one is used. Halide has no such
+/// directive: its `async` needs threads of the host. The staging must be unrolled. (fetch_ahead.cpp)
+Halide::RVar fetching_ahead();
+
 /// Halide shifts a loop's last tile inwards, so two tasks may write one element, and with fused multiply-adds
 /// they may round it differently. This guards such splits instead. It refuses a schedule that adds to one sum
 /// from several threads, needs Halide's own threads or cache, or has a name that Halide confuses.

@@ -1,9 +1,11 @@
 #include "generators/lowering/module.h"
 
 #include <algorithm>
+#include <cstring>
 #include <iostream>
 
 #include "generators/lowering/passes.h"
+#include "generators/lowering/shared_memory.h"
 #include "generators/lowering/turned_lanes.h"
 #include "runtime/problem/text.h"
 
@@ -24,6 +26,11 @@ void add_passes(Pipeline& pipeline, const Target& target, bool hand_written) {
             keep_each_threads_own_registers(pipeline);
         }
         drop_needless_barriers(pipeline);
+        fetch_slices_ahead(pipeline);
+        split_tall_grids(pipeline);
+        if (hand_written) {
+            shorten_local_names(pipeline);
+        }
     }
     if (target.has_feature(Target::OpenCL)) {
         index_opencl_views(pipeline);
@@ -54,6 +61,21 @@ void name_device_code(Module& module) {
     }
 }
 
+bool is_device_code(const Buffer<>& buffer) {
+    return buffer.name().ends_with("source_kernels");
+}
+
+/// Kernels find their code by its name, so a buffer of the same name takes its place.
+Buffer<> mended(const Buffer<>& buffer, const Target& target) {
+    if (!is_device_code(buffer) || !target.has_feature(Target::CUDA)) {
+        return buffer;
+    }
+    const std::string ptx = with_declared_shared_memory(static_cast<const char*>(buffer.data()));
+    Buffer<uint8_t> code(static_cast<int>(ptx.size() + 1), buffer.name());
+    std::memcpy(code.data(), ptx.c_str(), ptx.size() + 1);
+    return code;
+}
+
 }  // namespace
 
 Module lower(KernelPipeline kernel, const std::string& name, const Target& target, bool hand_written) {
@@ -65,7 +87,8 @@ Module lower(KernelPipeline kernel, const std::string& name, const Target& targe
 
     // Only modules of one target can be linked, and the kernel's own features have done their work.
     Module linkable(name, target, module.get_metadata_name_map());
-    std::ranges::for_each(module.buffers(), [&](const auto& buffer) { linkable.append(buffer); });
+    std::ranges::for_each(module.buffers(),
+                          [&](const auto& buffer) { linkable.append(mended(buffer, target)); });
     std::ranges::for_each(module.functions(), [&](const auto& function) { linkable.append(function); });
     linkable.set_conceptual_code_stmt(module.get_conceptual_stmt());
     linkable.set_any_strict_float(module.any_strict_float());
@@ -93,7 +116,7 @@ std::string lowered_code(const Module& module) {
 std::string device_code(const Module& module) {
     std::string text;
     for (const Buffer<>& code : module.buffers()) {
-        text += code.name().ends_with("source_kernels") ? static_cast<const char*>(code.data()) : "";
+        text += is_device_code(code) ? static_cast<const char*>(code.data()) : "";
     }
     return text;
 }

@@ -23,6 +23,17 @@ void keep_each_threads_own_registers(Halide::Pipeline& pipeline);
 /// also fences the barriers that only keep reads from later writes, as OpenCL's rules ask. (barriers.cpp)
 void drop_needless_barriers(Halide::Pipeline& pipeline);
 
+/// Carries out `fetching_ahead`, once the needless barriers are gone. (fetch_ahead.cpp)
+void fetch_slices_ahead(Halide::Pipeline& pipeline);
+
+/// CUDA refuses a grid of over 65535 blocks along y or z. This launches such a grid in parts.
+/// (tall_grids.cpp)
+void split_tall_grids(Halide::Pipeline& pipeline);
+
+/// Halide names a work-group's local memory after all the stages in it. That name would be most of an OpenCL
+/// kernel's source. (short_names.cpp)
+void shorten_local_names(Halide::Pipeline& pipeline);
+
 /// Halide's OpenCL kernels index a cl_mem from its start, but a view may start anywhere in it, and run
 /// backwards from there. This sends each index through the macro `saltern_index(index, first, size)`, which
 /// runtime/device/opencl_kernels.cpp defines with or without a bounds check. (opencl_views.cpp)

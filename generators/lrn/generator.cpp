@@ -32,7 +32,8 @@ KernelLayout layout_of(const Request<Variant>& request, const Numbers& numbers,
             .extents = {numbers.width, input.dim(1).extent(), variant.block != 0 ? 1 : input.dim(2).extent(),
                         input.dim(3).extent()},
             .reach = reach,
-            .pitch = variant.along == Along::xy ? max(numbers.pitch, 1) : 1};
+            .pitch = variant.along == Along::xy ? max(numbers.pitch, 1) : 1,
+            .in_vectors = target->backend == Backend::cpu};
 }
 
 Coefficients coefficients_of(const Request<Variant>& request, const Numbers& numbers) {
@@ -64,7 +65,7 @@ std::vector<KernelSource> backward_kernels(const Request<Variant>& request) {
 
 Knobs knobs(const Variant& variant, const Spec& /*spec*/, const TargetInfo& target) {
     return target.backend == Backend::cpu ? Knobs{{&variant.tile_y}, {&variant.cache_kb}}
-                                          : Knobs{{&variant.group_y}};
+                                          : Knobs{{&variant.tile_y, &variant.group_y}};
 }
 
 /// For one problem a bf16 kernel is worth making on any target, and on a CPU either method may suit a window.

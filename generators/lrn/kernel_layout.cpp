@@ -36,6 +36,13 @@ Guarded guarded(const KernelLayout& layout, const std::vector<Var>& at,
         place[axis] = clamp(at[axis], 0, layout.extents.at(axis) - 1);
         in_rows = layout.variant.has_window(axis) ? in_rows && place[axis] == at[axis] : in_rows;
     }
+    if (!layout.in_vectors) {
+        // On a GPU, a load that is not in a branch shares its address's arithmetic with its neighbours.
+        place[0] = clamp(at[0], 0, layout.extents[0] - 1);
+        const Expr nearest = element(place);
+        const Expr inside = layout.variant.has_window(0) ? in_rows && place[0] == at[0] : in_rows;
+        return {1.0F, select(opaque(inside), nearest, cast(nearest.type(), 0))};
+    }
     place[0] = promised_within(at[0], 0, layout.extents[0] - 1);
     return {one_if(in_rows), load_if(likely(at[0] >= 0 && at[0] < layout.extents[0]), element(place))};
 }
@@ -63,8 +70,9 @@ Place KernelLayout::mirrored_neighbour(const std::vector<Var>& at, const RDom& o
 Expr KernelLayout::read(const Func& tensor, const std::vector<Var>& at) const {
     const auto [row_weight, element] = guarded(*this, at, [&](Place place) {
         if (variant.block != 0) {
-            place[2] = promised_within(at[0] / variant.block, 0, (extents[0] - 1) / variant.block);
-            place[0] = at[0] % variant.block;
+            const Expr channel = in_vectors ? Expr(at[0]) : place[0];
+            place[2] = promised_within(channel / variant.block, 0, (extents[0] - 1) / variant.block);
+            place[0] = channel % variant.block;
         }
         return Expr(tensor(place));
     });

@@ -16,7 +16,8 @@ struct KernelLayout {
     generators::Storage storage;
     PerAxis<Expr> extents;  ///< The extent along x leaves out a block's padding lanes.
     Window<Expr> reach;
-    Expr pitch;  ///< The distance between the window's taps along x.
+    Expr pitch;       ///< The distance between the window's taps along x.
+    bool in_vectors;  ///< Whether a CPU loads several elements at once, under a mask.
 
     /// Returns the window's domain, with a dimension for each axis that the variant's window lies along.
     [[nodiscard]] RDom window() const;

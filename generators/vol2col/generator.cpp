@@ -3,6 +3,7 @@
 #include "generators/common/family_main.h"
 #include "generators/vol2col/definition.h"
 #include "generators/vol2col/lattice.h"
+#include "generators/vol2col/planes.h"
 #include "schedules/vol2col.h"
 
 namespace saltern::vol2col {
@@ -28,6 +29,12 @@ Scheduled vol2col(const Request<Variant>& request, Vol2ColArguments<InGenerator>
     return {{stages.output}, schedule(stages, request.variant, arguments.task, *request.target)};
 }
 
+Scheduled planes(const Request<Variant>& request, PlanesArguments<InGenerator>& arguments) {
+    PlanesStages stages = planes_from_lattice(arguments, request.target->lanes * request.variant.group_y);
+    schedule(stages);
+    return {{stages.output}};
+}
+
 Scheduled col2vol(const Request<Variant>& request, Col2VolArguments<InGenerator>& arguments) {
     Stages stages = lattice_from_columns(
         innermost_first(arguments.geometry), arguments.col, {request.variant.type, *request.target},
@@ -36,7 +43,9 @@ Scheduled col2vol(const Request<Variant>& request, Col2VolArguments<InGenerator>
 }
 
 std::vector<KernelSource> vol2col_kernels(const Request<Variant>& request) {
-    return {kernel_source(vol2col_kernel, vol2col, request, {request.variant.type})};
+    const TensorTypes types = {request.variant.type};
+    return {request.target->backend == Backend::cpu ? kernel_source(vol2col_kernel, vol2col, request, types)
+                                                    : kernel_source(planes_kernel, planes, request, types)};
 }
 
 std::vector<KernelSource> col2vol_kernels(const Request<Variant>& request) {

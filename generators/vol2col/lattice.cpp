@@ -102,6 +102,7 @@ Stages lattice_from_columns(const AxisGeometries& geometry, const ImageParam& co
         covering *= cast(arithmetic, overlaps(axis, vars[index], vars[3 + index]));
     }
     sums(vars) = cast(arithmetic, 0);
+    place[6] = min(place[6], col.dim(6).extent() - 1);  // A GPU's tile may overhang the channels.
     const auto [in_rows, value] = element_at(col, place, limits);
     taps.where(opaque(in_rows && limits[0] > 0));  // A select here would mask every load.
     sums(vars) += storage.widen(value);

@@ -25,4 +25,21 @@ struct Stages {
     Func output{"gathered"};
 };
 
+/// On a GPU, a work-group copies a stretch of each of several planes of col. A plane has all the outputs of
+/// one tap of one channel.
+struct PlanesStages {
+    int threads;
+    int planes = 32;
+
+    Var plane{"plane"};
+    Var thread{"thread"};
+    Var block{"block"};
+
+    Func places{"places"};  ///< (plane, block): where a plane starts in each tensor, and which outputs meet
+                            ///< the volume.
+    Func values{"values"};  ///< (plane, thread, block)
+    RDom stored = {};       ///< It has the axes of `values`.
+    Func output{"gathered"};
+};
+
 }  // namespace saltern::vol2col

@@ -164,3 +164,28 @@ saltern_status saltern_plan_run_packed(const saltern_plan* plan, const DLTensor*
                       Views<View>(outputs, output_count, "outputs").all());
     });
 }
+
+saltern_status saltern_plan_device_scratch(const saltern_plan* plan, const DLTensor* inputs,
+                                           size_t input_count, const saltern_weights* packed,
+                                           const DLTensor* outputs, size_t output_count, size_t* bytes) {
+    return guarded([&] {
+        const Plan& asked = required(plan, "plan").plan;
+        const Views<ConstView> read(inputs, input_count, "inputs");
+        const Views<View> written(outputs, output_count, "outputs");
+        required(bytes, "bytes") =
+            packed != nullptr ? asked.device_scratch_bytes(read.all(), packed->weights, written.all())
+                              : asked.device_scratch_bytes(read.all(), written.all());
+    });
+}
+
+saltern_status saltern_plan_run_in(const saltern_plan* plan, const DLTensor* inputs, size_t input_count,
+                                   const saltern_weights* packed, const DLTensor* outputs,
+                                   size_t output_count, void* scratch, size_t scratch_bytes) {
+    return guarded([&] {
+        const Plan supplied = with_scratch(required(plan, "plan").plan, {scratch, scratch_bytes});
+        const Views<ConstView> read(inputs, input_count, "inputs");
+        const Views<View> written(outputs, output_count, "outputs");
+        packed != nullptr ? supplied.run(read.all(), packed->weights, written.all())
+                          : supplied.run(read.all(), written.all());
+    });
+}

@@ -6,16 +6,19 @@
 //     void for_each_knob(auto visit);                      Declares each knob once, the method first.
 //     std::string objection(Spec, TargetInfo) const;       Why it declines the problem, or nothing.
 //     std::string describe() const;                        Which problems it takes, in a line.
+//     std::optional<double> microseconds(Spec, int multiprocessors) const;   Optional: a GPU's time.
 //
 // A knob is visited as `(name, value, Limits)` if it is a number, and as `(name, value, names)` if it is a
 // choice. Everything else follows from that here.
 
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "runtime/problem/key_reader.h"
+#include "runtime/problem/targets.h"
 
 namespace saltern::detail {
 
@@ -30,6 +33,18 @@ struct NamedVariant {
     std::string name;
     Variant variant;
 };
+
+/// The variant's time on a GPU, if it takes the problem and has a model of that.
+template <typename Variant>
+std::optional<double> estimate_for(const Variant& variant, const typename Variant::Spec& spec,
+                                   const TargetInfo& target, int multiprocessors) {
+    if constexpr (requires { &Variant::microseconds; }) {
+        if (target.backend != Backend::cpu && variant.objection(spec, target).empty()) {
+            return variant.microseconds(spec, multiprocessors);
+        }
+    }
+    return std::nullopt;
+}
 
 /// Returns the knobs' values as `Implementation::variant` holds them.
 template <typename Variant>

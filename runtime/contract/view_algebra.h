@@ -85,6 +85,27 @@ BasicView<Pointer> reshaped(BasicView<Pointer> view, const Dims& shape) {
     return view;
 }
 
+/// The stride of a single element means nothing, and may not fit 32 bits.
+inline int64_t step_along(const ConstView& view, int axis) {
+    return view.shape[axis] > 1 ? view.strides[axis] : 0;
+}
+
+/// All the memory from a view's lowest element to its highest. Adds the first element's place to `origin`.
+template <typename Pointer>
+BasicView<Pointer> flat(BasicView<Pointer> view, int64_t& origin) {
+    int64_t span = 1;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+        if (view.strides[axis] < 0) {
+            view = reverse_axis(view, axis);
+            origin += (view.shape[axis] - 1) * view.strides[axis];
+        }
+        span += (view.shape[axis] - 1) * view.strides[axis];
+    }
+    view.shape = {span};
+    view.strides = {1};
+    return view;
+}
+
 /// Whether two views are one tensor. The stride of a single element means nothing.
 inline bool same_elements(const ConstView& one, const ConstView& other) {
     for (int axis = 0; axis < one.shape.rank() && one.shape == other.shape; ++axis) {

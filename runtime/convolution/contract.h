@@ -3,6 +3,8 @@
 // What convolution's generator and its launchers agree on: the variant, and the kernels' arguments.
 
 #include "runtime/contract/arguments.h"
+#include "runtime/convolution/grid/arguments.h"
+#include "runtime/convolution/post_op_arguments.h"
 #include "runtime/convolution/sliding.h"
 #include "runtime/convolution/sweep.h"
 #include "runtime/convolution/variant.h"
@@ -10,45 +12,9 @@
 
 namespace saltern::convolution {
 
-/// Divides a number below 2^31 with a multiplication and a shift, which unlike a division vectorise.
-template <typename Number>
-struct Reciprocal {
-    Number multiplier;
-    Number shift;
-
-    void for_each_field(auto visit) {
-        visit("multiplier", multiplier);
-        visit("shift", shift);
-    }
-};
-
 /// These divide by the extents of a sweep's three inner pixel loops.
 template <typename Number>
 using Reciprocals = std::array<Reciprocal<Number>, 3>;
-
-/// What happens to each finished sum. A step that would change nothing is skipped.
-///
-///     result = activation(scale * (sum + bias) + addend_scale * addend) + late_addend_scale * addend
-template <typename Side>
-struct PostOpArguments {
-    Flag<Side> has_bias;
-    Real<Side> scale;
-    Real<Side> addend_scale;
-    ActivationArguments<Side> activation;
-    Real<Side> late_addend_scale;
-    Input<Side, 1> bias;  ///< The bias and the slopes can be read to the end of their last panel.
-    Input<Side, 1> slopes;
-
-    void for_each_field(auto visit) {
-        visit("has_bias", has_bias);
-        visit("scale", scale);
-        visit("addend_scale", addend_scale);
-        visit("", activation);
-        visit("late_addend_scale", late_addend_scale);
-        visit("bias", bias);
-        visit("slopes", slopes);
-    }
-};
 
 template <typename Side>
 struct SweepArguments {

@@ -169,8 +169,7 @@ void ImageLauncher::launch(Run& run, std::span<const ConstView> inputs, std::spa
         spread({run, setup_}, channels, columns);
         return ConstView(columns);
     };
-    PostOps post_ops{.scale = spec.scale, .activation = spec.activation};
-    (spec.sum_after_activation ? post_ops.late_addend_scale : post_ops.addend_scale) = spec.sum;
+    PostOps post_ops = PostOps::of(spec);
     if (spec.bias) {
         post_ops.bias = as_columns(inputs[2]);
     }

@@ -1,6 +1,5 @@
 #include "runtime/convolution/kernels.h"
 
-#include <bit>
 #include <numeric>
 #include <span>
 
@@ -54,13 +53,6 @@ void for_each_part(const Sweep& sweep, int64_t limit, Visit& visit, int level = 
                    });
 }
 
-Reciprocal<int64_t> reciprocal_of(int64_t divisor) {
-    const int shift = 31 + static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
-    // The multiplier needs all 32 bits, so the kernel reads it as unsigned.
-    const auto multiplier = static_cast<uint32_t>(ceil_div(int64_t{1} << shift, divisor));
-    return {.multiplier = std::bit_cast<int32_t>(multiplier), .shift = shift};
-}
-
 }  // namespace
 
 SweepSetup::SweepSetup(const Setup& setup) : Setup(setup), gemm(gemm_shape(variant, spec, *target)) {
@@ -77,6 +69,12 @@ int64_t SweepSetup::piece_budget(int64_t reread) const {
     constexpr int64_t on_device = int64_t{1} << 25;
     const int64_t tensors = spec.small_shape().elements() + spec.large_shape().elements();
     return std::max(threads * cache(), std::min(on_cpu() ? reread : on_device, tensors));
+}
+
+PostOps PostOps::of(const Spec& spec) {
+    PostOps post_ops{.scale = spec.scale, .activation = spec.activation};
+    (spec.sum_after_activation ? post_ops.late_addend_scale : post_ops.addend_scale) = spec.sum;
+    return post_ops;
 }
 
 PostOpArguments<OnHost> PostOps::arguments(const ConstView& any) const {

@@ -47,22 +47,6 @@ struct SweepSetup : detail::Setup<Variant> {
     [[nodiscard]] int64_t piece_budget(int64_t reread) const;
 };
 
-/// All the memory from a view's lowest element to its highest. Adds the first element's place to `origin`.
-template <typename Pointer>
-BasicView<Pointer> flat(BasicView<Pointer> view, int64_t& origin) {
-    int64_t span = 1;
-    for (int axis = 0; axis < view.shape.rank(); ++axis) {
-        if (view.strides[axis] < 0) {
-            view = detail::reverse_axis(view, axis);
-            origin += (view.shape[axis] - 1) * view.strides[axis];
-        }
-        span += (view.shape[axis] - 1) * view.strides[axis];
-    }
-    view.shape = {span};
-    view.strides = {1};
-    return view;
-}
-
 /// The vectors are dense, and can be read to the end of their last panel.
 struct PostOps {
     std::optional<ConstView> bias = {};
@@ -72,7 +56,10 @@ struct PostOps {
     Activation activation = {};
     float late_addend_scale = 0;
 
-    /// `any` is an f32 tensor, which stands in for a vector that is absent.
+    /// The problem's own, without its vectors.
+    static PostOps of(const Spec& spec);
+
+    /// `any` is a tensor of their type, which stands in for a vector that is absent.
     [[nodiscard]] PostOpArguments<detail::OnHost> arguments(const ConstView& any) const;
 };
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <ranges>
 
+#include "runtime/convolution/grid/launcher.h"
 #include "runtime/convolution/image_launcher.h"
 #include "runtime/convolution/weights_launcher.h"
 #include "runtime/convolution/winograd/launchers.h"
@@ -93,6 +94,9 @@ Setup<Variant> for_this_cache(Setup<Variant> setup) {
 std::unique_ptr<const Launcher> make_launcher(const Setup<Variant>& setup) {
     if (setup.spec.stage != WinogradStage::whole) {
         return winograd::stage_launcher(for_this_cache(setup));
+    }
+    if (setup.variant.is_grid()) {
+        return setup.spec.tile == no_tile ? grid::make_launcher(setup) : grid::winograd_launcher(setup);
     }
     const SweepSetup sweeps(for_this_cache(setup));
     if (setup.spec.role() == Role::weights) {

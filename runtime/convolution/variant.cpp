@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/convolution/form_choice.h"
+#include "runtime/convolution/grid/cost.h"
 #include "runtime/convolution/winograd/tile_choice.h"
 #include "runtime/convolution/winograd/tiling.h"
 
@@ -108,7 +109,16 @@ std::span<const winograd::TileShape> Variant::tile_shapes(const TargetInfo& targ
     return method == Method::winograd ? winograd::tiles_of_3x3 : winograd::tile_shapes;
 }
 
+std::optional<double> Variant::microseconds(const Spec& spec, int multiprocessors) const {
+    return is_grid() ? std::optional(grid::cheapest_split(*this, spec, multiprocessors).microseconds)
+                     : std::nullopt;
+}
+
 std::string Variant::describe() const {
+    if (is_grid()) {
+        return concat(winograd_tile > no_tile ? concat("tile=", winograd_tile) : "no input activation",
+                      "; ranked by its estimated time");
+    }
     std::vector<std::string> limits;
     if (method == Method::depthwise) {
         limits.emplace_back("one channel in each group, or on a CPU a few");
@@ -124,6 +134,9 @@ std::string Variant::describe() const {
 }
 
 std::string Variant::objection(const Spec& spec, const TargetInfo& target) const {
+    if (is_grid()) {
+        return target.backend == Backend::cpu ? "the method is for GPUs" : grid::objection_to(*this, spec);
+    }
     const bool asks_for_winograd = spec.tile != no_tile;
     if (asks_for_winograd != (method == Method::winograd)) {
         return asks_for_winograd ? "the operator needs method=winograd"

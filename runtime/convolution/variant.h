@@ -9,11 +9,14 @@
 
 namespace saltern::convolution {
 
-/// Each does its multiply-adds with the kernel that sweep.h describes.
+/// The first three multiply with the kernel that sweep.h describes. The others are for GPUs: see
+/// grid/product.h.
 enum class Method {
     product,    ///< A matrix product of pixels and weights, or of their Winograd transforms where that pays.
     depthwise,  ///< Each column is a group, with source channels of its own.
     winograd,   ///< The same as `product`, for Winograd's own operators.
+    blocked,    ///< A work-group stages slices of both matrices in local memory.
+    direct,     ///< For groups with few channels. Each thread sums straight from the tensors.
 };
 
 /// How a plain sum fills its lanes, and how a scatter avoids multiplying the zeros between its strides. A row
@@ -26,8 +29,11 @@ enum class Form {
     sliding,      ///< Depthwise on a CPU: phases by the kernel that sliding.h describes.
 };
 
-inline constexpr auto method_names = std::to_array<detail::Named<Method>>(
-    {{"product", Method::product}, {"depthwise", Method::depthwise}, {"winograd", Method::winograd}});
+inline constexpr auto method_names = std::to_array<detail::Named<Method>>({{"product", Method::product},
+                                                                           {"depthwise", Method::depthwise},
+                                                                           {"winograd", Method::winograd},
+                                                                           {"blocked", Method::blocked},
+                                                                           {"direct", Method::direct}});
 inline constexpr auto form_names = std::to_array<detail::Named<Form>>({{"cheapest", Form::cheapest},
                                                                        {"phases", Form::phases},
                                                                        {"folded", Form::folded},
@@ -50,7 +56,7 @@ struct Variant {
     int winograd_tile = any_tile;
 
     // The sweep's register tile, which recipes call tile_n and tile_m after GEMM's N and M.
-    int vectors = 1;  ///< The tile's width, in vectors of columns.
+    int vectors = 1;  ///< The tile's width, in vectors of columns. In a grid, it counts a thread's columns.
     int pixels = 1;
 
     int group_y = 1;  ///< A GPU's work-group is a warp of columns by this many tiles.
@@ -60,6 +66,8 @@ struct Variant {
 
     /// The variant declines a problem that would fill less than this percentage of its tiles.
     int min_fill = 0;
+
+    int parts = 0;  ///< How many parts a grid splits each sum into, or zero for the cheapest number.
 
     void for_each_knob(auto visit) {
         using detail::Limits;
@@ -71,10 +79,14 @@ struct Variant {
         visit("min_fill", min_fill, Limits{0, 100});
         visit("form", form, form_names);
         visit("tile", winograd_tile, tile_names);
+        visit("parts", parts, Limits{0, 1024});
     }
 
     [[nodiscard]] std::string objection(const Spec& spec, const detail::TargetInfo& target) const;
     [[nodiscard]] std::string describe() const;
+    [[nodiscard]] std::optional<double> microseconds(const Spec& spec, int multiprocessors) const;
+
+    [[nodiscard]] bool is_grid() const { return method == Method::blocked || method == Method::direct; }
 
     /// The Winograd tiles that its row has transforms for.
     [[nodiscard]] std::span<const winograd::TileShape> tile_shapes(const detail::TargetInfo& target) const;

@@ -92,6 +92,7 @@ Engine::Engine(const ContextOptions& options)
         link_gpu_hooks();
         device_ = options_.backend == Backend::cuda ? open_cuda(options_) : open_opencl(options_);
         device_workspace_ = std::make_unique<DeviceWorkspace>(*device_);
+        processors_ = device_->multiprocessors();
     }
 }
 
@@ -139,12 +140,8 @@ DeviceHandles Context::handles() const {
 }
 
 void Context::wait() const {
-    if (detail::Device* device = engine_->device()) {
-        std::unique_lock lock(engine_->queueing());
-        device->begin_run();
-        const auto mark = device->end_run();
-        lock.unlock();
-        mark->wait();
+    if (const detail::Device* device = engine_->device()) {
+        device->finish();
     }
 }
 

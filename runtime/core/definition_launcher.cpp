@@ -115,7 +115,7 @@ private:
         KernelCall call(run);
         add_reals(call);
         for (const LogicalTensor& tensor : tensors_) {
-            call.add_tensor({.type = problem_.arithmetic, .shape = tensor.shape()});
+            call.add_tensor(ConstView{.type = problem_.arithmetic, .shape = tensor.shape()});
         }
         try {
             call.query_bounds(row_.kernels.front());

@@ -29,6 +29,9 @@ public:
     /// Why code for that target cannot run here, or nothing if it can.
     [[nodiscard]] std::string obstacle_to(const TargetInfo& target) const;
 
+    /// What works in parallel: a CPU's threads, or a device's multiprocessors.
+    [[nodiscard]] int processors() const { return processors_; }
+
     ThreadPool& pool() { return pool_; }
     WorkspacePool& workspaces() { return workspaces_; }
 
@@ -42,6 +45,7 @@ public:
 private:
     const ContextOptions options_;
     const int verbosity_;
+    int processors_ = options_.threads;
     ThreadPool pool_;
     WorkspacePool workspaces_;
     std::unique_ptr<Device> device_;

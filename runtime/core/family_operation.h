@@ -17,6 +17,7 @@ struct Setup {
     Implementation row;
     const TargetInfo* target;
     int threads;
+    int multiprocessors;  ///< Only a GPU has these.
 
     [[nodiscard]] bool on_cpu() const { return target->backend == Backend::cpu; }
 };
@@ -48,13 +49,23 @@ public:
         return takes ? "" : concat("the kernel takes only other sizes of '", row.like, "'");
     }
 
+    [[nodiscard]] std::optional<double> microseconds(const Implementation& row,
+                                                     const Engine& engine) const override {
+        // A row that was made for one problem was put first on purpose.
+        if (!row.definition.empty() || !row.problem.empty()) {
+            return std::nullopt;
+        }
+        return estimate_for(variant_from<Variant>(row.variant), spec_, find_target(row.target),
+                            engine.processors());
+    }
+
     [[nodiscard]] std::unique_ptr<const Launcher> launcher(const Implementation& row,
                                                            Engine& engine) const override {
         if (!row.definition.empty()) {
             return definition_launcher(logical_problem(spec_), row, engine);
         }
         return make_launcher({spec_, variant_from<Variant>(row.variant), row, &find_target(row.target),
-                              engine.options().threads});
+                              engine.options().threads, engine.processors()});
     }
 
 private:

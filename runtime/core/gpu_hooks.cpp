@@ -28,7 +28,8 @@ int saltern_halide_gpu_device_malloc(void* run, halide_buffer_t* stage,
 
 int saltern_halide_gpu_device_free(void* run, halide_buffer_t* stage) {
     if (stage->device != 0) {
-        static_cast<Run*>(run)->give_back(DevicePlace::of(stage).memory);
+        const DevicePlace& place = DevicePlace::of(stage);
+        static_cast<Run*>(run)->give_back({place.memory, place.byte_offset});
         stage->device = 0;
     }
     return halide_error_code_success;

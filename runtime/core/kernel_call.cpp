@@ -46,6 +46,11 @@ void KernelCall::add_tensor(const ConstView& view) {
     arguments_.at(count_++) = &buffer;
 }
 
+void KernelCall::add_tensor(const View& output) {
+    add_tensor(ConstView(output));
+    tensors_.at(tensor_count_ - 1).place.is_output = true;
+}
+
 void KernelCall::query_bounds(Kernel kernel) {
     const auto given = tensors_;
     run_.call(kernel, arguments_.data());

@@ -9,6 +9,7 @@
 
 #include "HalideRuntime.h"
 #include "runtime/contract/arguments.h"
+#include "runtime/contract/view_algebra.h"
 #include "runtime/core/run.h"
 #include "saltern/activation.h"
 
@@ -21,9 +22,9 @@ struct Required {
         requires(std::floating_point<Given> == std::floating_point<Value> &&
                  std::same_as<Given, bool> == std::same_as<Value, bool>)
     // NOLINTNEXTLINE(google-explicit-constructor): it stands for the value itself.
-    Required(const Given& given) : value(given) {}
+    Required(const Given& value) : given(value) {}
 
-    Value value;
+    Value given;
 };
 
 struct OnHost {
@@ -35,6 +36,8 @@ struct OnHost {
     template <int rank>
     using Input = Required<ConstView>;
     template <int rank>
+    using Sums = Required<ConstView>;
+    template <int rank>
     using Output = Required<View>;
 };
 
@@ -42,6 +45,18 @@ inline ActivationArguments<OnHost> arguments_of(const Activation& activation) {
     return {.kind = static_cast<int>(activation.kind),
             .slope = activation.slope,
             .limit = activation.relux_max_limit};
+}
+
+/// The view must be `indexable`.
+template <int rank, typename Pointer>
+Strided<rank>::template Tensor<OnHost, Required<BasicView<Pointer>>> strided(const BasicView<Pointer>& view) {
+    typename Strided<rank>::template Layout<int64_t> layout{};
+    const BasicView<Pointer> memory = flat(view, layout.origin);
+    layout.length = memory.shape[0];
+    for (int axis = 0; axis < rank; ++axis) {
+        layout.strides.at(axis) = step_along(view, axis);
+    }
+    return {layout, memory};
 }
 
 /// Lays arguments out as Halide's calling convention has them. Launchers use `call_kernel`.
@@ -54,14 +69,15 @@ public:
 
     /// The view's last axis becomes the kernel's first dimension.
     void add_tensor(const ConstView& view);
+    void add_tensor(const View& output);
     void add_integer(int64_t value);
     void add_real(float value);
 
     /// Adds one of a contract's fields, or each member of a struct or an array of them.
     template <typename Field>
     void add(Field& field) {
-        if constexpr (requires { field.value; }) {
-            add(field.value);
+        if constexpr (requires { field.given; }) {
+            add(field.given);
         } else if constexpr (std::integral<Field>) {
             add_integer(field);
         } else if constexpr (std::floating_point<Field>) {
@@ -85,7 +101,7 @@ public:
     void query_bounds(Kernel kernel);
 
 private:
-    static constexpr int max_arguments = 96;
+    static constexpr int max_arguments = 160;
     static constexpr int max_tensors = 8;
 
     struct Tensor {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,6 +19,8 @@ class Run;
 struct Packing {
     Dims shape;
     std::string format;  ///< Launchers with the same format can share packed weights.
+    /// If this is set, it takes them as they are, in the problem's type. Packing then only keeps a copy.
+    bool is_plain = false;
 };
 
 /// The host side of an implementation, set up for one problem: it slices views and orders kernel calls.
@@ -55,6 +58,12 @@ public:
 
     /// Why the implementation declines this problem, or nothing if it accepts.
     [[nodiscard]] virtual std::string objection(const Implementation& row) const = 0;
+
+    /// The time that the row would take on the engine's device, if its family has a model of that.
+    [[nodiscard]] virtual std::optional<double> microseconds(const Implementation& /*row*/,
+                                                             const Engine& /*engine*/) const {
+        return std::nullopt;
+    }
 
     [[nodiscard]] virtual std::unique_ptr<const Launcher> launcher(const Implementation& row,
                                                                    Engine& engine) const = 0;

@@ -5,11 +5,13 @@
 #include <cstdio>
 #include <iomanip>
 #include <tuple>
+#include <utility>
 
 #include "runtime/core/dry_run.h"
 #include "runtime/core/operation.h"
 #include "runtime/core/scratch.h"
 #include "runtime/core/view_checks.h"
+#include "runtime/problem/ranking.h"
 #include "runtime/problem/text.h"
 
 namespace saltern {
@@ -122,17 +124,13 @@ struct Plan::State {
             if (std::string reason = candidate->objection(); !reason.empty()) {
                 return Objection{Objection::Stage::sizes, std::move(reason)};
             }
-            if (!idle) {
-                DryRun outcome = engine.device() != nullptr ? dry_run(engine, *candidate, signature)
-                                                            : DryRun{"", candidate->scratch_bytes()};
-                if (!outcome.objection.empty()) {
-                    return Objection{Objection::Stage::sizes, std::move(outcome.objection)};
-                }
-                scratch_bytes = outcome.scratch_bytes;
-            }
+            packing = candidate->packing();
+            packed_in_a_run = candidate->for_plain_weights().packing().shape;
             launcher = std::move(candidate);
-            packing = launcher->packing();
-            packed_in_a_run = launcher->for_plain_weights().packing().shape;
+            if (std::string reason = idle ? "" : measure_scratch(); !reason.empty()) {
+                launcher.reset();
+                return Objection{Objection::Stage::sizes, std::move(reason)};
+            }
         }
         implementation = row;
         return std::nullopt;
@@ -146,32 +144,131 @@ struct Plan::State {
         return *index;
     }
 
+    [[nodiscard]] DataType packed_type() const {
+        return packing.is_plain ? operation->signature().type : DataType::f32;
+    }
+
+    /// Sets `scratch_bytes`. Returns why the launcher cannot run on the device, or nothing.
+    std::string measure_scratch() {
+        Engine& engine = context.engine();
+        if (engine.device() == nullptr) {
+            scratch_bytes = launcher->scratch_bytes();
+            return {};
+        }
+        const Signature& signature = operation->signature();
+        std::vector<ConstView> inputs = placeholders<const void*>(signature.inputs, signature.type);
+        const std::scoped_lock lock(engine.queueing());
+        DryRun dry(engine);
+        try {
+            if (const std::optional<size_t> weights = signature.packable(); weights && !packing.is_plain) {
+                const View packed = {.data = this, .shape = packing.shape};
+                launcher->pack(dry.run(), std::exchange(inputs[*weights], packed), packed);
+            }
+            launcher->launch(dry.run(), inputs, placeholders<void*>(signature.outputs, signature.type));
+        } catch (const Error& error) {
+            if (dry.driver_failed()) {
+                throw;
+            }
+            return concat("the kernel's tiles do not fit the problem (", error.what(), ")");
+        }
+        scratch_bytes = dry.scratch_bytes();
+        return dry.objection();
+    }
+
+    // These two check a run's tensors, and return the work to call with the run.
+
+    [[nodiscard]] auto work_on(std::span<const ConstView> inputs, std::span<const View> outputs) const {
+        check_views(context.engine(), operation->signature(), inputs, outputs);
+        return [=, this](Run& run) {
+            const std::optional<size_t> weights = operation->signature().packable();
+            if (!weights || packing.is_plain) {
+                launcher->launch(run, inputs, outputs);
+                return;
+            }
+            const Launcher& reader = launcher->for_plain_weights();
+            const Scratch packed(run, packed_in_a_run);
+            reader.pack(run, inputs[*weights], packed.view());
+            launch(reader, run, inputs.first(*weights), packed.view(), inputs.subspan(*weights + 1), outputs);
+        };
+    }
+
+    [[nodiscard]] auto work_on(std::span<const ConstView> inputs, const PackedWeights& weights,
+                               std::span<const View> outputs) const {
+        const size_t index = weights_index();
+        const std::string_view name = operation->signature().problem.name();
+        const View& packed = weights.buffer_.view();
+        const Launcher* reader =
+            weights.format_ == packing.format ? launcher.get() : launcher->reader_of(weights.format_);
+        if (reader == nullptr) {
+            refuse(name, ": was given ", weights.format_, ", but this plan packs ", packing.format);
+        }
+        if (&weights.buffer_.context().engine() != &context.engine() &&
+            (packed.backend != Backend::cpu || context.backend() != Backend::cpu)) {
+            refuse(name, ": the weights were packed in another context, whose memory this one cannot reach");
+        }
+        check_views(context.engine(), without_weights, inputs, outputs);
+        return [=, &packed](Run& run) {
+            launch(*reader, run, inputs.first(index), packed, inputs.subspan(index), outputs);
+        };
+    }
+
+    template <typename Work>
+    [[nodiscard]] size_t device_scratch_for(const Work& work) const {
+        Engine& engine = context.engine();
+        if (idle || engine.device() == nullptr) {
+            return 0;
+        }
+        const std::scoped_lock lock(engine.queueing());
+        DryRun dry(engine);
+        work(dry.run());
+        return dry.scratch_bytes();
+    }
+
+    /// Queues the work, or refuses before any of it is queued.
+    template <typename Work>
+    [[nodiscard]] Event queue_on(Device& device, const Work& work,
+                                 const std::optional<DeviceScratch>& scratch) const {
+        const bool timed = !scratch && !device.is_capturing();
+        const DeviceScratch given = scratch.value_or(DeviceScratch{});
+        if (const size_t needed = timed ? 0 : device_scratch_for(work); needed > given.bytes) {
+            refuse(operation->signature().problem.name(), ": needs ", needed, " bytes of scratch, ",
+                   scratch ? concat("but was given ", given.bytes)
+                           : "which the caller must give while its stream is being captured");
+        }
+        Engine& engine = context.engine();
+        const std::scoped_lock lock(engine.queueing());
+        DeviceWorkspace callers(device, given.data);
+        Run run(engine, timed ? engine.device_workspace() : &callers);
+        device.begin_run(timed);
+        work(run);
+        return Event(device.end_run());
+    }
+
     /// Calls `work` with a run.
     template <typename Work>
-    [[nodiscard]] Event perform(Work work) const {
+    [[nodiscard]] Event perform(const Work& work, const std::optional<DeviceScratch>& scratch = {}) const {
         prepare_thread();
-        Engine& engine = context.engine();
-        if (Device* device = engine.device()) {
-            const std::scoped_lock lock(engine.queueing());
-            Run run(engine, engine.device_workspace());
-            device->begin_run();
-            work(run);
-            return Event(device->end_run());
+        if (Device* device = context.engine().device()) {
+            return queue_on(*device, work, scratch);
         }
         const Clock::time_point start = Clock::now();
-        Run run(engine, nullptr);
+        Run run(context.engine(), nullptr);
         work(run);
         return Event(milliseconds_since(start));
     }
 
     /// Calls `perform` unless the plan is idle, and logs the run if asked to.
     template <typename Work>
-    [[nodiscard]] Event compute(Work work) const {
-        const bool logged = context.engine().verbosity() >= 1;
+    [[nodiscard]] Event compute(const Work& work, const std::optional<DeviceScratch>& scratch) const {
+        const Engine& engine = context.engine();
+        const bool logged = engine.verbosity() >= 1;
         const Clock::time_point start = logged ? Clock::now() : Clock::time_point();
-        Event event = idle ? Event() : perform(work);
+        Event event = idle ? Event() : perform(work, scratch);
         if (logged) {
-            event.wait();
+            // A wait would end a capture.
+            if (engine.device() == nullptr || !engine.device()->is_capturing()) {
+                event.wait();
+            }
             log_line("run | ", operation->signature().problem.text(), " | ", implementation.name, " | ",
                      std::fixed, std::setprecision(3), milliseconds_since(start), " ms");
         }
@@ -194,10 +291,12 @@ Plan::Plan(const Context& context, const Operator& op, const Problem& problem, c
     State state{context, resolve(op, problem)};
     const Engine& engine = context.engine();
     NearestMiss nearest;
-    const bool served = std::ranges::any_of(table, [&](const Implementation& row) {
-        if (!op.is_served_by(row) || row.backend != context.backend()) {
-            return false;
-        }
+    std::vector<Implementation> rows;
+    std::ranges::copy_if(table, std::back_inserter(rows), [&](const Implementation& row) {
+        return op.is_served_by(row) && row.backend == context.backend();
+    });
+    rank_by_time(rows, [&](const Implementation& row) { return state.operation->microseconds(row, engine); });
+    const bool served = std::ranges::any_of(rows, [&](const Implementation& row) {
         const std::optional<Objection> objection = state.adopt(row);
         if (objection) {
             nearest.consider(row, *objection);
@@ -247,48 +346,33 @@ size_t Plan::scratch_bytes() const {
     return state_->scratch_bytes;
 }
 
-Event Plan::run(std::span<const ConstView> inputs, std::span<const View> outputs) const {
-    check_views(context().engine(), signature(), inputs, outputs);
-    return state_->compute([&](Run& run) {
-        if (const std::optional<size_t> weights = signature().packable()) {
-            const Launcher& launcher = state_->launcher->for_plain_weights();
-            const Scratch packed(run, state_->packed_in_a_run);
-            launcher.pack(run, inputs[*weights], packed.view());
-            State::launch(launcher, run, inputs.first(*weights), packed.view(), inputs.subspan(*weights + 1),
-                          outputs);
-        } else {
-            state_->launcher->launch(run, inputs, outputs);
-        }
-    });
+size_t Plan::device_scratch_bytes(std::span<const ConstView> inputs, std::span<const View> outputs) const {
+    return state_->device_scratch_for(state_->work_on(inputs, outputs));
 }
 
-PackedWeights Plan::pack(const ConstView& weights) const {
-    check_view(context().engine(), signature(), signature().inputs[state_->weights_index()], weights);
-    const Buffer packed(context(), DataType::f32, state_->packing.shape);
-    state_->perform([&](Run& run) { state_->launcher->pack(run, weights, packed.view()); }).wait();
-    return {packed, state_->packing.format};
+size_t Plan::device_scratch_bytes(std::span<const ConstView> inputs, const PackedWeights& weights,
+                                  std::span<const View> outputs) const {
+    return state_->device_scratch_for(state_->work_on(inputs, weights, outputs));
+}
+
+Event Plan::run(std::span<const ConstView> inputs, std::span<const View> outputs) const {
+    const auto work = state_->work_on(inputs, outputs);
+    check_scratch(context().engine(), signature(), scratch_, inputs, outputs);
+    return state_->compute(work, scratch_);
 }
 
 Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
                 std::span<const View> outputs) const {
-    const size_t index = state_->weights_index();
-    const View& packed = weights.buffer_.view();
-    const Launcher* reader = weights.format_ == state_->packing.format
-                                 ? state_->launcher.get()
-                                 : state_->launcher->reader_of(weights.format_);
-    if (reader == nullptr) {
-        refuse(signature().problem.name(), ": was given ", weights.format_, ", but this plan packs ",
-               state_->packing.format);
-    }
-    if (&weights.buffer_.context().engine() != &context().engine() &&
-        (packed.backend != Backend::cpu || context().backend() != Backend::cpu)) {
-        refuse(signature().problem.name(),
-               ": the weights were packed in another context, whose memory this one cannot reach");
-    }
-    check_views(context().engine(), state_->without_weights, inputs, outputs);
-    return state_->compute([&](Run& run) {
-        State::launch(*reader, run, inputs.first(index), packed, inputs.subspan(index), outputs);
-    });
+    const auto work = state_->work_on(inputs, weights, outputs);
+    check_scratch(context().engine(), signature(), scratch_, inputs, outputs);
+    return state_->compute(work, scratch_);
+}
+
+PackedWeights Plan::pack(const ConstView& weights) const {
+    check_view(context().engine(), signature(), signature().inputs[state_->weights_index()], weights);
+    const Buffer packed(context(), state_->packed_type(), state_->packing.shape);
+    state_->perform([&](Run& run) { state_->launcher->pack(run, weights, packed.view()); }).wait();
+    return {packed, state_->packing.format};
 }
 
 }  // namespace saltern

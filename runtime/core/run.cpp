@@ -26,21 +26,27 @@ Run::~Run() {
 
 View Run::scratch(DataType type, const Dims& shape) {
     const size_t bytes = shape.elements() * size_of(type);
-    void* data = on_device_ != nullptr ? on_device_->take(bytes) : allocate(bytes);
+    const auto [data, byte_offset] =
+        on_device_ != nullptr ? on_device_->take(bytes) : ScratchPlace{allocate(bytes)};
     if (data == nullptr) {
         fail(ErrorKind::out_of_memory, "cannot allocate ", bytes, " bytes of scratch");
     }
+    const View view = {.data = data,
+                       .type = type,
+                       .shape = shape,
+                       .backend = engine_.options().backend,
+                       .byte_offset = byte_offset};
     if (on_device_ != nullptr && engine_.options().poison_scratch) {
-        queue()->fill_with_nan(data, bytes);
+        queue()->fill_with_nan(view);
     }
-    return {.data = data, .type = type, .shape = shape, .backend = engine_.options().backend};
+    return view;
 }
 
-void Run::give_back(void* scratch) noexcept {
+void Run::give_back(const ScratchPlace& scratch) noexcept {
     if (on_device_ != nullptr) {
         on_device_->give_back(scratch);
     } else {
-        release(scratch);
+        release(scratch.memory);
     }
 }
 
@@ -144,8 +150,9 @@ int Run::place_stage(halide_buffer_t& stage) noexcept {
     try {
         if (stage.device == 0) {
             const auto bytes = static_cast<int64_t>(stage.size_in_bytes());
-            void* memory = scratch(DataType::f32, {bytes / 4 + 1}).data;
-            stage.device = reinterpret_cast<uintptr_t>(&stages_.emplace_front(DevicePlace{memory, 0, bytes}));
+            const View room = scratch(DataType::f32, {bytes / 4 + 1});
+            stages_.push_front({room.data, room.byte_offset, room.byte_offset + bytes});
+            stage.device = reinterpret_cast<uintptr_t>(&stages_.front());
         }
         return halide_error_code_success;
     } catch (...) {

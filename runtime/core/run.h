@@ -27,7 +27,7 @@ public:
 
     /// A dense tensor that lasts until the run ends, or until it is given back.
     View scratch(DataType type, const Dims& shape);
-    void give_back(void* scratch) noexcept;
+    void give_back(const ScratchPlace& scratch) noexcept;
 
     /// Throws if the kernel fails.
     void call(Kernel kernel, void** arguments);

@@ -11,7 +11,7 @@ public:
         : run_(run), view_(run.scratch(type, shape)) {}
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() { run_.give_back(view_.data); }
+    ~Scratch() { run_.give_back(ScratchPlace::of(view_)); }
 
     [[nodiscard]] const View& view() const { return view_; }
 

@@ -12,6 +12,10 @@ Staging::~Staging() {
 }
 
 bool Staging::ready(const ConstView& view) const {
+    if (needs_.any_strides) {
+        int64_t origin = 0;
+        return view.type == needs_.type && flat(view, origin).shape[0] < strided_span_limit;
+    }
     if (!kernel_can_take(view, needs_.type)) {
         return false;
     }
@@ -27,9 +31,9 @@ bool Staging::ready(const ConstView& view) const {
 }
 
 View Staging::scratch(const Dims& shape) {
-    void*& allocation = allocations_.at(allocation_count_);
+    ScratchPlace& allocation = allocations_.at(allocation_count_);
     const View room = run_.scratch(needs_.type, shape);
-    allocation = room.data;
+    allocation = ScratchPlace::of(room);
     ++allocation_count_;
     return room;
 }

@@ -15,6 +15,7 @@ struct KernelNeeds {
 
     DataType type = DataType::f32;
     Joined joined = Joined::none;
+    bool any_strides = false;  ///< Then not even the last axis needs to be dense.
 };
 
 /// Stands a scratch copy in for any view that a kernel cannot take as it is. So types, layouts and odd
@@ -56,7 +57,7 @@ private:
     Run& run_;
     const Implementation& row_;
     KernelNeeds needs_;
-    std::array<void*, 8> allocations_{};
+    std::array<ScratchPlace, 8> allocations_{};
     size_t allocation_count_ = 0;
     std::array<std::optional<Result>, 2> results_;
     size_t result_count_ = 0;

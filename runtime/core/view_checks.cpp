@@ -131,4 +131,34 @@ void check_views(const Engine& engine, const Signature& signature, std::span<con
     }
 }
 
+void check_scratch(const Engine& engine, const Signature& signature,
+                   const std::optional<DeviceScratch>& scratch, std::span<const ConstView> inputs,
+                   std::span<const View> outputs) {
+    if (!scratch) {
+        return;
+    }
+    const auto reject = [&](const auto&... rule) {
+        refuse(signature.problem.name(), ": the scratch ", rule...);
+    };
+    if (engine.device() == nullptr) {
+        reject("is for a device. A CPU's context takes an allocator instead");
+    }
+    if (scratch->bytes > max_elements) {
+        reject("has ", scratch->bytes, " bytes, which is more than 2^48");
+    }
+    const ConstView memory = {.data = scratch->data,
+                              .type = signature.type,
+                              .shape = {static_cast<int64_t>(scratch->bytes / size_of(signature.type))},
+                              .backend = engine.options().backend};
+    check_view(engine, signature, {"scratch", memory.shape}, memory);
+    constexpr int alignment = 16;
+    if (address(memory) % alignment != 0) {
+        reject("starts at an address that is no multiple of ", alignment);
+    }
+    const auto is_shared = [&](const ConstView& tensor) { return share_memory(engine, memory, tensor); };
+    if (std::ranges::any_of(inputs, is_shared) || std::ranges::any_of(outputs, is_shared)) {
+        reject("overlaps a tensor");
+    }
+}
+
 }  // namespace saltern::detail

@@ -4,6 +4,7 @@
 
 #include "runtime/contract/arguments.h"
 #include "runtime/contract/variant.h"
+#include "runtime/correlation/quads.h"
 #include "runtime/correlation/spec.h"
 #include "runtime/problem/targets.h"
 
@@ -14,10 +15,15 @@ enum class Method {
     direct,  ///< Sums straight from the tensors. It takes every problem.
     banded,  ///< For a window of one pixel. A tile spans rows that pair with the same row of the other image.
     windowed,  ///< Takes each pixel's cost once, and then separable window sums.
+    /// For a product of single pixels on a GPU, in one launch for any type and strides. A thread's pixels are
+    /// one displacement's step apart, so each value of the other image serves four of its sums.
+    by_quads,
 };
 
-inline constexpr auto method_names = std::to_array<detail::Named<Method>>(
-    {{"direct", Method::direct}, {"banded", Method::banded}, {"windowed", Method::windowed}});
+inline constexpr auto method_names = std::to_array<detail::Named<Method>>({{"direct", Method::direct},
+                                                                           {"banded", Method::banded},
+                                                                           {"windowed", Method::windowed},
+                                                                           {"quads", Method::by_quads}});
 inline constexpr auto metric_names = std::to_array<detail::Named<Metric>>(
     {{"any", Metric::either}, {"product", Metric::product}, {"difference", Metric::difference}});
 
@@ -31,16 +37,18 @@ struct Variant {
     int pitch = 0;  ///< It takes only problems that use every `pitch`-th pixel, or with zero, any.
 
     // The register tile.
-    int tile_x = 1;  ///< Vectors along a row.
+    int tile_x = 1;  ///< Vectors along a row. For `quads`, a block's width in warps of pixels.
     /// Vertical displacements in the forward, or rows in a gradient. Only `banded` has more than one.
     int tile_u = 1;
-    int tile_v = 1;  ///< Forward: horizontal displacements.
-    int tile_c = 1;  ///< Backward: channels.
+    int tile_v = 1;  ///< Horizontal displacements. Of the gradients, only `quads` has more than one.
+    int tile_c = 1;  ///< A gradient's channels. In the forward of `quads`, the threads that share a sum.
 
     // A GPU's work-group is a warp along a row, times these two extents.
     int group_y = 1;  ///< Tiles of rows.
-    /// Only `banded` uses this. It counts tiles of vertical displacements, or in a gradient, of channels.
+    /// Only `banded` and `quads` use this. It counts tiles of vertical displacements, or in a gradient, of
+    /// channels.
     int group_z = 1;
+    int group_v = 1;  ///< In the forward of `quads`, it also has this many tiles of horizontal displacements.
 
     int cache_kb = 640;  ///< On a CPU, what a block may keep in the level-2 cache.
 
@@ -57,13 +65,15 @@ struct Variant {
         visit("tile_v", tile_v, Limits{1, 16});
         visit("tile_c", tile_c, Limits{1, 16});
         visit("group_y", group_y, Limits{1, 16});
-        visit("group_z", group_z, Limits{1, method == Method::banded ? 16 : 1});
+        visit("group_z", group_z, Limits{1, method == Method::banded || method == Method::by_quads ? 16 : 1});
+        visit("group_v", group_v, Limits{1, method == Method::by_quads ? 16 : 1});
         visit("cache_kb", cache_kb, Limits{16, 2048});
         visit("min_fill", min_fill, Limits{0, 100});
     }
 
     [[nodiscard]] std::string objection(const Spec& spec, const detail::TargetInfo& target) const;
     [[nodiscard]] std::string describe() const;
+    [[nodiscard]] std::optional<double> microseconds(const Spec& spec, int multiprocessors) const;
 };
 
 /// A kernel's output has three axes for its rows: row (phase, index, sub) is

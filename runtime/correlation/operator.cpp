@@ -1,6 +1,7 @@
 // Correlation and its gradients as plans and the command line see them.
 
 #include "runtime/correlation/launcher.h"
+#include "runtime/correlation/quads_launcher.h"
 #include "runtime/problem/common_keys.h"
 #include "saltern/correlation.h"
 
@@ -18,7 +19,12 @@ void complete(Problem& problem, std::span<const Dims> inputs, size_t /*outputs*/
     }
 }
 
-constexpr OperatorFamily<Variant, launcher_of_class<Launcher, Variant>> family = {"correlation", complete};
+std::unique_ptr<const detail::Launcher> make_launcher(const Setup<Variant>& setup) {
+    return setup.variant.method == Method::by_quads ? launcher_of_class<quads::Launcher>(setup)
+                                                    : launcher_of_class<Launcher>(setup);
+}
+
+constexpr OperatorFamily<Variant, make_launcher> family = {"correlation", complete};
 
 }  // namespace
 }  // namespace correlation

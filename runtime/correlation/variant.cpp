@@ -47,7 +47,15 @@ int64_t fill(const Variant& variant, Pass pass, const Geometry& piece) {
 
 }  // namespace
 
+std::optional<double> Variant::microseconds(const Spec& spec, int multiprocessors) const {
+    return method == Method::by_quads ? std::optional(quads::microseconds_for(*this, spec, multiprocessors))
+                                      : std::nullopt;
+}
+
 std::string Variant::describe() const {
+    if (method == Method::by_quads) {
+        return "product, 1x1 window, steps of whole strides; ranked by its estimated time";
+    }
     std::vector<std::string> limits;
     if (metric != Metric::either) {
         limits.emplace_back(name_of(metric));
@@ -63,6 +71,9 @@ std::string Variant::describe() const {
 }
 
 std::string Variant::objection(const Spec& spec, const TargetInfo& target) const {
+    if (method == Method::by_quads) {
+        return target.backend == Backend::cpu ? "the method is for GPUs" : quads::objection_to(*this, spec);
+    }
     const Geometry& geometry = spec.geometry;
     if (metric != Metric::either && metric != geometry.metric) {
         return concat("the kernel computes the ", name_of(metric), ", not the ", name_of(geometry.metric));

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "runtime/device/driver_library.h"
 
@@ -13,10 +14,15 @@ namespace saltern::detail::cuda {
 inline constexpr int status_out_of_memory = 2;
 inline constexpr int attribute_max_threads = 1;  // The next three are the limits by axis.
 inline constexpr int attribute_shared_bytes = 8;
+inline constexpr int attribute_multiprocessors = 16;
 inline constexpr int attribute_major = 75;
 inline constexpr int pointer_memory_type = 2;
+inline constexpr int pointer_is_managed = 8;
+inline constexpr int pointer_device = 9;
 inline constexpr unsigned memory_type_host = 1;
 inline constexpr int option_max_registers = 0;
+/// This handle stands for a different stream on each thread.
+inline constexpr uintptr_t per_thread_stream = 2;
 
 template <typename... Arguments>
 class Function {
@@ -45,13 +51,16 @@ struct Api {
     Function<void*> push_context{library, "cuCtxPushCurrent_v2"};
     Function<void**> pop_context{library, "cuCtxPopCurrent_v2"};
     Function<int*> current_device{library, "cuCtxGetDevice"};
+    Function<> finish_context{library, "cuCtxSynchronize"};
     Function<void*> finish_stream{library, "cuStreamSynchronize"};
+    Function<void*, void*, unsigned> follow_event{library, "cuStreamWaitEvent"};
+    Function<void*, int*> capture_status{library, "cuStreamIsCapturing"};
     Function<void**, size_t> allocate{library, "cuMemAlloc_v2"};
     Function<void*> free{library, "cuMemFree_v2"};
     Function<void*, unsigned char, size_t, void*> fill{library, "cuMemsetD8Async"};
     Function<void*, const void*, size_t, void*> upload{library, "cuMemcpyHtoDAsync_v2"};
     Function<void*, void*, size_t, void*> download{library, "cuMemcpyDtoHAsync_v2"};
-    Function<void*, int, const void*> pointer_attribute{library, "cuPointerGetAttribute"};
+    Function<unsigned, int*, void**, const void*> pointer_attributes{library, "cuPointerGetAttributes"};
     Function<void**, const void*, unsigned, int*, uintptr_t*> load_module{library, "cuModuleLoadDataEx"};
     Function<void*> unload_module{library, "cuModuleUnload"};
     Function<void**, void*, const char*> find_function{library, "cuModuleGetFunction"};
@@ -96,5 +105,15 @@ public:
 private:
     bool pushed_;  // If the push failed, the next call fails too and says why.
 };
+
+using Owned = std::shared_ptr<void>;
+
+/// The handle keeps its context, and is released in it.
+inline Owned owned(void* handle, const Owned& context, const Function<void*>& release) {
+    return {handle, [context, &release](void* self) {
+                const Current current(context.get());
+                release(self);
+            }};
+}
 
 }  // namespace saltern::detail::cuda

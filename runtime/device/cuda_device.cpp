@@ -1,24 +1,11 @@
-#include <map>
+#include <optional>
 #include <vector>
 
-#include "runtime/device/cuda_api.h"
-#include "runtime/device/device.h"
-#include "runtime/problem/arithmetic.h"
-#include "runtime/problem/targets.h"
+#include "runtime/device/cuda_kernels.h"
 
 namespace saltern::detail {
 namespace cuda {
 namespace {
-
-using Owned = std::shared_ptr<void>;
-
-/// The handle keeps its context, and is released in it.
-Owned owned(void* handle, const Owned& context, const Function<void*>& release) {
-    return {handle, [context, &release](void* self) {
-                const Current current(context.get());
-                release(self);
-            }};
-}
 
 Owned open_context(const ContextOptions& options) {
     check(api().init(0), "start");
@@ -55,47 +42,67 @@ struct Interval final : Completion {
     }
 };
 
+/// The caller's stream, which is only touched while the caller asks for work on it.
+struct Stream {
+    Owned context;
+    void* handle;
+
+    [[nodiscard]] bool is_per_thread() const {
+        return reinterpret_cast<uintptr_t>(handle) == per_thread_stream;
+    }
+
+    void finish() const {
+        const Current current(context.get());
+        check(is_per_thread() ? api().finish_context() : api().finish_stream(handle), "finish a run");
+    }
+};
+
+/// The end of a run that recorded no event.
+struct Unmarked final : Completion {
+    explicit Unmarked(Stream its_stream) : stream(std::move(its_stream)) {}
+
+    Stream stream;
+
+    void wait() const override { stream.finish(); }
+
+    [[nodiscard]] double milliseconds() const override {
+        fail(ErrorKind::unsupported, "a CUDA run keeps no time if it is given its scratch, or is captured");
+    }
+};
+
 class CudaDevice final : public Device {
 public:
     explicit CudaDevice(const ContextOptions& options)
-        : context_(open_context(options)), stream_(options.handles.queue) {
+        : context_(open_context(options)), stream_{context_, options.handles.queue} {
         const Current current(context_.get());
         check(api().current_device(&device_), "use the context");
         if (attribute(attribute_major) < 5) {
             fail(ErrorKind::unsupported, name_of_device(), " is older than compute capability 5.0");
         }
-    }
-    CudaDevice(const CudaDevice&) = delete;
-    CudaDevice& operator=(const CudaDevice&) = delete;
-
-    // NOLINTNEXTLINE(bugprone-exception-escape): `api()` throws only the first time.
-    ~CudaDevice() override {
-        const Current current(context_.get());
-        api().finish_stream(stream_);  // Queued kernels must finish before their modules are unloaded.
+        const auto threads = [&](int axis) { return attribute(attribute_max_threads + axis); };
+        limits_ = {threads(0), {threads(1), threads(2), threads(3)}, attribute(attribute_shared_bytes)};
+        kernels_ = Kernels::of(context_);
     }
 
     [[nodiscard]] std::string name() const override { return name_of_device(); }
-    [[nodiscard]] DeviceHandles handles() const override { return {context_.get(), stream_}; }
-
-    [[nodiscard]] WorkGroupLimits limits() const override {
-        const auto threads = [&](int axis) { return attribute(attribute_max_threads + axis); };
-        return {threads(0), {threads(1), threads(2), threads(3)}, attribute(attribute_shared_bytes)};
-    }
+    [[nodiscard]] DeviceHandles handles() const override { return {context_.get(), stream_.handle}; }
+    [[nodiscard]] WorkGroupLimits limits() const override { return limits_; }
+    [[nodiscard]] int multiprocessors() const override { return attribute(attribute_multiprocessors); }
 
     /// A tensor may lie across several allocations, so only its ends are asked about.
     [[nodiscard]] std::string why_not_device_memory(const void* memory, int64_t begin,
                                                     int64_t end) const override {
         const Current current(context_.get());
-        const auto on_device = [&](int64_t byte) {
-            unsigned type = 0;
-            return api().pointer_attribute(&type, pointer_memory_type,
-                                           static_cast<const char*>(memory) + byte) == 0 &&
-                   type != memory_type_host;
-        };
-        if (!on_device(begin)) {
+        const std::optional<int> owner = device_that_holds(static_cast<const char*>(memory) + begin);
+        if (!owner) {
             return "is not in CUDA's device memory; if it is a host pointer, upload it to a Buffer";
         }
-        return on_device(end - 1) ? "" : "runs past the end of its device memory";
+        if (owner != device_) {
+            return concat("is on CUDA device ", *owner, ", but the context runs on device ", device_);
+        }
+        return device_that_holds(static_cast<const char*>(memory) + end - 1) == device_
+                   ? ""
+                   : "runs past the end of its device memory";
     }
 
     DeviceMemory allocate(size_t bytes) override {
@@ -105,24 +112,47 @@ public:
         return owned(memory, context_, api().free);
     }
 
-    void fill_with_nan(void* memory, size_t bytes) override {
+    void fill_with_nan(const View& dense) override {
         const Current current(context_.get());
-        check(api().fill(memory, 0xff, bytes, stream_), "fill a buffer");
+        check(api().fill(static_cast<char*>(dense.data) + dense.byte_offset, 0xff,
+                         dense.shape.elements() * size_of(dense.type), stream_.handle),
+              "fill a buffer");
     }
 
     void upload(void* memory, const void* host, size_t bytes) const override {
         const Current current(context_.get());
-        check(api().upload(memory, host, bytes, stream_), "copy to the device");
-        check(api().finish_stream(stream_), "copy to the device");
+        check(api().upload(memory, host, bytes, stream_.handle), "copy to the device");
+        check(api().finish_stream(stream_.handle), "copy to the device");
     }
 
     void download(void* host, void* memory, size_t bytes) const override {
         const Current current(context_.get());
-        check(api().download(host, memory, bytes, stream_), "copy from the device");
-        check(api().finish_stream(stream_), "copy from the device");
+        check(api().download(host, memory, bytes, stream_.handle), "copy from the device");
+        check(api().finish_stream(stream_.handle), "copy from the device");
     }
 
-    void begin_run() override { start_ = mark(); }
+    /// The cap on a kernel's registers lets any block fit.
+    int64_t prepare(const Launch& launch) override {
+        const Current current(context_.get());
+        kernels_->find(launch);
+        return limits_.threads;
+    }
+
+    [[nodiscard]] bool is_capturing() const override {
+        const Current current(context_.get());
+        int status = 0;
+        check(api().capture_status(stream_.handle, &status), "use the stream");
+        return status != 0;
+    }
+
+    void begin_run(bool timed) override {
+        // The last run may be on another thread's stream, and still be using the context's scratch.
+        if (timed && stream_.is_per_thread() && last_end_) {
+            const Current current(context_.get());
+            check(api().follow_event(stream_.handle, last_end_.get(), 0), "order two runs");
+        }
+        start_ = timed ? mark() : nullptr;
+    }
 
     void launch(const Launch& launch) override {
         const Current current(context_.get());
@@ -137,18 +167,24 @@ public:
         }
         const auto& [x, y, z] = launch.blocks;
         const auto& [width, height, depth] = launch.threads;
-        check(api().launch(function(launch), x, y, z, width, height, depth, launch.local_bytes, stream_,
-                           arguments_.data(), nullptr),
+        check(api().launch(kernels_->find(launch), x, y, z, width, height, depth, launch.local_bytes,
+                           stream_.handle, arguments_.data(), nullptr),
               "launch a kernel");
     }
 
     std::unique_ptr<const Completion> end_run() override {
+        if (!start_) {
+            return std::make_unique<Unmarked>(stream_);
+        }
         auto interval = std::make_unique<Interval>();
         interval->context = context_;
         interval->start = std::move(start_);
         interval->end = mark();
+        last_end_ = stream_.is_per_thread() ? interval->end : nullptr;
         return interval;
     }
+
+    void finish() const override { stream_.finish(); }
 
 private:
     [[nodiscard]] std::string name_of_device() const {
@@ -157,7 +193,7 @@ private:
         return text.data();
     }
 
-    [[nodiscard]] int64_t attribute(int which) const {
+    [[nodiscard]] int attribute(int which) const {
         int value = 0;
         check(api().device_attribute(&value, which, device_), "describe the device");
         return value;
@@ -168,40 +204,34 @@ private:
         void* handle = nullptr;
         check(api().create_event(&handle, 0), "make an event");
         Owned event = owned(handle, context_, api().destroy_event);
-        check(api().record_event(handle, stream_), "record an event");
+        check(api().record_event(handle, stream_.handle), "record an event");
         return event;
     }
 
-    /// The driver compiles PTX for its own card when a kernel is first launched.
-    void* function(const Launch& launch) {
-        void*& found = functions_[{launch.source, launch.entry}];
-        if (found == nullptr) {
-            // A block's threads share 65536 registers. Warps are allotted in fours, and a
-            // thread's registers in eights.
-            const int64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
-            uintptr_t registers =
-                std::min<int64_t>(find_target("cuda").registers, 65536 / round_up(threads, 128) / 8 * 8);
-            Owned& module = modules_[{launch.source, registers}];
-            if (!module) {
-                int option = option_max_registers;
-                void* handle = nullptr;
-                check(api().load_module(&handle, launch.source, 1, &option, &registers), "load a kernel");
-                module = owned(handle, context_, api().unload_module);
-            }
-            check(api().find_function(&found, module.get(), launch.entry), "find a kernel");
+    /// Managed memory counts as this device's.
+    [[nodiscard]] std::optional<int> device_that_holds(const void* address) const {
+        unsigned type = 0;
+        unsigned is_managed = 0;
+        int owner = 0;
+        std::array questions = {pointer_memory_type, pointer_is_managed, pointer_device};
+        std::array<void*, questions.size()> answers = {&type, &is_managed, &owner};
+        check(api().pointer_attributes(questions.size(), questions.data(), answers.data(), address),
+              "describe a pointer");
+        if (type == 0 || type == memory_type_host) {
+            return std::nullopt;
         }
-        return found;
+        return is_managed != 0 ? device_ : owner;
     }
 
     Owned context_;
-    void* stream_;
+    Stream stream_;
     int device_ = 0;
-    // The key is the source and the cap on registers.
-    std::map<std::pair<const char*, uintptr_t>, Owned> modules_;
-    std::map<std::pair<const char*, const char*>, void*> functions_;
+    WorkGroupLimits limits_ = {};
+    std::shared_ptr<Kernels> kernels_;
     std::vector<char*> addresses_;
     std::vector<void*> arguments_;
     Owned start_;
+    Owned last_end_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct DevicePlace {
     void* memory;
     int64_t byte_offset;
     int64_t checked_bytes;
+    bool is_output = false;
 
     static const DevicePlace& of(const void* buffer) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): Halide keeps device handles as integers.
@@ -46,6 +47,10 @@ struct Launch {
     std::span<void*> arguments;  ///< Each points to a scalar or a `halide_buffer_t`.
     const size_t* sizes;
     const int8_t* is_buffer;
+
+    /// Whether an input shares memory with an output. Kernels are compiled as if none did, and so read
+    /// through a cache that does not see their own stores.
+    [[nodiscard]] bool is_in_place() const;
 };
 
 struct WorkGroupLimits {
@@ -67,19 +72,20 @@ class Queue {
 public:
     virtual ~Queue() = default;
     virtual DeviceMemory allocate(size_t bytes) = 0;
-    virtual void fill_with_nan(void* memory, size_t bytes) = 0;
+    virtual void fill_with_nan(const View& dense) = 0;
     virtual void launch(const Launch& launch) = 0;
 
     /// The memory's size, if kernels check their accesses against it.
     [[nodiscard]] virtual int64_t checked_bytes(const void* /*memory*/) const { return 0; }
 };
 
-/// Calls from `begin_run` to `end_run` come from one thread at a time.
+/// `prepare`, and the calls from `begin_run` to `end_run`, come from one thread at a time.
 class Device : public Queue {
 public:
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual DeviceHandles handles() const = 0;
     [[nodiscard]] virtual WorkGroupLimits limits() const = 0;
+    [[nodiscard]] virtual int multiprocessors() const = 0;
 
     /// Why bytes `begin` up to `end` of `memory` are not this device's, or nothing if they are.
     [[nodiscard]] virtual std::string why_not_device_memory(const void* memory, int64_t begin,
@@ -90,8 +96,18 @@ public:
     virtual void upload(void* memory, const void* host, size_t bytes) const = 0;
     virtual void download(void* host, void* memory, size_t bytes) const = 0;
 
-    virtual void begin_run() = 0;
+    /// Compiles the launch's kernel if it is new. Returns the most threads that its work-groups may have.
+    virtual int64_t prepare(const Launch& launch) = 0;
+
+    /// Whether the queue's work is being recorded into a graph, to be replayed at any later time.
+    [[nodiscard]] virtual bool is_capturing() const { return false; }
+
+    /// A run that is not `timed` may leave nothing on the queue but its kernels.
+    virtual void begin_run(bool timed) = 0;
     virtual std::unique_ptr<const Completion> end_run() = 0;
+
+    /// Returns when all that is queued is done.
+    virtual void finish() const = 0;
 };
 
 /// This does nothing, but calling it makes the linker take core/gpu_hooks.cpp from an archive that comes

@@ -40,6 +40,7 @@ struct Api {
     SALTERN_OPENCL_FUNCTION(clReleaseProgram);
     SALTERN_OPENCL_FUNCTION(clCreateKernel);
     SALTERN_OPENCL_FUNCTION(clReleaseKernel);
+    SALTERN_OPENCL_FUNCTION(clGetKernelWorkGroupInfo);
     SALTERN_OPENCL_FUNCTION(clSetKernelArg);
     SALTERN_OPENCL_FUNCTION(clEnqueueNDRangeKernel);
     SALTERN_OPENCL_FUNCTION(clFlush);

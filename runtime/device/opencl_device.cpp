@@ -33,7 +33,18 @@ std::vector<cl_device_id> all_devices() {
     return devices;
 }
 
-Owned<cl_command_queue> adopt_queue(const DeviceHandles& handles) {
+/// Not every driver's queue keeps its context alive.
+struct QueueInContext {
+    Owned<cl_context> context;
+    Owned<cl_command_queue> queue;
+};
+
+Owned<cl_context> retained(cl_context context) {
+    check(api().clRetainContext(context), "keep the context");
+    return Owned<cl_context>(context);
+}
+
+QueueInContext adopt_queue(const DeviceHandles& handles) {
     auto* queue = static_cast<cl_command_queue>(handles.queue);
     const auto query = api().clGetCommandQueueInfo;
     if (handles.context != nullptr && handles.context != info<cl_context>(query, queue, CL_QUEUE_CONTEXT)) {
@@ -43,12 +54,12 @@ Owned<cl_command_queue> adopt_queue(const DeviceHandles& handles) {
         0) {
         fail(ErrorKind::unsupported, "the OpenCL queue is out of order, and runs need one that is in order");
     }
+    Owned<cl_context> context = retained(info<cl_context>(query, queue, CL_QUEUE_CONTEXT));
     check(api().clRetainCommandQueue(queue), "keep the queue");
-    return Owned<cl_command_queue>(queue);
+    return {std::move(context), Owned<cl_command_queue>(queue)};
 }
 
-/// A queue keeps its context alive.
-Owned<cl_command_queue> make_queue(const ContextOptions& options) {
+QueueInContext make_queue(const ContextOptions& options) {
     auto* context = static_cast<cl_context>(options.handles.context);
     const std::vector<cl_device_id> devices =
         context != nullptr ? info_list<cl_device_id>(api().clGetContextInfo, context, CL_CONTEXT_DEVICES)
@@ -58,15 +69,17 @@ Owned<cl_command_queue> make_queue(const ContextOptions& options) {
                ", the last OpenCL device");
     }
     cl_device_id device = devices[options.device];
-    const Owned<cl_context> own = context != nullptr ? nullptr
-                                                     : create("make a context", api().clCreateContext,
-                                                              nullptr, 1, &device, nullptr, nullptr);
-    return create("make a queue", api().clCreateCommandQueue, own ? own.get() : context, device,
-                  CL_QUEUE_PROFILING_ENABLE);
+    Owned<cl_context> kept = context != nullptr ? retained(context)
+                                                : create("make a context", api().clCreateContext, nullptr, 1,
+                                                         &device, nullptr, nullptr);
+    Owned<cl_command_queue> queue =
+        create("make a queue", api().clCreateCommandQueue, kept.get(), device, CL_QUEUE_PROFILING_ENABLE);
+    return {std::move(kept), std::move(queue)};
 }
 
 /// A run's first and last kernel. There may be only a first, or none.
 struct Launches final : Completion {
+    Owned<cl_context> context;  // The events may outlast the device.
     Owned<cl_event> first;
     Owned<cl_event> last;
 
@@ -98,11 +111,11 @@ struct Launches final : Completion {
 
 class OpenClDevice final : public Device {
 public:
-    explicit OpenClDevice(const ContextOptions& options)
-        : queue_(options.handles.queue != nullptr ? adopt_queue(options.handles) : make_queue(options)),
-          context_(info<cl_context>(api().clGetCommandQueueInfo, queue_.get(), CL_QUEUE_CONTEXT)),
+    OpenClDevice(QueueInContext opened, bool check_bounds)
+        : context_(std::move(opened.context)),
+          queue_(std::move(opened.queue)),
           device_(info<cl_device_id>(api().clGetCommandQueueInfo, queue_.get(), CL_QUEUE_DEVICE)),
-          check_bounds_(options.check_bounds),
+          check_bounds_(check_bounds),
           kernels_(queue_.get(), check_bounds_) {}
     OpenClDevice(const OpenClDevice&) = delete;
     OpenClDevice& operator=(const OpenClDevice&) = delete;
@@ -113,7 +126,7 @@ public:
         return info_list<char>(api().clGetDeviceInfo, device_, CL_DEVICE_NAME).data();
     }
 
-    [[nodiscard]] DeviceHandles handles() const override { return {context_, queue_.get()}; }
+    [[nodiscard]] DeviceHandles handles() const override { return {context_.get(), queue_.get()}; }
 
     [[nodiscard]] WorkGroupLimits limits() const override {
         const auto query = api().clGetDeviceInfo;
@@ -124,14 +137,18 @@ public:
                 info<int64_t>(query, device_, CL_DEVICE_LOCAL_MEM_SIZE)};
     }
 
+    [[nodiscard]] int multiprocessors() const override {
+        return info<int>(api().clGetDeviceInfo, device_, CL_DEVICE_MAX_COMPUTE_UNITS);
+    }
+
     [[nodiscard]] std::string why_not_device_memory(const void* memory, int64_t begin,
                                                     int64_t end) const override {
         // Each of a driver's objects starts with its dispatch table. Given any other pointer, the loader
         // would jump to a wild address.
-        if (std::memcmp(memory, context_, sizeof(void*)) != 0) {
+        if (std::memcmp(memory, context_.get(), sizeof(void*)) != 0) {
             return "is no cl_mem of this driver; if it is a host pointer, upload it to a Buffer";
         }
-        if (info<cl_context>(api().clGetMemObjectInfo, as_mem(memory), CL_MEM_CONTEXT) != context_) {
+        if (info<cl_context>(api().clGetMemObjectInfo, as_mem(memory), CL_MEM_CONTEXT) != context_.get()) {
             return "belongs to another OpenCL context";
         }
         const int64_t bytes = bytes_of(memory);
@@ -152,15 +169,15 @@ public:
     }
 
     DeviceMemory allocate(size_t bytes) override {
-        return create(concat("allocate ", bytes, " bytes").c_str(), api().clCreateBuffer, context_,
+        return create(concat("allocate ", bytes, " bytes").c_str(), api().clCreateBuffer, context_.get(),
                       CL_MEM_READ_WRITE, bytes, nullptr);
     }
 
-    void fill_with_nan(void* memory, size_t bytes) override {
+    void fill_with_nan(const View& dense) override {
         const cl_uchar ones = 0xff;
-        check(
-            api().clEnqueueFillBuffer(queue_.get(), as_mem(memory), &ones, 1, 0, bytes, 0, nullptr, nullptr),
-            "fill a buffer");
+        check(api().clEnqueueFillBuffer(queue_.get(), as_mem(dense.data), &ones, 1, dense.byte_offset,
+                                        dense.shape.elements() * size_of(dense.type), 0, nullptr, nullptr),
+              "fill a buffer");
     }
 
     void upload(void* memory, const void* host, size_t bytes) const override {
@@ -175,7 +192,15 @@ public:
               "copy from the device");
     }
 
-    void begin_run() override { launches_ = std::make_unique<Launches>(); }
+    int64_t prepare(const Launch& launch) override {
+        return info<int64_t>(api().clGetKernelWorkGroupInfo, kernels_.find(launch), device_,
+                             CL_KERNEL_WORK_GROUP_SIZE);
+    }
+
+    void begin_run(bool /*timed*/) override {
+        launches_ = std::make_unique<Launches>();
+        launches_->context = retained(context_.get());
+    }
 
     void launch(const Launch& launch) override {
         (launches_->first ? launches_->last : launches_->first) = kernels_.launch(launch);
@@ -186,14 +211,16 @@ public:
         return std::move(launches_);
     }
 
+    void finish() const override { check(api().clFinish(queue_.get()), "finish a run"); }
+
 private:
     static cl_mem as_mem(const void* memory) { return static_cast<cl_mem>(const_cast<void*>(memory)); }
     static int64_t bytes_of(const void* memory) {
         return info<int64_t>(api().clGetMemObjectInfo, as_mem(memory), CL_MEM_SIZE);
     }
 
+    Owned<cl_context> context_;
     Owned<cl_command_queue> queue_;
-    cl_context context_;
     cl_device_id device_;
     bool check_bounds_;
     Kernels kernels_;
@@ -204,7 +231,9 @@ private:
 }  // namespace opencl
 
 std::unique_ptr<Device> open_opencl(const ContextOptions& options) {
-    return std::make_unique<opencl::OpenClDevice>(options);
+    return std::make_unique<opencl::OpenClDevice>(
+        options.handles.queue != nullptr ? opencl::adopt_queue(options.handles) : opencl::make_queue(options),
+        options.check_bounds);
 }
 
 }  // namespace saltern::detail

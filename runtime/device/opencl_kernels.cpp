@@ -8,6 +8,9 @@ namespace {
 // Halide's OpenCL code calls halide_popcount, but does not define it.
 constexpr std::string_view preamble = "#define halide_popcount popcount\n";
 
+// Halide promises that no two tensors share memory, which lets a GPU read them through its read-only cache.
+constexpr std::string_view may_alias = "#define restrict\n";
+
 // Each access to a tensor goes through saltern_index: see generators/lowering/opencl_views.cpp.
 constexpr std::string_view plain_access = "#define saltern_index(index, first, size) ((first) + (index))\n";
 
@@ -47,10 +50,11 @@ Kernels::Kernels(cl_command_queue queue, bool check_bounds)
     }
 }
 
-Owned<cl_program> Kernels::build(std::string_view source) const {
+Owned<cl_program> Kernels::build(const Build& wanted) const {
+    const auto [source, in_place] = wanted;
     const std::string text =
-        stray_ ? concat(preamble, checked_access, with_stray_parameters(std::string(source)))
-               : concat(preamble, plain_access, source);
+        concat(preamble, in_place ? may_alias : "",
+               stray_ ? concat(checked_access, with_stray_parameters(source)) : concat(plain_access, source));
     const char* letters = text.c_str();
     Owned<cl_program> program =
         create("read a kernel", api().clCreateProgramWithSource, context_, 1, &letters, nullptr);
@@ -67,11 +71,12 @@ Owned<cl_program> Kernels::build(std::string_view source) const {
 }
 
 cl_kernel Kernels::find(const Launch& launch) {
-    Owned<cl_kernel>& kernel = kernels_[{launch.source, launch.entry}];
+    const Build wanted = {launch.source, launch.is_in_place()};
+    Owned<cl_kernel>& kernel = kernels_[{wanted, launch.entry}];
     if (!kernel) {
-        Owned<cl_program>& program = programs_[launch.source];
+        Owned<cl_program>& program = programs_[wanted];
         if (!program) {
-            program = build(launch.source);
+            program = build(wanted);
         }
         kernel = create("find a kernel", api().clCreateKernel, program.get(), launch.entry);
     }

@@ -47,7 +47,7 @@ struct Variant {
     int size = 0;                   ///< An odd window size that is compiled in, or zero for any.
     DataType type = DataType::f32;  ///< An f32 kernel takes the other types through converted copies.
 
-    int tile_y = 1;     ///< The rows of a CPU's register tile, which is a vector wide.
+    int tile_y = 1;     ///< The rows of a register tile, which is a CPU's vector or a GPU's thread wide.
     int cache_kb = 16;  ///< The size to aim at for each stage of a CPU's task.
     int group_y = 1;    ///< The rows of a GPU's work-group.
 
@@ -57,7 +57,7 @@ struct Variant {
         visit("block", block, block_names);
         visit("size", size, detail::Limits{0, 15});
         visit("dtype", type, detail::storage_type_names);
-        visit("tile_y", tile_y, detail::Limits{1, 8});
+        visit("tile_y", tile_y, detail::Limits{1, 16});
         visit("cache_kb", cache_kb, detail::Limits{2, 256});
         visit("group_y", group_y, detail::Limits{1, 16});
     }

@@ -155,9 +155,9 @@ void Launcher::by_pieces(Run& run, const Tensors& tensors, int64_t width, bool g
         return;
     }
     const Staging staging(run, row_, needs_of(variant_, spec_));
-    // A GPU's gradient always needs scratch, since it keeps the terms for a whole piece.
+    // Unless its window is compiled in, a GPU's gradient keeps the terms for a whole piece in scratch.
     const bool needs_room = !tensors.all_of([&](const ConstView& view) { return staging.ready(view); }) ||
-                            (spec_.backward && row_.backend != Backend::cpu);
+                            (spec_.backward && row_.backend != Backend::cpu && variant_.size == 0);
     if (!needs_room || shape.elements() <= staged_piece_) {
         call(run, tensors, width, gives_omega);
         return;

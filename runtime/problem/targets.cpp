@@ -46,7 +46,8 @@ constexpr auto targets = std::to_array<TargetInfo>({
      .features = "opencl",
      .lanes = 32,
      .registers = 64,
-     .warps = 2},
+     .warps = 2,
+     .multiprocessors = 32},
     // With 128 registers a thread, a multiprocessor's 65536 hold a block of 512 threads.
     {.name = "cuda",
      .schedules = "cuda",
@@ -55,6 +56,7 @@ constexpr auto targets = std::to_array<TargetInfo>({
      .lanes = 32,
      .registers = 128,
      .warps = 8,
+     .multiprocessors = 132,
      .converts_f16 = true},
 });
 

@@ -19,6 +19,7 @@ struct TargetInfo {
     int lanes;                       ///< f32 values in a vector, or threads in a warp.
     int registers;                   ///< A CPU's vector registers, or a GPU thread's registers.
     int warps = 1;                   ///< A work-group of this many warps fits each of the target's devices.
+    int multiprocessors = 1;         ///< A GPU's tiles are chosen for this many where no device is at hand.
     /// Whether Halide can convert f16 with an instruction. On ARM it only would with ARMv8.2, which
     /// Saltern does not require.
     bool converts_f16 = false;

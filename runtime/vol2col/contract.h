@@ -3,6 +3,7 @@
 // The variant and the kernels' arguments, which the generator and the launcher of vol2col and col2vol share.
 
 #include "runtime/contract/arguments.h"
+#include "runtime/contract/division.h"
 #include "runtime/contract/variant.h"
 #include "runtime/problem/targets.h"
 #include "runtime/vol2col/spec.h"
@@ -21,7 +22,7 @@ struct Variant {
     Method method = Method::rows;
     DataType type = DataType::f32;  ///< The one type that it takes.
     int cache_kb = 24;              ///< How much a CPU's task writes.
-    int group_y = 1;                ///< The rows of a GPU's work-group.
+    int group_y = 1;                ///< The warps of a GPU's work-group.
 
     void for_each_knob(auto visit) {
         visit("method", method, method_names);
@@ -116,6 +117,25 @@ struct Vol2ColArguments {
     }
 };
 
+template <typename Number>
+using Extents = std::array<Divisor<Number>, kernel_rank>;
+
+/// A GPU's threads run through a whole plane of col, however short its rows are.
+template <typename Side>
+struct PlanesArguments {
+    Integers<Side, Geometries> geometry;
+    Integers<Side, Extents> extents;  ///< Those of col.
+    StridedInput<Side, kernel_rank> lattice;
+    StridedOutput<Side, kernel_rank> col;
+
+    void for_each_field(auto visit) {
+        visit("geometry", geometry);
+        visit("extent", extents);
+        visit("lattice", lattice);
+        visit("col", col);
+    }
+};
+
 template <typename Side>
 struct Col2VolArguments {
     Integers<Side, Geometries> geometry;
@@ -138,6 +158,7 @@ struct Col2VolArguments {
 };
 
 inline constexpr KernelSlot<Vol2ColArguments> vol2col_kernel{0};
+inline constexpr KernelSlot<PlanesArguments> planes_kernel{0};
 inline constexpr KernelSlot<Col2VolArguments> col2vol_kernel{0};
 
 }  // namespace saltern::vol2col

@@ -8,8 +8,13 @@ namespace saltern::vol2col {
 using namespace detail;
 
 Lattice::Lattice(Run& run, const Implementation& row, const Spec& spec, const View& volume)
-    : run_(run), row_(row), stride_(spec.axes[2].stride), volume_(volume), view_(volume) {
-    if (!needs_copy(spec, volume)) {
+    : run_(run),
+      row_(row),
+      stride_(spec.axes[2].stride),
+      is_copy_(needs_copy(spec, volume)),
+      volume_(volume),
+      view_(volume) {
+    if (!is_copy_) {
         view_ = with_rank(volume, 8, 2);
         return;
     }
@@ -23,8 +28,8 @@ Lattice::Lattice(Run& run, const Implementation& row, const Spec& spec, const Vi
 }
 
 Lattice::~Lattice() {
-    if (view_.data != volume_.data) {
-        run_.give_back(view_.data);
+    if (is_copy_) {
+        run_.give_back(ScratchPlace::of(view_));
     }
 }
 
@@ -34,7 +39,7 @@ bool Lattice::needs_copy(const Spec& spec, const ConstView& volume) {
 }
 
 void Lattice::transfer(bool inwards) const {
-    if (view_.data == volume_.data) {
+    if (!is_copy_) {
         return;
     }
     const auto copy = [&](const Range& cells, int64_t phases) {

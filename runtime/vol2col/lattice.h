@@ -28,6 +28,7 @@ private:
     detail::Run& run_;
     const Implementation& row_;
     int64_t stride_;  // The stride along x.
+    bool is_copy_;
     View volume_;
     View rows_;  // The copy as it lies in memory: [x's phases, N, C, z, y, x's cells].
     View view_;

@@ -231,6 +231,14 @@ void Launcher::call(Run& run, const Piece& piece) const {
                      .col = staging.read(piece.col),
                      .start = piece.start,
                      .lattice = piece.volume});
+    } else if (row_.backend != Backend::cpu) {
+        Extents<int64_t> extents;
+        std::ranges::transform(piece.col.shape, extents.begin(), divisor_of);
+        call_kernel(run, row_, planes_kernel,
+                    {.geometry = piece.geometry,
+                     .extents = extents,
+                     .lattice = strided<kernel_rank>(ConstView(piece.volume)),
+                     .col = strided<kernel_rank>(staging.write(piece.col))});
     } else {
         call_kernel(run, row_, vol2col_kernel,
                     {.geometry = piece.geometry,

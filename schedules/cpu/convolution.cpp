@@ -86,6 +86,12 @@ void schedule(RowSumStages& stages, const detail::TargetInfo& target) {
 }
 
 /// This kernel only clears borders and short vectors, which are not worth waking a thread for.
+// A CPU has no grids, so these are never compiled.
+void grid::schedule(ProductStages& /*stages*/, const detail::TargetInfo& /*target*/) {}
+void grid::schedule(JoinStages& /*stages*/) {}
+void grid::schedule(winograd::ToPointsStages& /*stages*/) {}
+void grid::schedule(winograd::FromPointsStages& /*stages*/) {}
+
 void schedule_fill(Func& zeros, const detail::TargetInfo& target) {
     zeros.vectorize(zeros.args()[0], target.lanes, guard);
 }

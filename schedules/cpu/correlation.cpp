@@ -16,4 +16,7 @@ Func pack_rows(Func packed, const Expr& width, const Tiling& tiling) {
     return packed;
 }
 
+/// The method is for GPUs, so this is never compiled.
+void quads::schedule(Stages& /*stages*/) {}
+
 }  // namespace saltern::correlation

@@ -150,14 +150,14 @@ private:
 std::vector<Func> schedule_for_cpu(ForwardStages& stages, const Tiling& tiling) {
     ForwardSchedule nest(stages, tiling);
     switch (tiling.variant.method) {
-    case Method::direct:
-        nest.direct();
-        break;
     case Method::banded:
         tiling.variant.tile_u > 1 ? nest.sliding_bands() : nest.single_rows();
         break;
     case Method::windowed:
         nest.windowed();
+        break;
+    default:
+        nest.direct();
         break;
     }
     return nest.packed_stages();

@@ -1,6 +1,7 @@
 #include "schedules/cpu/vol2col.h"
 
 #include "schedules/cpu/directives.h"
+#include "schedules/vol2col.h"
 
 namespace saltern::vol2col {
 
@@ -43,5 +44,8 @@ void schedule_for_cpu(Stages& stages, const Variant& variant, const Task<Expr>& 
         specialize_on(output, special);
     }
 }
+
+/// The kernel is for GPUs, so this is never compiled.
+void schedule(PlanesStages& /*stages*/) {}
 
 }  // namespace saltern::vol2col

@@ -1,6 +1,3 @@
-// A thread reads `vectors + pixels` words of shared memory for each step of its tile. These sizes have not
-// been tuned on hardware.
-
 #include "schedules/gpu/convolution.h"
 
 namespace saltern::convolution {
@@ -8,13 +5,18 @@ namespace saltern::convolution {
 Variants variants(const detail::TargetInfo& /*target*/) {
     using enum Method;
     return {
-        // No value is read twice, so a small tile leaves room for more blocks.
-        {"depthwise", {.method = depthwise, .pixels = 4, .group_y = 8, .min_fill = 1}},
-        // The wider the tile, the more multiply-adds for each word, where the columns fill it.
-        {"product-4", {.method = product, .vectors = 4, .pixels = 8, .group_y = 8, .min_fill = 75}},
-        {"product-2", {.method = product, .vectors = 2, .pixels = 8, .group_y = 8, .min_fill = 75}},
-        // This tile is one warp wide, so it wastes least on few columns.
-        {"general", {.method = product, .pixels = 8, .group_y = 4}},
+        // For depthwise layers, where no value is read twice.
+        {"direct", {.method = direct, .pixels = 4}},
+        // These are named for a block's rows and columns. The first makes 16 multiply-adds for each load.
+        {"128x128", {.method = blocked, .vectors = 8, .pixels = 8}},
+        {"128x64", {.method = blocked, .vectors = 4, .pixels = 8}},
+        {"64x64", {.method = blocked, .vectors = 4, .pixels = 4}},
+        {"64x16", {.method = blocked, .vectors = 1, .pixels = 4}},
+        // For Winograd's operator, the columns are tiles, of which a small image has few.
+        {"tile-4", {.method = blocked, .winograd_tile = 4, .vectors = 8, .pixels = 4}},
+        {"tile-4-small", {.method = blocked, .winograd_tile = 4, .vectors = 2, .pixels = 4}},
+        // A sweep takes what no grid does, and Winograd's products.
+        {"general", {.method = product, .vectors = 2, .pixels = 8, .group_y = 8}},
     };
 }
 

@@ -2,9 +2,9 @@
 
 namespace saltern::vol2col {
 
-// Blocks of 256 threads keep enough accesses in flight to hide memory's latency. Not yet tuned on hardware.
+// A small block wastes few threads on a small plane.
 Variant variant_for(const detail::TargetInfo& /*target*/) {
-    return {.group_y = 8};
+    return {.group_y = 4};
 }
 
 generators::Prefetches schedule(Stages& stages, const Variant& variant, const Task<Expr>& /*task*/,

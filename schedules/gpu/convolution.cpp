@@ -17,15 +17,10 @@ public:
           group_{target.lanes, constant_value(tiling.tiles).value_or(1)},
           pixels_(group_.height * tiling.rows) {
         const RVar lane("lane");
-        // The output's pure definition does nothing, but on the host it would ask for host memory.
-        output.gpu_single_thread();
-        Stage storing = scatter_of(output);
-        storing.split(stored.x, stored.x, lane, group_.width).reorder(stored.x, stored.y, lane, stored.z);
-        storing.unroll(stored.x)
-            .unroll(stored.y)
-            .gpu_threads(lane, stored.z)
-            .gpu_blocks(stored.w)
-            .never_partition_all();
+        scatter_of(output)
+            .split(stored.x, stored.x, lane, group_.width)
+            .reorder(stored.x, stored.y, lane, stored.z);
+        scatter_from_threads(output, lane, stored.w).gpu_threads(stored.z).unroll(stored.x).unroll(stored.y);
 
         for_the_group(pixel_offsets).store_in(MemoryType::GPUShared).bound(pixel, 0, pixels_);
         pixel_offsets.split(pixel, pixel, group_.x, group_.width, guard)

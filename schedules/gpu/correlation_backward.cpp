@@ -133,14 +133,14 @@ private:
 void schedule_for_gpu(BackwardStages& stages, const Tiling& tiling) {
     BackwardSchedule nest(stages, tiling);
     switch (tiling.variant.method) {
-    case Method::direct:
-        nest.direct();
-        break;
     case Method::banded:
         nest.banded();
         break;
     case Method::windowed:
         nest.windowed();
+        break;
+    default:
+        nest.direct();
         break;
     }
 }

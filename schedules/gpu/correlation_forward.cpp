@@ -125,14 +125,14 @@ private:
 void schedule_for_gpu(ForwardStages& stages, const Tiling& tiling) {
     ForwardSchedule nest(stages, tiling);
     switch (tiling.variant.method) {
-    case Method::direct:
-        nest.direct();
-        break;
     case Method::banded:
         nest.banded();
         break;
     case Method::windowed:
         nest.windowed();
+        break;
+    default:
+        nest.direct();
         break;
     }
 }

@@ -4,7 +4,7 @@
 
 namespace saltern::vol2col {
 
-/// One thread writes each element of the result. On the lattice, a warp's reads are adjacent at any stride.
+/// This is for col2vol. On the lattice, a warp's reads are adjacent at any stride.
 void schedule_for_gpu(Stages& stages, const Variant& variant, const detail::TargetInfo& target);
 
 }  // namespace saltern::vol2col

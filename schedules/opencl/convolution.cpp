@@ -1,4 +1,5 @@
-// These fit 64 registers and 16 KiB of local memory.
+// These fit about 80 registers and 16 KiB of local memory. A device that has no room for a grid's 256 threads
+// takes the sweep.
 
 #include "schedules/gpu/convolution.h"
 
@@ -7,10 +8,10 @@ namespace saltern::convolution {
 Variants variants(const detail::TargetInfo& /*target*/) {
     using enum Method;
     return {
-        // No value is read twice, so a small tile leaves room for more work-groups.
-        {"depthwise", {.method = depthwise, .pixels = 4, .group_y = 4, .min_fill = 1}},
-        // This is the widest tile that fits.
-        {"product-2", {.method = product, .vectors = 2, .pixels = 8, .group_y = 4, .min_fill = 75}},
+        {"direct", {.method = direct, .pixels = 4}},
+        {"64x64", {.method = blocked, .vectors = 4, .pixels = 4}},
+        {"64x16", {.method = blocked, .vectors = 1, .pixels = 4}},
+        {"tile-4", {.method = blocked, .winograd_tile = 4, .vectors = 4, .pixels = 4}},
         // This one has 64 threads, which every device allows.
         {"general", {.method = product, .pixels = 8, .group_y = 2}},
     };

@@ -6,9 +6,9 @@ namespace saltern::lrn {
 // use, so there are only those that some layout needs.
 Variants variants(const detail::TargetInfo& /*target*/) {
     return {
-        {"blocks-16", {.along = Along::x, .block = 16, .group_y = 4}},
-        {"blocks-8", {.along = Along::x, .block = 8, .group_y = 8}},
-        {"general", {.group_y = 2}},
+        {"blocks-16", {.along = Along::x, .block = 16, .tile_y = 2, .group_y = 4}},
+        {"blocks-8", {.along = Along::x, .block = 8, .tile_y = 2, .group_y = 8}},
+        {"general", {.tile_y = 2, .group_y = 2}},
     };
 }
 

@@ -21,7 +21,9 @@ def test_the_driver_is_used_by_its_rules_and_every_kernel_fits_its_registers(
 
     modules = list(tmp_path.glob("*.ptx"))
     headers = "".join(header.read_text() for header in (build / "runtime").glob("*/*_cuda.h"))
-    assert len(modules) == len(set(re.findall(r"extern.*", headers)))
+    # A run in place loads its kernel again, without the read-only cache.
+    kernels = {module.read_text().replace("ld.global.nc", "ld.global") for module in modules}
+    assert len(kernels) == len(set(re.findall(r"extern.*", headers)))
     for module in modules:
         cap = Path(module.stem).suffix[1:]
         for card in ("sm_75", "sm_90"):

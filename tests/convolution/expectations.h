@@ -21,6 +21,12 @@ inline constexpr std::array fused_ends = {
     " layout=nhwc input_activation=leaky_relu input_slope=0.1 bias=true sum=0.5 activation=silu",
     " input_activation=sigmoid scale=2 sum=-1 sum_after_activation=true activation=prelu"};
 
+/// The same for a grid, which has no input activation. The last is one that needs no join.
+inline constexpr std::array fused_results = {" sum=1 activation=leaky_relu slope=0.1",
+                                             " layout=nhwc bias=true sum=0.5 activation=silu",
+                                             " scale=2 sum=-1 sum_after_activation=true activation=prelu",
+                                             " bias=true scale=2 activation=relux relux_max_limit=0.5"};
+
 /// A value that is not finite, in the middle of an image, spoils no output but those that depend on it. For
 /// the weights' gradient that is the larger image, since the other may meet padding, as it does in PyTorch.
 inline void expect_exact_reach(const Plan& plan) {

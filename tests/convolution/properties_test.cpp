@@ -79,7 +79,8 @@ TEST_P(ConvolvingForward, FusesBothEndsInEveryForm) {
     for (const char* form : {"cheapest", "phases", "folded", "overlap_add"}) {
         SCOPED_TRACE(form);
         set_knob("form", form);
-        for (const char* ends : fused_ends) {
+        for (const char* ends :
+             is_grid(GetParam().row) ? std::span<const char* const>(fused_results) : fused_ends) {
             std::ranges::for_each(plans(problems().typical, ends), expect_right);
         }
         std::ranges::for_each(plans(problems().typical, " layout=nhwc sum=0.5"),

@@ -1,14 +1,17 @@
 // What holds on every device.
 
+#include <numeric>
 #include <thread>
 
+#include "tests/support/cuda_on_opencl.h"
+#include "tests/support/strided.h"
 #include "tests/support/support.h"
 
 namespace saltern::test {
 namespace {
 
-// Channels last, so that a run has several kernels and needs scratch.
-constexpr const char* staged = "correlation shape=1x6x9x11 pad_size=1 layout=nhwc";
+// A window with channels last, so that a run has several kernels and needs scratch.
+constexpr const char* staged = "correlation shape=1x6x9x11 kernel_size=3 pad_size=2 layout=nhwc";
 
 class OnDevice : public testing::TestWithParam<Backend> {
 protected:
@@ -101,6 +104,91 @@ TEST_P(OnDevice, ServesOnePlanToManyThreads) {
     }
 }
 
+class InCallersScratch : public OnDevice {
+protected:
+    void SetUp() override {
+        OnDevice::SetUp();
+        if (IsSkipped()) {
+            return;
+        }
+        // The context is new, to show that it keeps no scratch of its own. Weights are packed in the run.
+        plan = plan_for(
+            "convolution shape=1x5x6x7 out_channels=3 kernel=3 input_activation=relu",
+            Context({.backend = GetParam(), .poison_scratch = true, .handles = context().handles()}));
+        trial = &trial_for(plan->signature());
+        for (const HostTensor& tensor :
+             {trial->inputs()[0], trial->inputs()[1], reference::blank_outputs(plan->signature())[0]}) {
+            tensors.emplace_back(context(), tensor, dense_strides(tensor.shape()), Edge::last);
+        }
+        inputs = {tensors[0].view(), tensors[1].view()};
+        outputs = {tensors[2].view()};
+        needed = plan->device_scratch_bytes(inputs, outputs);
+    }
+
+    [[nodiscard]] Buffer room() const {
+        return {context(), DataType::f32, {static_cast<int64_t>(needed / 4)}};
+    }
+    void run_in(void* memory, size_t bytes) const {
+        with_scratch(*plan, {memory, bytes}).run(inputs, outputs).wait();
+    }
+
+    std::optional<Plan> plan;
+    const reference::Trial* trial = nullptr;
+    std::vector<Strided> tensors;
+    std::vector<ConstView> inputs;
+    std::vector<View> outputs;
+    size_t needed = 0;
+};
+
+TEST_P(InCallersScratch, ARunNeedsJustWhatThePlanReports) {
+    ASSERT_GT(needed, plan->scratch_bytes());
+    run_in(room().view().data, needed);
+    EXPECT_EQ(trial->judge(std::vector{tensors[2].gather()}).fault, "");
+    EXPECT_EQ(plan->context().scratch_high_water(), 0);
+}
+
+TEST_P(InCallersScratch, UnfitScratchIsRefusedBeforeAnythingIsWritten) {
+    const Buffer scratch = room();
+    EXPECT_THAT([&] { run_in(scratch.view().data, needed - 4); },
+                Fails(ErrorKind::invalid, "needs " + std::to_string(needed), "but was given"));
+    EXPECT_THAT([&] { run_in(nullptr, needed); }, Fails(ErrorKind::invalid, "scratch is a null pointer"));
+    EXPECT_THAT([&] { run_in(scratch.view().data, size_t{1} << 44); }, Fails(ErrorKind::invalid, "scratch"));
+    std::vector<float> host(needed / 4);
+    EXPECT_THAT([&] { run_in(host.data(), needed); }, Fails(ErrorKind::invalid, "host pointer"));
+    outputs[0].data = scratch.view().data;
+    outputs[0].byte_offset = 0;
+    EXPECT_THAT([&] { run_in(scratch.view().data, needed); }, Fails(ErrorKind::invalid, "scratch overlaps"));
+    EXPECT_TRUE(tensors[2].gather() == reference::blank_outputs(plan->signature())[0]);
+}
+
+TEST_P(OnDevice, ScratchMayLieInOneBufferWithTheTensors) {
+    const Plan plan = plan_for("vol2col shape=1x1x8 kernel=2 stride=2", context());
+    constexpr int64_t volume_at = 512;
+    constexpr int64_t col_at = 520;
+    std::array<float, col_at + 8> memory{};
+    std::iota(memory.begin() + volume_at, memory.begin() + col_at, 1);
+    const Buffer arena(context(), DataType::f32, {memory.size()});
+    arena.upload(memory.data());
+    const auto tensor_at = [&](int64_t element, const Dims& shape) {
+        return View{
+            .data = arena.view().data, .shape = shape, .backend = GetParam(), .byte_offset = 4 * element};
+    };
+    ASSERT_GT(plan.scratch_bytes(), 0);
+    with_scratch(plan, {arena.view().data, 4 * volume_at})
+        .run(std::array<ConstView, 1>{tensor_at(volume_at, {1, 1, 8})},
+             std::array{tensor_at(col_at, plan.output_shape())});
+    arena.download(memory.data());
+    EXPECT_THAT(std::span(memory).last(8), testing::ElementsAre(1, 3, 5, 7, 2, 4, 6, 8));
+}
+
+TEST_P(OnDevice, IsRightOnAGridOfOver65535BlocksAlongZ) {
+    const Table rows = cuda_on_opencl() + lrn_implementations();
+    const Plan plan(context(), lrn_operator, Problem::parse("lrn shape=66000x2x2 size=5 alpha=3"), rows);
+    ASSERT_THAT(std::string(plan.implementation().name), testing::EndsWith("planes-5"));
+    const reference::Trial trial(plan.signature(), random_inputs(plan.signature()));
+    EXPECT_EQ(trial.judge(evaluate(plan, trial.inputs())).fault, "");
+}
+
 TEST_P(OnDevice, AnEventOutlivesItsContext) {
     Event event;
     {
@@ -110,8 +198,10 @@ TEST_P(OnDevice, AnEventOutlivesItsContext) {
     EXPECT_GT(event.milliseconds(), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, OnDevice, testing::Values(Backend::opencl, Backend::cuda),
-                         [](const auto& info) { return std::string(name_of(info.param)); });
+const auto devices = testing::Values(Backend::opencl, Backend::cuda);
+const auto device_name = [](const auto& info) { return std::string(name_of(info.param)); };
+INSTANTIATE_TEST_SUITE_P(, OnDevice, devices, device_name);
+INSTANTIATE_TEST_SUITE_P(, InCallersScratch, devices, device_name);
 
 }  // namespace
 }  // namespace saltern::test

@@ -2,6 +2,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <thread>
+
 #include "runtime/device/opencl_api.h"
 #include "tests/support/support.h"
 
@@ -28,6 +31,21 @@ protected:
                                           static_cast<cl_command_queue>(shared().queue), CL_QUEUE_DEVICE);
         return create("make a queue", api().clCreateCommandQueue, context(), device, properties);
     }
+
+    /// Holds the queue up until the event that it returns is opened.
+    static Owned<cl_event> gate_on(cl_command_queue queue) {
+        const detail::DriverLibrary& driver = api().library;
+        Owned<cl_event> gate =
+            create("make an event", driver.find<decltype(clCreateUserEvent)>("clCreateUserEvent"), context());
+        cl_event waited = gate.get();
+        driver.find<decltype(clEnqueueBarrierWithWaitList)>("clEnqueueBarrierWithWaitList")(queue, 1, &waited,
+                                                                                            nullptr);
+        return gate;
+    }
+
+    static void open(const Owned<cl_event>& gate) {
+        api().library.find<decltype(clSetUserEventStatus)>("clSetUserEventStatus")(gate.get(), CL_COMPLETE);
+    }
 };
 
 TEST_F(Opencl, RunReturnsWhileTheCallersQueueIsHeldUp) {
@@ -37,19 +55,44 @@ TEST_F(Opencl, RunReturnsWhileTheCallersQueueIsHeldUp) {
     const reference::Trial trial(plan.signature(), random_inputs(plan.signature()));
     reference::Binding binding(plan, trial.inputs());
 
-    const detail::DriverLibrary& driver = api().library;
-    const Owned<cl_event> gate =
-        create("make an event", driver.find<decltype(clCreateUserEvent)>("clCreateUserEvent"), context());
-    cl_event waited = gate.get();
-    driver.find<decltype(clEnqueueBarrierWithWaitList)>("clEnqueueBarrierWithWaitList")(queue.get(), 1,
-                                                                                        &waited, nullptr);
+    const Owned<cl_event> gate = gate_on(queue.get());
     const Event event = binding.start();
-    driver.find<decltype(clSetUserEventStatus)>("clSetUserEventStatus")(waited, CL_COMPLETE);
+    open(gate);
 
     event.wait();
     EXPECT_EQ(trial.judge(binding.outputs()).fault, "");
     EXPECT_THAT([&] { return event.milliseconds(); },
                 Fails(ErrorKind::unsupported, "CL_QUEUE_PROFILING_ENABLE"));
+}
+
+TEST_F(Opencl, AContextWaitsForAllThatIsQueued) {
+    const Owned<cl_command_queue> queue = queue_with(0);
+    const Plan plan =
+        plan_for(small, Context({.backend = Backend::opencl, .handles = {.queue = queue.get()}}));
+    const reference::Binding binding(plan, random_inputs(plan.signature()));
+    const Owned<cl_event> gate = gate_on(queue.get());
+    std::ignore = binding.start();
+    std::atomic<bool> is_open = false;
+    const std::jthread keeper([&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        is_open = true;
+        open(gate);
+    });
+    plan.context().wait();
+    EXPECT_TRUE(is_open);
+}
+
+TEST_F(Opencl, HoldsItsContextItself) {
+    const Owned<cl_command_queue> queue = queue_with(0);
+    const auto holders = [] {
+        return info<cl_uint>(api().clGetContextInfo, context(), CL_CONTEXT_REFERENCE_COUNT);
+    };
+    const cl_uint before = holders();
+    {
+        const Context guest({.backend = Backend::opencl, .handles = {.queue = queue.get()}});
+        EXPECT_EQ(holders(), before + 1);
+    }
+    EXPECT_EQ(holders(), before);
 }
 
 TEST_F(Opencl, RefusesAnOutputThatIsPartOfAnInputsBuffer) {
@@ -105,7 +148,8 @@ TEST_F(Opencl, RefusesAnotherContextsMemory) {
 
 TEST_F(Opencl, ReportsAKernelThatLeavesItsBuffer) {
     const Context& checking = shared_context(Backend::opencl, true);
-    const Plan sound = plan_for(small, checking);
+    const Plan sound(checking, correlation_operator, Problem::parse(small),
+                     correlation_implementations().only("opencl/general"));
     static Kernel real = nullptr;
     // The output is the last of the forward kernel's arguments.
     static constexpr Kernel with_rows_too_far_apart = [](void** arguments) {

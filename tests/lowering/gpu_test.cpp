@@ -1,3 +1,4 @@
+#include "generators/lowering/loops.h"
 #include "generators/lowering/module.h"
 #include "generators/lowering/passes.h"
 #include "generators/lowering/saved_schedule.h"
@@ -50,6 +51,65 @@ TEST_F(ForGpus, BarriersGuardNothingButRegistersAndChecks) {
 TEST_F(ForGpus, ABarrierAfterLocalMemoryStays) {
     stage.compute_at(output, block).store_in(MemoryType::GPUShared).gpu_threads(x);
     EXPECT_THAT(opencl_of(with(drop_needless_barriers)), HasSubstr("CLK_LOCAL_MEM_FENCE)"));
+}
+
+TEST_F(ForGpus, ASliceIsOnlyLoadedOnceTheLastHasBeenUsed) {
+    const RDom terms(0, 32, 0, input.width() / 32, "terms");
+    const RVar ahead = fetching_ahead();
+    Func sums("sums");
+    sums(x) = 0.0F;
+    sums(x) += stage(terms.y * 32 + terms.x) * x;
+    sums.gpu_tile(x, block, thread, 32, TailStrategy::RoundUp);
+    sums.update()
+        .split(x, block, thread, 32)
+        .split(terms.y, ahead, RVar("once"), 1)
+        .reorder(terms.x, thread, ahead);
+    sums.update().gpu_threads(thread).gpu_blocks(block);
+    stage.compute_at(sums, ahead).gpu_threads(x);
+    const auto loads_between_the_barriers = [](const Pipeline& pipeline) {
+        const std::string source = opencl_of(pipeline);
+        const size_t first = source.find("barrier(");
+        return occurrences(source.substr(first, source.rfind("barrier(") - first), "_input");
+    };
+    EXPECT_EQ(loads_between_the_barriers(sums), 0);
+    Pipeline mended(sums);
+    fetch_slices_ahead(mended);
+    EXPECT_GT(loads_between_the_barriers(mended), 0);
+}
+
+TEST_F(ForGpus, AGridIsLaunchedWholeHoweverTallItIs) {
+    const Var y("y");
+    Func rows("rows");
+    rows(x, y) = input(x) + y;
+    rows.gpu_tile(x, block, thread, 32).gpu_blocks(y);
+    EXPECT_THAT(stmt_of(rows, opencl), Not(HasSubstr("65535")));
+    Pipeline mended(rows);
+    split_tall_grids(mended);
+    EXPECT_THAT(stmt_of(mended, opencl), HasSubstr("65535"));
+}
+
+TEST_F(ForGpus, LocalMemoryIsNamedAfterAllItsStages) {
+    Func other("other"), both("both");
+    other(x) = input(x) + 3;
+    both(x) = stage(x) + other(x);
+    both.gpu_tile(x, block, thread, 32);
+    for (Func staged : {stage, other}) {
+        staged.compute_at(both, block).gpu_threads(x);
+    }
+    EXPECT_THAT(opencl_of(both), testing::ContainsRegex(R"(allocgroup_\w+(stage\w+other|other\w+stage))"));
+    Pipeline mended(both);
+    shorten_local_names(mended);
+    EXPECT_THAT(opencl_of(mended), Not(HasSubstr("allocgroup")));
+}
+
+TEST_F(ForGpus, PtxUsesSharedMemoryWithoutDeclaringIt) {
+    const Target cuda("x86-64-linux-cuda-cuda_capability_50-no_runtime");
+    stage.compute_at(output, block).gpu_threads(x);
+    const std::string stock = device_code(module_of(output, cuda));
+    EXPECT_THAT(stock, testing::AllOf(HasSubstr("st.shared"), Not(HasSubstr(".extern .shared"))));
+    const std::string mended = device_code(lower({output, {input}}, "mended", cuda, true));
+    EXPECT_THAT(mended, HasSubstr(".extern .shared"));
+    EXPECT_EQ(occurrences(mended, "[place"), occurrences(stock, ".shared"));
 }
 
 TEST_F(ForGpus, OpenclKernelsTakeNoOffsetIntoTheirMemory) {

@@ -40,11 +40,18 @@ std::string_view sampled_row_of(std::string_view pass) {
 
 }  // namespace
 
+bool is_grid(const Implementation& row) {
+    return (row.pass == "convolution" || row.pass == "winograd") &&
+           (row.recipe.starts_with("blocked") || row.recipe.starts_with("direct"));
+}
+
 std::vector<Subject> unsampled_subjects_of(std::string_view family) {
     std::vector<Subject> subjects;
     for (const auto& [op, implementations] : all_operators()) {
         for (const Implementation& row : implementations() + cuda_on_opencl()) {
-            if (op->pass.starts_with(family) && op->is_served_by(row)) {
+            // Winograd's grids are for the whole convolution, which shares its table with the product stage.
+            const bool declines_all = op == &winograd_product_operator && is_grid(row);
+            if (op->pass.starts_with(family) && op->is_served_by(row) && !declines_all) {
                 subjects.push_back({op, row});
             }
         }

@@ -17,6 +17,9 @@ struct Subject {
     }
 };
 
+/// Whether the row is one of convolution's grids, and not a sweep.
+bool is_grid(const Implementation& row);
+
 /// Each implementation of each operator whose pass starts with `family`.
 std::vector<Subject> unsampled_subjects_of(std::string_view family);
 

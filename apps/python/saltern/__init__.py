@@ -4,7 +4,7 @@ Each function takes the operator's tensors, then its problem keys as keywords, a
 into. `saltern.torch` has differentiable modules.
 """
 
-from saltern._call import run, set_num_threads
+from saltern._call import device_scratch_bytes, run, set_num_threads
 from saltern._core import operators
 from saltern._operators import (
     col2vol,
@@ -40,6 +40,7 @@ __all__ = [
     "deconvolution",
     "deconvolution_backward_data",
     "deconvolution_backward_weights",
+    "device_scratch_bytes",
     "lrn",
     "lrn_backward",
     "operators",

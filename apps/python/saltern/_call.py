@@ -2,11 +2,12 @@
 
 import sys
 from operator import index
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from saltern import _core
+from saltern._cuda import Stream, is_on_cuda, is_pytorchs
 from saltern._plans import Shape, Workers, plan_for, settings_of
 from saltern.keys import Result, Tensor
 
@@ -31,14 +32,9 @@ def _being_traced() -> bool:
     return bool((torch and torch.jit.is_tracing()) or (proxies and proxies.get_proxy_mode()))
 
 
-def _is_pytorchs(tensor: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(tensor, torch.Tensor)
-
-
 def _is_differentiated(tensor: Any) -> bool:  # noqa: ANN401
     if (
-        _is_pytorchs(tensor)
+        is_pytorchs(tensor)
         and sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None
     ):
         return True
@@ -52,7 +48,7 @@ def _readable(tensor: Any) -> object:  # noqa: ANN401
     if _is_differentiated(tensor):
         raise ValueError("an input requires a gradient, or has a tangent: use saltern.torch, or detach it")
     # DLPack cannot say that PyTorch has put off a negation.
-    return tensor.resolve_neg() if _is_pytorchs(tensor) else tensor
+    return tensor.resolve_neg() if is_pytorchs(tensor) else tensor
 
 
 def _claim(output: Any) -> None:  # noqa: ANN401
@@ -60,38 +56,63 @@ def _claim(output: Any) -> None:  # noqa: ANN401
     if isinstance(output, np.ndarray):
         if not (output.flags.writeable and output.flags.aligned):
             raise TypeError("out must be writable and aligned")
-    elif _is_pytorchs(output):
+    elif is_pytorchs(output):
         if _is_differentiated(output) or output.is_neg():
             raise ValueError("out must not require a gradient, or be a negated view")
         sys.modules["torch"].autograd.graph.increment_version(output)
 
 
 def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> object:  # noqa: ANN401
-    if _is_pytorchs(first):
+    if is_pytorchs(first):
         return first.new_empty(shape)
     if cuda_device is not None or dtype not in _NUMPY_TYPES:
         raise ValueError("NumPy cannot hold a result in bf16 or in CUDA's memory: give out=")
     return np.empty(shape, _NUMPY_TYPES[dtype])
 
 
-def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> Result:
-    """Inputs that are None are left out. `keys` is used up."""
+class _Prepared(NamedTuple):
+    plan: _core.Plan
+    inputs: _core.Tensors
+    outputs: tuple[object, ...]
+    stream: Stream | None
+
+
+def _prepare(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> _Prepared:
     if _being_traced():
         raise RuntimeError(f"saltern.{operator} cannot be traced or exported: use saltern.torch")
     out = keys.pop("out", None)
     outputs = out if isinstance(out, tuple) else (out,)
-    tensors = _core.Tensors(tuple([_readable(tensor) for tensor in inputs if tensor is not None]), False)
+    given = [_readable(tensor) for tensor in inputs if tensor is not None]
+    stream = Stream([*given, *outputs]) if given and is_on_cuda(given[0]) else None
+    tensors = _core.Tensors(tuple(map(stream.shared, given) if stream else given), False)
     _, dtype, cuda_device = description = tensors.description()
-    plan, shapes = plan_for(operator, settings_of(keys), description, len(outputs), _workers)
+    workers = Workers(stream=stream.handle) if stream else _workers
+    plan, shapes = plan_for(operator, settings_of(keys), description, len(outputs), workers)
     if out is None:
         outputs = tuple([_blank(inputs[0], shape, dtype, cuda_device) for shape in shapes])
     else:
         for output in outputs:
             _claim(output)
-    plan.run(tensors, outputs)
+    return _Prepared(plan, tensors, outputs, stream)
+
+
+def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> Result:
+    """Inputs that are None are left out. `keys` is used up."""
+    scratch = keys.pop("scratch", None)
+    plan, tensors, outputs, stream = _prepare(operator, inputs, keys)
+    if stream:
+        stream.run(plan, tensors, outputs, scratch)
+    else:
+        plan.run(tensors, outputs, scratch)
     return outputs[0] if len(outputs) == 1 else outputs
 
 
 def run(operator: str, /, *inputs: Tensor, **keys: object) -> Result:
     """Run an operator by its name, on the inputs that `saltern run` takes, in the same order."""
     return call(operator, inputs, keys)
+
+
+def device_scratch_bytes(operator: str, /, *inputs: Tensor, **keys: object) -> int:
+    """How large a `scratch` the same call of `run` needs. It is zero on the CPU."""
+    plan, tensors, outputs, stream = _prepare(operator, inputs, keys)
+    return plan.device_scratch_bytes(tensors, tuple(map(stream.shared, outputs))) if stream else 0

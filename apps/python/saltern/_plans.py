@@ -1,7 +1,7 @@
 """The caches of plans and of the contexts that they run in."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from saltern import _core
@@ -44,8 +44,16 @@ def settings_of(keys: Mapping[str, object]) -> Settings:
     )
 
 
+@cache
+def _keep_kernels_loaded(cuda_device: int) -> _core.Place:
+    """A CUDA graph may be replayed after its plans are gone, and kernels last while any place does."""
+    return _core.Place(cuda_device, 0, 0, 0)
+
+
 @lru_cache(MOST_PLACES)
 def _place(cuda_device: int | None, workers: Workers) -> _core.Place:
+    if cuda_device is not None:
+        _keep_kernels_loaded(cuda_device)
     return _core.Place(cuda_device, workers.stream, workers.threads, workers.gomp_parallel)
 
 

@@ -22,6 +22,7 @@ ActivationName: TypeAlias = Literal[
 
 class Common(TypedDict, total=False):
     out: Tensor | tuple[Tensor, ...] | None
+    scratch: Tensor | None
     shape: Sequence[int]
     layout: str
 

@@ -183,7 +183,8 @@ private:
 class ProductLauncher final : public Launcher {
 public:
     ProductLauncher(const Setup<Variant>& setup, const Spec& spec)
-        : setup_({as_grouped_product(spec), setup.variant, setup.row, setup.target, setup.threads}),
+        : setup_({as_grouped_product(spec), setup.variant, setup.row, setup.target, setup.threads,
+                  setup.multiprocessors}),
           per_tile_(points_of(spec.tile) * (spec.in_channels() + spec.out_channels() + 1)),
           filter_elements_(points_of(spec.tile) * spec.in_channels() * spec.out_channels()),
           tiles_(round_up(even_part(setup_.gemm.columns, setup_.piece_budget(filter_elements_) / per_tile_),

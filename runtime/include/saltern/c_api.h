@@ -95,6 +95,17 @@ saltern_status saltern_plan_run_packed(const saltern_plan* plan, const DLTensor*
                                        const saltern_weights* packed, const DLTensor* outputs,
                                        size_t output_count);
 
+/* Exactly what a run on these tensors needs of a device's scratch. Here and below, `packed` may be null. */
+saltern_status saltern_plan_device_scratch(const saltern_plan* plan, const DLTensor* inputs,
+                                           size_t input_count, const saltern_weights* packed,
+                                           const DLTensor* outputs, size_t output_count, size_t* bytes);
+
+/* Runs in the caller's scratch: a CUDA pointer that is a multiple of 16, or a cl_mem. On CUDA it then only
+ * launches kernels, and so can be captured in a graph. */
+saltern_status saltern_plan_run_in(const saltern_plan* plan, const DLTensor* inputs, size_t input_count,
+                                   const saltern_weights* packed, const DLTensor* outputs,
+                                   size_t output_count, void* scratch, size_t scratch_bytes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -33,6 +35,12 @@ private:
     std::string format_;
 };
 
+/// A device's memory for a run to work in: a CUDA pointer that is a multiple of 16, or a cl_mem.
+struct DeviceScratch {
+    void* data = nullptr;
+    size_t bytes = 0;
+};
+
 /// A validated problem and the implementation chosen for it. Immutable: any number of threads may run it.
 class Plan {
 public:
@@ -53,6 +61,12 @@ public:
     /// copy of its tensor, and weights that are not packed add what `pack` would make and one copy.
     [[nodiscard]] size_t scratch_bytes() const;
 
+    /// Exactly what a run on these tensors needs of a device's scratch. It is zero on the CPU.
+    [[nodiscard]] size_t device_scratch_bytes(std::span<const ConstView> inputs,
+                                              std::span<const View> outputs) const;
+    [[nodiscard]] size_t device_scratch_bytes(std::span<const ConstView> inputs, const PackedWeights& weights,
+                                              std::span<const View> outputs) const;
+
     /// Takes the tensors in the signature's order. An output that shares memory with itself or with another
     /// tensor is refused, unless that is an in-place input. On a device this only queues the work, and the
     /// tensors must last until it is done.
@@ -66,8 +80,20 @@ public:
               std::span<const View> outputs) const;
 
 private:
+    template <std::derived_from<Plan> AnyPlan>
+    friend AnyPlan with_scratch(AnyPlan plan, const DeviceScratch& scratch);
+
     struct State;
     std::shared_ptr<const State> state_;
+    std::optional<DeviceScratch> scratch_;
 };
+
+/// The same plan, but its runs work in the caller's scratch. On CUDA they then only launch kernels, with no
+/// allocation, event or wait, and so can be captured in a graph. Too little scratch is refused.
+template <std::derived_from<Plan> AnyPlan>
+[[nodiscard]] AnyPlan with_scratch(AnyPlan plan, const DeviceScratch& scratch) {
+    static_cast<Plan&>(plan).scratch_ = scratch;
+    return plan;
+}
 
 }  // namespace saltern

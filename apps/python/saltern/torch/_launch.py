@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, to_dlpack  # type: ignore[attr-defined]
 
 from saltern import _core
+from saltern._cuda import Stream
 from saltern._plans import Settings, Workers, plan_for
 
 _TYPE_NAMES = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32", torch.float64: "f64"}
@@ -33,17 +34,20 @@ def _gomp_parallel(_process: int) -> int:
     return ctypes.cast(ctypes.CDLL(torch._C.__file__).GOMP_parallel, ctypes.c_void_p).value or 0
 
 
-def _workers(first: Tensor) -> Workers:
-    if first.is_cuda:
-        return Workers(stream=torch.cuda.current_stream(first.device).cuda_stream)
-    return Workers(torch.get_num_threads(), _gomp_parallel(os.getpid()))
-
-
 def launch(operator: str, settings: Settings, *inputs: Tensor, out: Tensor | None = None) -> Tensor:
     tensors = _core.Tensors(tuple([to_dlpack(tensor) for tensor in inputs]), False)
-    plan, (shape,) = plan_for(operator, settings, tensors.description(), 1, _workers(inputs[0]))
+    stream = Stream(inputs) if inputs[0].is_cuda else None
+    workers = (
+        Workers(stream=stream.handle)
+        if stream
+        else Workers(torch.get_num_threads(), _gomp_parallel(os.getpid()))
+    )
+    plan, (shape,) = plan_for(operator, settings, tensors.description(), 1, workers)
     result = inputs[0].new_empty(shape) if out is None else out
-    plan.run(tensors, (to_dlpack(result),))
+    if stream:
+        stream.run(plan, tensors, (result,), None)
+    else:
+        plan.run(tensors, (to_dlpack(result),), None)
     return result
 
 
