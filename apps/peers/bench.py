@@ -77,12 +77,12 @@ def random_inputs(family: Family) -> list[torch.Tensor]:
 
 def assert_same(result: torch.Tensor, expected: torch.Tensor, share: float = 1e-4) -> None:
     tolerance = share * float(expected.abs().max())
-    torch.testing.assert_close(result.reshape(expected.shape).cpu(), expected, rtol=0, atol=tolerance)
+    torch.testing.assert_close(
+        result.reshape(expected.shape).to(expected.device), expected, rtol=0, atol=tolerance
+    )
 
 
-def with_tf32(allowed: bool, function: Way, inputs: Iterator[list[torch.Tensor]]) -> torch.Tensor:
-    """For cuBLAS and cuDNN both. It takes the next of the inputs."""
-    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = allowed
+def on_the_next(function: Way, inputs: Iterator[list[torch.Tensor]]) -> torch.Tensor:
     return function(*next(inputs))
 
 
@@ -90,8 +90,6 @@ class Bench:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
         self.folder = folder
-        # PyTorch has no OpenCL back end.
-        self.device = "cuda" if options.backend == "cuda" else "cpu"
         self.onednn = OnednnPeer(options.onednn, options.threads, options.cold)
 
     def saltern(self, command: str, *arguments: str) -> list[dict[str, Any]]:
@@ -112,8 +110,6 @@ class Bench:
         while best == math.inf or time.perf_counter() < deadline:
             start = time.perf_counter()
             call()
-            if self.device == "cuda":
-                torch.cuda.synchronize()
             best = min(best, 1e3 * (time.perf_counter() - start))
         return best
 
@@ -137,28 +133,24 @@ class Bench:
         inputs = random_inputs(family)
         expected = self.result_of(problem, inputs)
         timers: dict[tuple[str, str], Timer] = {}
-        if self.options.onednn and self.device == "cpu" and (arguments := family.onednn_arguments()):
+        if self.options.onednn and (arguments := family.onednn_arguments()):
             way, timer = self.onednn_timer([OnednnLayer.saved(arguments, inputs, self.folder)], [expected])
             timers["oneDNN", way] = timer
-        inputs = [tensor.to(self.device) for tensor in inputs]
         # The extensions cannot be limited to an instruction set.
         extensions = self.options.backend == "cpu" and self.options.max_isa == "avx512"
-        available = Peers(self.device, not self.options.eager, extensions, cold=self.options.cold)
+        available = Peers("cpu", not self.options.eager, extensions, cold=self.options.cold)
         for peer, prepared in family.prepared(available, inputs).items():
             for way, (result, again) in prepared.items():
                 assert_same(result, expected)
                 timers[peer, way] = partial(self.time_peer, again)
         peers = family.ways(available)
-        if self.device == "cuda" and "PyTorch" in peers:
-            peers["PyTorch TF32"] = peers["PyTorch"]
         input_sets = itertools.cycle(family.input_sets(available, inputs) if peers else [])
         for peer, ways in peers.items():
             for way, function in ways.items():
-                tf32 = peer.endswith("TF32")
-                call = partial(with_tf32, tf32, function, input_sets)
-                assert_same(family.in_saltern_order(call()), expected, 1e-2 if tf32 else 1e-4)
+                call = partial(on_the_next, function, input_sets)
+                assert_same(family.in_saltern_order(call()), expected)
                 timers[peer, way] = partial(self.time_peer, call)
-        for name, plain in family.yardsticks(self.device).items():
+        for name, plain in family.yardsticks("cpu").items():
             timers[name, ""] = partial(self.time_peer, plain)
         return timers
 
@@ -250,7 +242,9 @@ def main() -> None:
     parser.add_argument(
         "--max-isa", choices=["avx2", "avx512"], default="avx512", help="for Saltern and oneDNN"
     )
-    parser.add_argument("--backend", choices=["cpu", "cuda", "opencl"], default="cpu")
+    parser.add_argument(
+        "--backend", choices=["cpu", "opencl"], default="cpu", help="for Saltern; bench-gpu has CUDA"
+    )
     parser.add_argument(
         "--eager", action="store_true", help="leave out torch.compile, which is slow to start"
     )
@@ -266,7 +260,6 @@ def main() -> None:
         os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
-    torch.backends.cudnn.benchmark = True
     torch.manual_seed(1)
 
     tables: dict[str, list[Row]] = {}
@@ -293,9 +286,8 @@ def main() -> None:
                     tables.setdefault(title, []).append(bench.measure(name, problem))
     for title, rows in tables.items():
         print_table(title, rows)
-    peer_device = torch.cuda.get_device_name() if bench.device == "cuda" else "cpu"
     peak = max((row.peak for rows in tables.values() for row in rows), default=0)
-    print(f"Saltern on {workloads[0]['device']}, PyTorch {torch.__version__} on {peer_device},", end=" ")
+    print(f"Saltern on {workloads[0]['device']}, PyTorch {torch.__version__} on cpu,", end=" ")
     print(f"{options.threads} threads; measured peak {peak:.0f} GFLOP/s.")
 
 

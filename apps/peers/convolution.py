@@ -37,12 +37,13 @@ class Convolution(Family):
         )
 
     @staticmethod
-    def tables(operator: str, settings: str) -> dict[str, str]:
+    def tables(operator: str, settings: str, device: str = "cpu") -> dict[str, str]:
         if "backward" in operator or "layout" in settings:
             return Family.tables(operator, settings)
         passes = [operator, f"{operator}_backward_data", f"{operator}_backward_weights"]
         tables = {f"{name}, channels last": f"{name} {settings} layout=nhwc" for name in passes}
-        return tables | {f"{operator}, channels first": f"{operator} {settings}"}
+        first = passes if device == "cuda" else [operator]
+        return tables | {f"{name}, channels first": f"{name} {settings}" for name in first}
 
     def arguments(self) -> tuple[list[int], list[int], list[int], bool, list[int], int]:
         stride, padding, dilation, output_padding = self.placement.values()
@@ -57,14 +58,20 @@ class Convolution(Family):
                 return image.movedim(-1, 1)
             return image.movedim(1, -1).contiguous().movedim(-1, 1) if relaid else image
 
+        def blank(shape: list[int]) -> Tensor:
+            """PyTorch takes a gradient's layout from this."""
+            if self.channels_last:
+                return first.new_empty([shape[0], *shape[2:], shape[1]]).movedim(-1, 1)
+            return first.new_empty(shape)
+
         torch.backends.mkldnn.enabled = onednn  # type: ignore[assignment]
         backward: Callable[..., list[Tensor]] = torch.ops.aten.convolution_backward
         arguments = (None, *self.arguments())
         if self.operator.endswith("weights"):
-            weights = first.new_empty(self.weights)
+            weights = blank(self.weights)
             return backward(logical(first), logical(second), weights, *arguments, [False, True, False])[1]
         if self.operator.endswith("data"):
-            x = first.new_empty(self.x)
+            x = blank(self.x)
             result = backward(logical(first), x, second, *arguments, [True, False, False])[0]
         else:
             result = self.convolve(logical(first), second)
@@ -72,6 +79,8 @@ class Convolution(Family):
 
     def input_sets(self, peers: Peers, inputs: list[Tensor]) -> list[list[Tensor]]:
         image, weights = inputs
+        if self.channels_last and not self.operator.endswith("weights"):
+            weights = weights.movedim(1, -1).contiguous().movedim(-1, 1)
         copies = 1 if self.operator.endswith("weights") else peers.copies(weights.nbytes)
         return [[image, weights.clone()] for _ in range(copies)]
 

@@ -192,7 +192,10 @@ class Correlation(Family):
         return self.sum_windows(costs) * self.scale
 
     def sampler(self, a: Tensor, b: Tensor) -> Tensor:
-        from spatial_correlation_sampler import spatial_correlation_sample  # noqa: PLC0415 (a CPU-only peer)
+        return self.unscaled_sampler(a, b).mul_(self.scale)
+
+    def unscaled_sampler(self, a: Tensor, b: Tensor) -> Tensor:
+        from spatial_correlation_sampler import spatial_correlation_sample  # noqa: PLC0415 (an optional peer)
 
         y, x = self.y, self.x
         costs: Tensor = spatial_correlation_sample(
@@ -205,4 +208,4 @@ class Correlation(Family):
             dilation=(y.dilation, x.dilation),
             dilation_patch=(y.step, x.step),
         )
-        return costs.mul_(self.scale)
+        return costs

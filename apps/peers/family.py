@@ -39,7 +39,7 @@ class Family:
         self.keys = keys
 
     @staticmethod
-    def tables(operator: str, settings: str) -> dict[str, str]:
+    def tables(operator: str, settings: str, device: str = "cpu") -> dict[str, str]:
         """The problems that a workload stands for, by the titles of their tables."""
         return {operator: f"{operator} {settings}"}
 

@@ -25,13 +25,13 @@ class Lrn(Family):
         self.input_shapes = [shape] * (1 if operator == "lrn" else 2)
 
     @staticmethod
-    def tables(operator: str, settings: str) -> dict[str, str]:
+    def tables(operator: str, settings: str, device: str = "cpu") -> dict[str, str]:
         if operator != "lrn" or "layout" in settings:
             return Family.tables(operator, settings)
         return {
             f"{name}, {layout}": f"{name} {settings} layout={layout}"
             for name in ("lrn", "lrn_backward")
-            for layout in ("nchw", "nhwc", "nchw16c")
+            for layout in ("nchw", "nhwc", "nchw16c")[: 2 if device == "cuda" else 3]
         }
 
     def constants(self) -> dict[str, float]:
@@ -44,7 +44,8 @@ class Lrn(Family):
         if (
             (peers.device == "cpu" and peers.onednn)
             or self.operator != "lrn"
-            or self.keys.keys() & {"layout", "region"}
+            or self.layout != "nchw"
+            or "region" in self.keys
         ):
             return {}
         size, (alpha, beta, k) = int(self.keys["size"]), self.constants().values()

@@ -18,7 +18,7 @@ class Vol2Col(Family):
         self.input_shapes = [volume if operator == "vol2col" else self.col]
 
     @staticmethod
-    def tables(operator: str, settings: str) -> dict[str, str]:
+    def tables(operator: str, settings: str, device: str = "cpu") -> dict[str, str]:
         return {name: f"{name} {settings}" for name in dict.fromkeys([operator, "col2vol"])}
 
     def unfold(self, volume: Tensor) -> Tensor:

@@ -13,11 +13,13 @@ class Winograd(Convolution):
     def __init__(self, operator: str, keys: dict[str, str]) -> None:
         if operator != "winograd_convolution":
             raise NotImplementedError(f"no peer is set up for {operator}")
-        super().__init__("convolution", keys | {"kernel": "3"})
+        padding = keys.get("padding", "valid")
+        numbers = {"valid": "0", "same": "1", "full": "2"}
+        super().__init__("convolution", keys | {"kernel": "3", "padding": numbers.get(padding, padding)})
         self.refuse("padding_total")
 
     @staticmethod
-    def tables(operator: str, settings: str) -> dict[str, str]:
+    def tables(operator: str, settings: str, device: str = "cpu") -> dict[str, str]:
         if operator != "winograd_convolution" or "layout" in settings:
             return Family.tables(operator, settings)
         problem = f"{operator} {settings}"

@@ -14,7 +14,7 @@ while (($#)); do
     shift 2
 done
 
-export SALTERN_REQUIRE=$backend
+export SALTERN_REQUIRE=$backend PYTHONUNBUFFERED=1
 others='*cuda*'
 [[ $backend == cuda ]] && others='*opencl*'
 failed=()
@@ -40,22 +40,16 @@ main() {
         echo "Skipped: compute-sanitizer is not on the PATH."
     fi
 
-    local module=$here/python/saltern/_core
-    if [[ $backend != cuda ]]; then
-        echo "Skipped: saltern.torch is for CUDA."
-    elif python3 -c 'import sys, sysconfig, torch; open(sys.argv[1] + sysconfig.get_config_var("EXT_SUFFIX"))' \
-        "$module" 2>/dev/null; then
-        step stream 30 python3 "$here/python/test_cuda_stream.py"
-    else
-        echo "Skipped: saltern.torch needs PyTorch, in the version of Python that it was built with."
-    fi
+    step roofline 40 "$here/saltern" bench --backend "$backend" --file "$file" --seconds 0.02
 
-    step roofline 40 "$here/saltern" bench --backend "$backend" --file "$file" --seconds 0.1
-    if python3 -c 'import torch' 2>/dev/null; then
-        step peers 130 python3 "$here/peers/bench.py" "$file" --saltern "$here/saltern" --backend "$backend" \
-            --rounds 1 --seconds 0.1 --eager
+    export PYTHONPATH=$here/python${PYTHONPATH:+:$PYTHONPATH}
+    if [[ $backend != cuda ]]; then
+        echo "Skipped: saltern.torch and the peers are for CUDA."
+    elif python3 -c 'import torch, saltern' 2>/dev/null; then
+        step habits 60 python3 "$here/python/test_cuda.py"
+        step peers 120 python3 "$here/peers/gpu.py" "$file" "$here/workloads-training.txt" --eager
     else
-        echo "Skipped: python3 has no PyTorch to compare with."
+        echo "Skipped: python3 needs PyTorch, and must be the version that ./dev gpu-bundle was given."
     fi
 
     printf '\nFailed or out of time: %s\n' "${failed[*]:-nothing}"
