@@ -109,7 +109,7 @@ def read_kernel(listing: str, report: str) -> Kernel:
 def assembled(ptx: Path, entry: str) -> Kernel:
     """The file's name ends with the cap on registers that Saltern loaded it with."""
     cubin = ptx.with_suffix(".cubin")
-    words = [
+    words: list[str | Path] = [
         "ptxas",
         "-v",
         "-arch=sm_90",
@@ -144,7 +144,7 @@ def runs_of(problems: Iterable[str], build: Path) -> dict[str, Run]:
 
 def passes_in(file: Path) -> dict[str, str]:
     """Each workload's problem and those of its gradients, with the workload's name."""
-    names = {}
+    names: dict[str, str] = {}
     for line in filter(None, (line.partition("#")[0].strip() for line in file.read_text().splitlines())):
         name, operator, keys = line.split(maxsplit=2)
         names |= {f"{each} {keys}": name for each in [operator, *GRADIENTS.get(operator, [])]}

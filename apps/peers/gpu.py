@@ -98,7 +98,7 @@ def measure_with_gradients(problem: str, family: Correlation) -> Times:
     if "sampler" in family.ways(Peers("cuda", compiled=False, extensions=has_sampler())):
         leaves = [image.detach().requires_grad_() for image in (a, b)]
 
-        @torch.enable_grad()  # type: ignore[no-untyped-call, untyped-decorator]
+        @torch.enable_grad()
         def step() -> tuple[Tensor, ...]:
             costs = family.unscaled_sampler(*leaves)
             return torch.autograd.grad(costs, leaves, grad.view(costs.shape))

@@ -13,12 +13,12 @@ using namespace generators;
 class ProductAlgorithm : public ProductStages {
 protected:
     ProductAlgorithm(const ProductArguments<InGenerator>& its_arguments, const Variant& variant,
-                     const Storage& its_storage)
+                     Storage its_storage)
         : ProductStages{
               .rows = variant.pixels, .columns = variant.vectors, .fetches = {}, .terms = {}, .stored = {}},
           arguments_(its_arguments),
           product_(arguments_.product),
-          storage_(its_storage) {}
+          storage_(std::move(its_storage)) {}
 
     [[nodiscard]] Expr left_at(const Place& row, const Place& term) const {
         Expr inside = constant_condition(true);

@@ -61,11 +61,11 @@ struct GradientTask {
 class BackwardAlgorithm : public Stages {
 public:
     BackwardAlgorithm(const BackwardArguments<InGenerator>& arguments, const Variant& variant,
-                      const Storage& storage)
+                      Storage storage)
         : Stages{.shape = {variant, Pass::data1}, .depth = variant.tile_c},
           arguments_(arguments),
           grid_(arguments.settings.grid),
-          storage_(storage) {
+          storage_(std::move(storage)) {
         Digits digits(slice);
         first_v_ = digits.next(grid_.x.displacement_tiles) * shape.tile_v;
         u_ = digits.rest();
@@ -113,7 +113,7 @@ private:
 
     void fetch() {
         const int others = other_share_ * shape.channels / Fetcher::channels;
-        const auto grads = static_cast<int>(detail::ceil_div(pixels_ * shape.tile_v, shape.threads));
+        const auto grads = static_cast<int>(detail::ceil_div(int64_t{pixels_} * shape.tile_v, shape.threads));
         entries = grad_start_ + shape.tile_v * (grad_pitch_ - pixels_) + grads * shape.threads;
         fetches = RDom(0, others + grads, 0, shape.threads, "fetches");
         const Fetch other = of_other(fetches.x);

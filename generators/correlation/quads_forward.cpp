@@ -38,12 +38,11 @@ struct CostTask {
 /// A staged channel holds the block's pixels of a, and then those of b that they meet.
 class ForwardAlgorithm : public Stages {
 public:
-    ForwardAlgorithm(const ForwardArguments<InGenerator>& arguments, const Variant& variant,
-                     const Storage& storage)
+    ForwardAlgorithm(const ForwardArguments<InGenerator>& arguments, const Variant& variant, Storage storage)
         : Stages{.shape = {variant, Pass::forward}, .depth = variant.tile_v},
           arguments_(arguments),
           grid_(arguments.settings.grid),
-          storage_(storage) {
+          storage_(std::move(storage)) {
         locate();
         fetch();
         multiply();

@@ -67,7 +67,7 @@ Grid grid_of(const Spec& spec, const Block& block) {
     return grid;
 }
 
-std::string objection_to(const Variant& variant, const Spec& spec) {
+const char* objection_to(const Variant& variant, const Spec& spec) {
     const Block block(variant, spec.pass);
     if (block.threads % warp != 0 || block.channels % 8 != 0 || block.channels % block.sharers != 0) {
         return "the kernel needs work-groups of whole warps, and channels in eights";

@@ -101,7 +101,7 @@ using Grid = BasicGrid<int64_t>;
 Grid grid_of(const Spec& spec, const Block& block);
 
 /// Why the method cannot take the problem with that variant, or nothing.
-std::string objection_to(const Variant& variant, const Spec& spec);
+const char* objection_to(const Variant& variant, const Spec& spec);
 
 double microseconds_for(const Variant& variant, const Spec& spec, int multiprocessors);
 

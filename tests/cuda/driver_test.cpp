@@ -173,6 +173,7 @@ TEST_F(OnAStream, ARunOnADestroyedStreamFailsInTheDriversWords) {
 }
 
 TEST_F(OnAStream, TheCApiTakesScratchToo) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the device is set below.
     saltern_context_options options{};
     options.size = sizeof(options);
     options.device = {kDLCUDA, 0};

@@ -112,9 +112,9 @@ protected:
             return;
         }
         // The context is new, to show that it keeps no scratch of its own. Weights are packed in the run.
-        plan = plan_for(
+        plan = std::make_unique<Plan>(plan_for(
             "convolution shape=1x5x6x7 out_channels=3 kernel=3 input_activation=relu",
-            Context({.backend = GetParam(), .poison_scratch = true, .handles = context().handles()}));
+            Context({.backend = GetParam(), .poison_scratch = true, .handles = context().handles()})));
         trial = &trial_for(plan->signature());
         for (const HostTensor& tensor :
              {trial->inputs()[0], trial->inputs()[1], reference::blank_outputs(plan->signature())[0]}) {
@@ -132,7 +132,7 @@ protected:
         with_scratch(*plan, {memory, bytes}).run(inputs, outputs).wait();
     }
 
-    std::optional<Plan> plan;
+    std::unique_ptr<Plan> plan;
     const reference::Trial* trial = nullptr;
     std::vector<Strided> tensors;
     std::vector<ConstView> inputs;

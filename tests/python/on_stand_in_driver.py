@@ -94,6 +94,7 @@ def test_a_caller_gives_the_scratch():
 @pytest.mark.usefixtures("_pytorch")
 def test_pytorchs_tensors_bring_their_stream_and_allocator_and_are_not_waited_for():
     x = Tensor()
+    saltern.clear_cache()  # Freeing the other cases' scratch counts as a wait.
     waits = driver.stand_in_waits()
     y = saltern.lrn(x, size=5)
     saltern.clear_cache()
