@@ -62,6 +62,12 @@ bool all_have_run(std::span<const Kernel> kernels) {
     return std::ranges::all_of(kernels, [](Kernel kernel) { return kernels_run.contains(kernel); });
 }
 
+void expect_all_have_run(std::span<const Kernel> kernels) {
+    for (size_t index = 0; index < kernels.size(); ++index) {
+        EXPECT_TRUE(kernels_run.contains(kernels[index])) << "kernel " << index << " never ran";
+    }
+}
+
 void run_if_new(Spy& spy, const Plan& plan) {
     const size_t before = kernels_run.size();
     kernels_run.merge(spy.kernels_for(plan));
@@ -129,9 +135,7 @@ TEST_P(EachKernel, RunsOnceAndIsRight) {
     for (int tries = 0; tries < 100 && !all_have_run(kernels); ++tries) {
         offer(spy, {problems().random(random)});
     }
-    for (size_t index = 0; index < kernels.size(); ++index) {
-        EXPECT_TRUE(kernels_run.contains(kernels[index])) << "kernel " << index << " never ran";
-    }
+    expect_all_have_run(kernels);
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachKernel,
@@ -146,7 +150,7 @@ TEST_P(EachKernelThatCopies, RunsOnceAndIsRight) {
     const Implementation& repack = *GetParam().row.repack;
     Spy spy(repack);
     for (const char* text :
-         {"lrn shape=1x3x5 size=3 dtype=f16", "correlation shape=1x2x3x4 pad_size=1 dtype=bf16",
+         {"lrn shape=1x3x5 size=3 dtype=f16", "correlation shape=1x2x3x4 kernel_size=3 pad_size=2 dtype=bf16",
           "vol2col shape=1x3x5 kernel=2 layout=nhwc", "vol2col shape=1x3x5 kernel=2 layout=nhwc dtype=f16",
           "vol2col shape=1x3x5 kernel=2 layout=nhwc dtype=f64"}) {
         const Problem problem = Problem::parse(text);
@@ -158,7 +162,7 @@ TEST_P(EachKernelThatCopies, RunsOnceAndIsRight) {
         }
         run_if_new(spy, {shared_context(backend()), *find_operator(problem.name()).op, problem, Table(rows)});
     }
-    EXPECT_TRUE(all_have_run(repack.kernels));
+    expect_all_have_run(repack.kernels);
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachKernelThatCopies,

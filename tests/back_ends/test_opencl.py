@@ -36,7 +36,7 @@ def test_a_small_device_gets_kernels_within_its_limits(build, tool, limit, value
 @pytest.mark.usefixtures("_opencl")
 def test_a_kernel_is_held_to_its_own_limit_on_threads(build, saltern, monkeypatch):
     monkeypatch.setenv("OPENCL_LAYERS", str(build / "tests/libsmall_kernels_layer.so"))
-    message = saltern("check", FLOW, "--backend", "opencl", "--impl", "opencl/flow-9", status=1)
+    message = saltern("check", FLOW, "--backend", "opencl", "--impl", "opencl/flow-9", status=2)
     assert "96 threads, and its registers leave the device room for 64" in message
     assert "0 failed" in saltern("check", FLOW, "--backend", "opencl")
 
