@@ -1,5 +1,6 @@
 #include "runtime/core/staging.h"
 
+#include "runtime/contract/arguments.h"
 #include "runtime/contract/view_algebra.h"
 #include "runtime/core/copy.h"
 
