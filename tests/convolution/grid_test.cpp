@@ -48,6 +48,7 @@ TEST_P(Grid, IsRightWhereFoldedCellsOverhangEitherEnd) {
         " bias=true");
 }
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Grid);  // A build for CPUs alone has no grids.
 INSTANTIATE_TEST_SUITE_P(, Grid, testing::ValuesIn(grids()), subject_name);
 
 }  // namespace
