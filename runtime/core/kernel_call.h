@@ -47,16 +47,16 @@ inline ActivationArguments<OnHost> arguments_of(const Activation& activation) {
             .limit = activation.relux_max_limit};
 }
 
-/// The view must be `indexable`.
+/// The view must be `indexable`. The return type is deduced, since Clang 19 crashes when it is spelt out.
 template <int rank, typename Pointer>
-Strided<rank>::template Tensor<OnHost, Required<BasicView<Pointer>>> strided(const BasicView<Pointer>& view) {
+auto strided(const BasicView<Pointer>& view) {
     typename Strided<rank>::template Layout<int64_t> layout{};
     const BasicView<Pointer> memory = flat(view, layout.origin);
     layout.length = memory.shape[0];
     for (int axis = 0; axis < rank; ++axis) {
         layout.strides.at(axis) = step_along(view, axis);
     }
-    return {layout, memory};
+    return typename Strided<rank>::template Tensor<OnHost, Required<BasicView<Pointer>>>{layout, memory};
 }
 
 /// Lays arguments out as Halide's calling convention has them. Launchers use `call_kernel`.
