@@ -40,10 +40,8 @@ if(SKBUILD)
 endif()
 set(CMAKE_DISABLE_FIND_PACKAGE_Halide_Python ON)  # It would look for Python's headers, and warn.
 find_package(Halide 21 REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(SALTERN_OPENCL_HEADERS CL/cl.h REQUIRED)
-find_path(SALTERN_DLPACK_HEADERS dlpack/dlpack.h REQUIRED)
+include(cmake/SalternHeaders.cmake)
 
 if(CMAKE_CROSSCOMPILING AND NOT SALTERN_HOST_BUILD)
     message(FATAL_ERROR "Set SALTERN_HOST_BUILD to a native build in which saltern_all_generators is built")

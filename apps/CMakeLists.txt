@@ -30,7 +30,7 @@ add_executable(saltern_cli cli/main.cpp)
 set_target_properties(saltern_cli PROPERTIES OUTPUT_NAME saltern ENABLE_EXPORTS ON)
 target_compile_options(saltern_cli PRIVATE -O0)  # It only reads options, and CLI11 takes long to optimise.
 target_compile_definitions(saltern_cli PRIVATE SALTERN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(saltern_cli PRIVATE saltern_commands CLI11::CLI11)
+target_link_libraries(saltern_cli PRIVATE saltern_commands saltern_cli11)
 
 if(CMAKE_CROSSCOMPILING)
     return()  # The stereo example needs the target's libpng.
@@ -40,7 +40,7 @@ add_executable(saltern_stereo stereo/main.cpp stereo/picture.cpp stereo/scene.cp
 set_target_properties(saltern_stereo PROPERTIES OUTPUT_NAME saltern-stereo)
 _saltern_compile_by_folder(saltern_stereo)
 target_include_directories(saltern_stereo PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(saltern_stereo PRIVATE saltern::saltern saltern_output_files CLI11::CLI11 saltern_fmt PNG::PNG)
+target_link_libraries(saltern_stereo PRIVATE saltern::saltern saltern_output_files saltern_cli11 saltern_fmt PNG::PNG)
 
 # The examples are projects of their own, which tests/package builds. These targets tell the linter how they compile.
 if(SALTERN_TESTS)

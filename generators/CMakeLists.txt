@@ -39,7 +39,7 @@ add_library(saltern_generators STATIC
     lowering/whole_vectors.cpp)
 _saltern_compile_by_folder(saltern_generators)
 target_include_directories(saltern_generators PUBLIC ${PROJECT_SOURCE_DIR} include)
-target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(saltern_generators PUBLIC Halide::Halide saltern_problems saltern_cli11 ${CMAKE_DL_LIBS})
 target_precompile_headers(saltern_generators PRIVATE <Halide.h>)
 
 # The precompiled header only fits code that is compiled with the same flags, -fPIC among them.

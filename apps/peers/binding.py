@@ -20,7 +20,7 @@ from torch import Tensor, nn
 
 import saltern
 import saltern.torch
-from saltern.torch import _launch
+from saltern import _threads
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -96,9 +96,9 @@ def flow_and_gradients(network: nn.Module, images: Tensor, *, train: bool = True
 
 def on_own_threads(call: Callable[[], object]) -> None:
     """As a library that did not borrow PyTorch's would run."""
-    borrow, _launch._gomp_parallel = _launch._gomp_parallel, int  # type: ignore[assignment]
+    borrow, _threads._gomp_parallel = _threads._gomp_parallel, int  # type: ignore[assignment]
     call()
-    _launch._gomp_parallel = borrow
+    _threads._gomp_parallel = borrow
 
 
 def time_inside(network: nn.Module, call: Callable[[], object], rounds: int) -> float:

@@ -6,8 +6,12 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <bit>
 
+#include "apps/adapter/rules.h"
+#include "apps/python/bound_plan.h"
+#include "apps/python/fingerprint.h"
 #include "apps/python/openmp.h"
 #include "apps/python/tensors.h"
 #include "runtime/problem/text.h"
@@ -44,20 +48,15 @@ void make_plan(Plan* self, const Place& place, std::string_view name,
         problem.set(key, value);
     }
     std::vector<Dims> shapes;
-    for (const std::vector<int64_t>& extents : inputs) {
-        Dims& shape = shapes.emplace_back();
-        for (const int64_t extent : extents) {
-            shape.push_back(extent);
-        }
-    }
+    std::ranges::transform(inputs, std::back_inserter(shapes), dims_of);
     const auto& [op, implementations] = find_operator(problem.name());
     op->complete(problem, shapes, outputs);
     new (self) Plan(place.context, *op, problem, implementations());
 }
 
-nb::list output_shapes(const Plan& plan) {
+nb::list shapes_of(const std::vector<TensorSpec>& specs) {
     nb::list shapes;
-    for (const TensorSpec& spec : plan.signature().outputs) {
+    for (const TensorSpec& spec : specs) {
         shapes.append(tuple_of(spec.shape));
     }
     return shapes;
@@ -70,11 +69,13 @@ std::vector<ConstView> inputs_beside(const Tensors& inputs, const Tensors& outpu
     return {inputs.views().begin(), inputs.views().end()};
 }
 
-size_t device_scratch_bytes(const Plan& plan, const Tensors& inputs, const nb::tuple& results) {
+size_t device_scratch_bytes(const Plan& plan, const Tensors& inputs, const nb::tuple& results,
+                            const PackedWeights* packed) {
     const Tensors outputs(results, true);
     const std::vector<ConstView> views = inputs_beside(inputs, outputs);
     const nb::gil_scoped_release released;
-    return plan.device_scratch_bytes(views, outputs.views());
+    return packed != nullptr ? plan.device_scratch_bytes(views, *packed, outputs.views())
+                             : plan.device_scratch_bytes(views, outputs.views());
 }
 
 DeviceScratch scratch_of(nb::handle object) {
@@ -86,12 +87,37 @@ DeviceScratch scratch_of(nb::handle object) {
     return {memory.data(), memory.nbytes()};
 }
 
-void run(const Plan& plan, const Tensors& inputs, const nb::tuple& results, nb::handle scratch) {
+void run(const Plan& plan, const Tensors& inputs, const nb::tuple& results, nb::handle scratch,
+         const PackedWeights* packed) {
     const Tensors outputs(results, true);
     const std::vector<ConstView> views = inputs_beside(inputs, outputs);
     const Plan supplied = scratch.is_none() ? plan : with_scratch(plan, scratch_of(scratch));
     const nb::gil_scoped_release released;
-    supplied.run(views, outputs.views());
+    if (packed != nullptr) {
+        supplied.run(views, *packed, outputs.views());
+    } else {
+        supplied.run(views, outputs.views());
+    }
+}
+
+std::optional<PackedWeights> pack(const Plan& plan, const Tensors& weights, size_t most_bytes) {
+    const nb::gil_scoped_release released;
+    return plan.pack_within(weights.views().front(), most_bytes);
+}
+
+std::optional<std::string> method(const Plan& plan, const PackedWeights* packed) {
+    return packed != nullptr ? plan.method(*packed) : plan.method();
+}
+
+std::vector<uint64_t> fingerprints(const Place& place, const std::vector<uintptr_t>& addresses,
+                                   const std::vector<size_t>& sizes) {
+    const nb::gil_scoped_release released;
+    std::vector<uint64_t> values;
+    for (size_t index = 0; index < addresses.size(); ++index) {
+        const std::span bytes(std::bit_cast<const std::byte*>(addresses[index]), sizes.at(index));
+        values.push_back(fingerprint(bytes, place.team));
+    }
+    return values;
 }
 
 void wait(const Plan& plan) {
@@ -133,18 +159,33 @@ void define(nb::module_& module) {
     nb::set_leak_warnings(false);  // The caches last as long as the process.
     nb::register_exception_translator(translate);
     module.def("operators", operator_names);
+    nb::enum_<adapter::Use>(module, "Use")
+        .value("frozen", adapter::Use::frozen)
+        .value("checked", adapter::Use::checked)
+        .value("training", adapter::Use::training);
     nb::class_<Place>(module, "Place")
         .def(nb::init<std::optional<int>, uintptr_t, int, uintptr_t>(), nb::arg().none(), nb::arg(),
-             nb::arg(), nb::arg());
+             nb::arg(), nb::arg())
+        .def("fingerprints", fingerprints);
+    nb::class_<PackedWeights>(module, "PackedWeights").def_prop_ro("bytes", &PackedWeights::bytes);
     nb::class_<Tensors>(module, "Tensors")
         .def(nb::init<nb::tuple, bool>())
         .def("description", &Tensors::description);
     nb::class_<Plan>(module, "Plan")
         .def("__init__", make_plan, nb::keep_alive<1, 2>())
-        .def("output_shapes", output_shapes)
-        .def("device_scratch_bytes", device_scratch_bytes)
-        .def("run", run, nb::arg(), nb::arg(), nb::arg().none())
+        .def("input_shapes", [](const Plan& plan) { return shapes_of(plan.signature().inputs); })
+        .def("output_shapes", [](const Plan& plan) { return shapes_of(plan.signature().outputs); })
+        .def("weights_index", [](const Plan& plan) { return plan.signature().packable(); })
+        .def("method", method, nb::arg().none())
+        .def("is_too_small_to_share", adapter::is_too_small_to_share)
+        .def("why_it_would_lose", adapter::why_it_would_lose)
+        .def("pack", pack)
+        .def("device_scratch_bytes", device_scratch_bytes, nb::arg(), nb::arg(), nb::arg().none())
+        .def("run", run, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
         .def("wait", wait);
+    nb::class_<BoundPlan>(module, "BoundPlan")
+        .def(nb::init<Plan, const std::vector<std::vector<int64_t>>&>(), nb::keep_alive<1, 2>())
+        .def("run", &BoundPlan::run, nb::arg().none(), nb::arg());
 }
 
 }  // namespace

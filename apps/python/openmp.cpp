@@ -26,13 +26,20 @@ struct Loop {
 }  // namespace
 
 ParallelFor OpenMpTeam::parallel_for() {
-    const auto run = [](void* self, int count, void (*task)(void*, int), void* closure) {
-        const OpenMpTeam& team = *static_cast<OpenMpTeam*>(self);
-        Loop loop{count, task, closure};
+    return {[](void* self, int count, void (*task)(void*, int), void* closure) {
+                static_cast<const OpenMpTeam*>(self)->run(count, task, closure);
+            },
+            this};
+}
+
+void OpenMpTeam::run(int count, void (*task)(void*, int), void* closure) const {
+    Loop loop{count, task, closure};
+    if (count == 1 || gomp_parallel == 0) {
+        Loop::work(&loop);
+    } else {
         // Always the whole team: a smaller one makes the runtime end threads, and start them again later.
-        std::bit_cast<GompParallel>(team.gomp_parallel)(Loop::work, &loop, team.threads, 0);
-    };
-    return {run, this};
+        std::bit_cast<GompParallel>(gomp_parallel)(Loop::work, &loop, threads, 0);
+    }
 }
 
 }  // namespace saltern::python

@@ -14,6 +14,14 @@ struct OpenMpTeam {
 
     /// The team must outlive whatever context is given this.
     [[nodiscard]] ParallelFor parallel_for();
+
+    /// Calls `body` with each index below `count`. Without a runtime, the caller's thread does it all.
+    template <typename Body>
+    void for_each(int count, Body body) const {
+        run(count, [](void* closure, int index) { (*static_cast<Body*>(closure))(index); }, &body);
+    }
+
+    void run(int count, void (*task)(void* closure, int index), void* closure) const;
 };
 
 }  // namespace saltern::python

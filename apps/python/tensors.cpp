@@ -76,4 +76,12 @@ nb::tuple tuple_of(const Dims& dims) {
     return nb::tuple(extents);
 }
 
+Dims dims_of(const std::vector<int64_t>& values) {
+    Dims dims;
+    for (const int64_t value : values) {
+        dims.push_back(value);
+    }
+    return dims;
+}
+
 }  // namespace saltern::python

@@ -29,5 +29,6 @@ private:
 };
 
 nanobind::tuple tuple_of(const Dims& dims);
+Dims dims_of(const std::vector<int64_t>& values);
 
 }  // namespace saltern::python

@@ -1,7 +1,7 @@
 #include "runtime/convolution/launchers.h"
 
+#include <algorithm>
 #include <map>
-#include <ranges>
 
 #include "runtime/convolution/grid/launcher.h"
 #include "runtime/convolution/image_launcher.h"
@@ -20,10 +20,11 @@ using namespace detail;
 class ChosenTile final : public Launcher {
 public:
     ChosenTile(const SweepSetup& setup, const Spec& spec)
-        : chosen_(winograd::tile_for(setup.variant, spec, *setup.target)),
-          for_plain_weights_(
+        : for_plain_weights_(
               winograd::tile_for(setup.variant, spec, *setup.target, winograd::Weights::plain)) {
-        for (const int tile : winograd::tiles_to_consider(setup.variant, spec, *setup.target)) {
+        const std::vector<int> tiles = winograd::tiles_by_cost(setup.variant, spec, *setup.target);
+        chosen_ = tiles.front();
+        for (const int tile : tiles) {
             if (const ImageLauncher& launcher = launchers_.try_emplace(tile, setup, tile).first->second;
                 launcher.objection().empty()) {
                 readers_.push_back({launcher.packing().format, &launcher});
@@ -49,14 +50,20 @@ public:
     }
 
     [[nodiscard]] const Launcher* reader_of(std::string_view format) const override {
-        // Every format starts with the plain sum's, which comes first and so is tried last.
-        for (const auto& [its_format, launcher] : std::views::reverse(readers_)) {
+        // Every format starts with the plain sum's, so that can read them all.
+        for (const auto& [its_format, launcher] : readers_) {
             if (format == its_format ||
                 (format.starts_with(its_format) && format.substr(its_format.size()).starts_with(" and "))) {
                 return launcher;
             }
         }
         return nullptr;
+    }
+
+    [[nodiscard]] const Launcher* packer_within(size_t bytes) const override {
+        const auto found = std::ranges::find_if(
+            readers_, [&](const Reader& reader) { return reader.launcher->packer_within(bytes) != nullptr; });
+        return found != readers_.end() ? found->launcher : nullptr;
     }
 
     void pack(Run& run, const ConstView& weights, const View& packed) const override {
@@ -76,9 +83,9 @@ private:
     [[nodiscard]] const Launcher& chosen() const { return launchers_.at(chosen_); }
 
     std::map<int, ImageLauncher> launchers_;  // By tile.
-    int chosen_;
+    int chosen_ = no_tile;
     int for_plain_weights_;
-    std::vector<Reader> readers_;
+    std::vector<Reader> readers_;  // The fastest comes first.
 };
 
 /// A row for one problem has the size that was measured for it.

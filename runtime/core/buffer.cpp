@@ -1,5 +1,7 @@
 #include "saltern/buffer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -12,6 +14,22 @@ namespace saltern {
 
 using namespace detail;
 
+namespace {
+
+/// A model reads all its weights on each run, and huge pages spare most of that stream's misses in the TLB.
+void* allocate_on_host(int64_t bytes) {
+    constexpr int64_t line = 64;
+    constexpr int64_t huge_page = 2 << 20;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, bytes < huge_page ? line : huge_page, round_up(bytes, line)) == 0 &&
+        bytes >= huge_page) {
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
+}  // namespace
+
 Buffer::Buffer(Context context, DataType type, const Dims& shape)
     : context_(std::move(context)), view_{.type = type, .shape = shape, .backend = context_.backend()} {
     if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; }) ||
@@ -21,12 +39,9 @@ Buffer::Buffer(Context context, DataType type, const Dims& shape)
     if (bytes() == 0) {
         return;
     }
-    constexpr int64_t line = 64;
     Device* device = context_.engine().device();
-    memory_ = device != nullptr
-                  ? device->allocate(bytes())
-                  : DeviceMemory(std::aligned_alloc(line, round_up(static_cast<int64_t>(bytes()), line)),
-                                 std::free);
+    memory_ = device != nullptr ? device->allocate(bytes())
+                                : DeviceMemory(allocate_on_host(static_cast<int64_t>(bytes())), std::free);
     if (!memory_) {
         fail(ErrorKind::out_of_memory, "cannot allocate ", bytes(), " bytes");
     }

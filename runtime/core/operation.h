@@ -21,6 +21,9 @@ struct Packing {
     std::string format;  ///< Launchers with the same format can share packed weights.
     /// If this is set, it takes them as they are, in the problem's type. Packing then only keeps a copy.
     bool is_plain = false;
+
+    /// Plain weights in 16 bits take less.
+    [[nodiscard]] size_t most_bytes() const { return static_cast<size_t>(shape.elements()) * sizeof(float); }
 };
 
 /// The host side of an implementation, set up for one problem: it slices views and orders kernel calls.
@@ -41,6 +44,10 @@ public:
     [[nodiscard]] virtual const Launcher& for_plain_weights() const { return *this; }
     /// A launcher for the same problem that takes weights in a format other than `packing`'s, or null.
     [[nodiscard]] virtual const Launcher* reader_of(std::string_view /*format*/) const { return nullptr; }
+    /// The fastest launcher for the same problem whose packed weights fit in that many bytes, or null.
+    [[nodiscard]] virtual const Launcher* packer_within(size_t bytes) const {
+        return packing().most_bytes() <= bytes ? this : nullptr;
+    }
 
     /// Returns a bound on the scratch for a CPU. On a device, a dry run measures it instead.
     [[nodiscard]] virtual size_t scratch_bytes() const = 0;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdio>
 #include <iomanip>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -144,8 +145,25 @@ struct Plan::State {
         return *index;
     }
 
-    [[nodiscard]] DataType packed_type() const {
-        return packing.is_plain ? operation->signature().type : DataType::f32;
+    /// Returns null if there is none.
+    [[nodiscard]] const Launcher* reader_of(const PackedWeights& weights) const {
+        if (!launcher) {
+            return nullptr;
+        }
+        return weights.format_ == packing.format ? launcher.get() : launcher->reader_of(weights.format_);
+    }
+
+    [[nodiscard]] std::optional<PackedWeights> pack(const ConstView& weights, size_t most_bytes) const {
+        const Signature& signature = operation->signature();
+        check_view(context.engine(), signature, signature.inputs[weights_index()], weights);
+        const Launcher* packer = launcher->packer_within(most_bytes);
+        if (packer == nullptr) {
+            return std::nullopt;
+        }
+        const auto [shape, format, is_plain] = packer->packing();
+        const Buffer packed(context, is_plain ? signature.type : DataType::f32, shape);
+        perform([&](Run& run) { packer->pack(run, weights, packed.view()); }).wait();
+        return PackedWeights(packed, format);
     }
 
     /// Sets `scratch_bytes`. Returns why the launcher cannot run on the device, or nothing.
@@ -197,8 +215,7 @@ struct Plan::State {
         const size_t index = weights_index();
         const std::string_view name = operation->signature().problem.name();
         const View& packed = weights.buffer_.view();
-        const Launcher* reader =
-            weights.format_ == packing.format ? launcher.get() : launcher->reader_of(weights.format_);
+        const Launcher* reader = reader_of(weights);
         if (reader == nullptr) {
             refuse(name, ": was given ", weights.format_, ", but this plan packs ", packing.format);
         }
@@ -338,6 +355,11 @@ std::string Plan::method() const {
     return state_->launcher ? state_->launcher->method() : "";
 }
 
+std::optional<std::string> Plan::method(const PackedWeights& weights) const {
+    const Launcher* reader = state_->reader_of(weights);
+    return reader != nullptr ? std::optional(reader->method()) : std::nullopt;
+}
+
 const std::vector<Declined>& Plan::declined() const {
     return state_->declined;
 }
@@ -369,10 +391,12 @@ Event Plan::run(std::span<const ConstView> inputs, const PackedWeights& weights,
 }
 
 PackedWeights Plan::pack(const ConstView& weights) const {
-    check_view(context().engine(), signature(), signature().inputs[state_->weights_index()], weights);
-    const Buffer packed(context(), state_->packed_type(), state_->packing.shape);
-    state_->perform([&](Run& run) { state_->launcher->pack(run, weights, packed.view()); }).wait();
-    return {packed, state_->packing.format};
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every packing fits.
+    return *state_->pack(weights, std::numeric_limits<size_t>::max());
+}
+
+std::optional<PackedWeights> Plan::pack_within(const ConstView& weights, size_t most_bytes) const {
+    return state_->pack(weights, most_bytes);
 }
 
 }  // namespace saltern

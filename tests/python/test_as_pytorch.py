@@ -139,9 +139,20 @@ def test_a_tangent_is_refused_at_any_depth(name):
         with pytest.raises(NotImplementedError, match="forward-mode"):
             jvp(function, (x,), (x,))
 
-    y = pair.ours(x.requires_grad_(), *others)
-    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
-        torch.autograd.grad(y, x, forward_ad.make_dual(y.detach(), y.detach()))
+
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_a_gradients_tangent_is_never_dropped(name, forced):
+    pair = PAIRS[name]()
+    x, *others = pair.inputs()
+    y = pair.ours(x, *others)
+    with forward_ad.dual_level():
+        dual = forward_ad.make_dual(y.detach(), y.detach())
+        if name == "deconvolution-2d":
+            gradient, tangent = forward_ad.unpack_dual(*torch.autograd.grad(y, x, dual))
+            assert_match([tangent], [gradient])
+        else:
+            with pytest.raises(NotImplementedError, match="forward-mode"):
+                torch.autograd.grad(y, x, dual)
 
 
 def test_forward_mode_passes_by_a_layer_that_it_does_not_reach():

@@ -43,6 +43,8 @@ def test_one_graph_serves_every_size(name):
         assert_match(results(compiled, wider), results(pair.ours, wider))
 
 
+# Inductor's cache would reuse loops that it wrote for another processor's vectors.
+@torch.compiler.config.patch(force_disable_caches=True)
 def test_inductor_compiles_a_network():
     up, norm = ours.ConvTranspose2d(6, 6, 4, 2, 1), ours.LocalResponseNorm(3, 0.5)
 

@@ -38,7 +38,7 @@ LAYERS = {
     r"schedules/(\w+/)?(?P<family>[^_.]+)": SCHEDULES + r"|generators/{family}/stages\.h",
     "reference/": PUBLIC,
     "autoscheduler/": f"{PUBLIC}|runtime/problem/",
-    "apps/": f"{PUBLIC}|runtime/(problem|c_api)/|autoscheduler/|reference/",
+    "apps/": f"{PUBLIC}|runtime/(problem|c_api)/|autoscheduler/|reference/|apps/adapter/",
     "tests/": ".",
 }
 

@@ -1,10 +1,10 @@
-"""Correlation, deconvolution, Winograd convolution, LRN and vol2col, on NumPy arrays and DLPack tensors.
+"""Convolution, deconvolution, correlation, LRN and vol2col, on NumPy arrays and DLPack tensors.
 
 Each function takes the operator's tensors, then its problem keys as keywords, and `out=` for tensors to write
 into. `saltern.torch` has differentiable modules.
 """
 
-from saltern._call import device_scratch_bytes, run, set_num_threads
+from saltern._call import Packed, device_scratch_bytes, pack, run
 from saltern._core import operators
 from saltern._operators import (
     col2vol,
@@ -27,8 +27,10 @@ from saltern._operators import (
     winograd_product,
 )
 from saltern._plans import clear_cache
+from saltern._threads import set_num_threads
 
 __all__ = [
+    "Packed",
     "clear_cache",
     "col2vol",
     "convolution",
@@ -44,6 +46,7 @@ __all__ = [
     "lrn",
     "lrn_backward",
     "operators",
+    "pack",
     "run",
     "set_num_threads",
     "vol2col",

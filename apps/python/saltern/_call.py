@@ -1,7 +1,7 @@
 """One call of any operator, from tensors and keywords to results."""
 
 import sys
-from operator import index
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,20 +9,26 @@ import numpy as np
 from saltern import _core
 from saltern._cuda import Stream, is_on_cuda, is_pytorchs
 from saltern._plans import Shape, Workers, plan_for, settings_of
+from saltern._threads import workers_for
 from saltern.keys import Result, Tensor
 
 _NUMPY_TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
-_workers = Workers()
 
 
-def set_num_threads(threads: int) -> None:
-    """Set the threads of each later call. Zero, the default, takes the process's CPUs, within its quota.
+@dataclass(frozen=True)
+class Packed:
+    """Weights as the kernels read them, from `saltern.pack`. Later changes to the originals miss them."""
 
-    `saltern.torch` follows `torch.set_num_threads` instead.
-    """
-    global _workers  # noqa: PLW0603
-    _core.Place(None, 0, index(threads), 0)  # Refuses a bad count now, rather than at each call.
-    _workers = Workers(threads)
+    _weights: _core.PackedWeights
+    _position: int
+    shape: Shape
+
+    @property
+    def nbytes(self) -> int:
+        return self._weights.bytes
+
+    def __dlpack__(self) -> object:
+        raise TypeError("packed weights can only take the place of an operator's weights")
 
 
 def _being_traced() -> bool:
@@ -70,11 +76,19 @@ def _blank(first: Any, shape: Shape, dtype: str, cuda_device: int | None) -> obj
     return np.empty(shape, _NUMPY_TYPES[dtype])
 
 
+def _packed_among(inputs: tuple[Tensor | None, ...]) -> Packed | None:
+    for position, each in enumerate(inputs):
+        if isinstance(each, Packed) and position == each._position:
+            return each
+    return None
+
+
 class _Prepared(NamedTuple):
     plan: _core.Plan
     inputs: _core.Tensors
     outputs: tuple[object, ...]
     stream: Stream | None
+    packed: _core.PackedWeights | None
 
 
 def _prepare(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> _Prepared:
@@ -82,28 +96,32 @@ def _prepare(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, A
         raise RuntimeError(f"saltern.{operator} cannot be traced or exported: use saltern.torch")
     out = keys.pop("out", None)
     outputs = out if isinstance(out, tuple) else (out,)
-    given = [_readable(tensor) for tensor in inputs if tensor is not None]
+    packed = _packed_among(inputs)
+    given = [_readable(tensor) for tensor in inputs if tensor is not None and tensor is not packed]
     stream = Stream([*given, *outputs]) if given and is_on_cuda(given[0]) else None
     tensors = _core.Tensors(tuple(map(stream.shared, given) if stream else given), False)
-    _, dtype, cuda_device = description = tensors.description()
-    workers = Workers(stream=stream.handle) if stream else _workers
+    input_shapes, dtype, cuda_device = tensors.description()
+    if packed:
+        input_shapes = (*input_shapes[: packed._position], packed.shape, *input_shapes[packed._position :])
+    workers = Workers(stream=stream.handle) if stream else workers_for(pytorchs_tensors=is_pytorchs(given[0]))
+    description = input_shapes, dtype, cuda_device
     plan, shapes = plan_for(operator, settings_of(keys), description, len(outputs), workers)
     if out is None:
-        outputs = tuple([_blank(inputs[0], shape, dtype, cuda_device) for shape in shapes])
+        outputs = tuple([_blank(given[0], shape, dtype, cuda_device) for shape in shapes])
     else:
         for output in outputs:
             _claim(output)
-    return _Prepared(plan, tensors, outputs, stream)
+    return _Prepared(plan, tensors, outputs, stream, packed._weights if packed else None)
 
 
 def call(operator: str, inputs: tuple[Tensor | None, ...], keys: dict[str, Any]) -> Result:
     """Inputs that are None are left out. `keys` is used up."""
     scratch = keys.pop("scratch", None)
-    plan, tensors, outputs, stream = _prepare(operator, inputs, keys)
+    plan, tensors, outputs, stream, packed = _prepare(operator, inputs, keys)
     if stream:
-        stream.run(plan, tensors, outputs, scratch)
+        stream.run(plan, tensors, outputs, scratch, packed)
     else:
-        plan.run(tensors, outputs, scratch)
+        plan.run(tensors, outputs, scratch, packed)
     return outputs[0] if len(outputs) == 1 else outputs
 
 
@@ -114,5 +132,20 @@ def run(operator: str, /, *inputs: Tensor, **keys: object) -> Result:
 
 def device_scratch_bytes(operator: str, /, *inputs: Tensor, **keys: object) -> int:
     """How large a `scratch` the same call of `run` needs. It is zero on the CPU."""
-    plan, tensors, outputs, stream = _prepare(operator, inputs, keys)
-    return plan.device_scratch_bytes(tensors, tuple(map(stream.shared, outputs))) if stream else 0
+    plan, tensors, outputs, stream, packed = _prepare(operator, inputs, keys)
+    return plan.device_scratch_bytes(tensors, tuple(map(stream.shared, outputs)), packed) if stream else 0
+
+
+def pack(operator: str, /, *inputs: Tensor, **keys: object) -> Packed:
+    """Pack the weights of the same call of `run`, to pass in their place to any number of calls.
+
+    Those calls may have other batch and image sizes.
+    """
+    plan, tensors, _, stream, packed = _prepare(operator, inputs, keys)
+    position = plan.weights_index()
+    if position is None or packed:
+        raise ValueError(f"{operator}: has no weights to pack, or they are packed already")
+    weights = _readable(inputs[position])
+    packed = plan.pack(_core.Tensors((stream.shared(weights) if stream else weights,), False), sys.maxsize)
+    assert packed
+    return Packed(packed, position, tensors.description()[0][position])

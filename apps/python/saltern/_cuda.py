@@ -42,13 +42,23 @@ class Stream:
         return tensor.__dlpack__(stream=self.handle or _DLPACK_DEFAULT_STREAM)
 
     def run(
-        self, plan: _core.Plan, inputs: _core.Tensors, outputs: tuple[object, ...], scratch: object
+        self,
+        plan: _core.Plan,
+        inputs: _core.Tensors,
+        outputs: tuple[object, ...],
+        scratch: object,
+        packed: _core.PackedWeights | None,
     ) -> None:
         """Without scratch, it takes some from PyTorch's allocator, or failing that, the plan's own."""
         if scratch is None and self._host is not None:
-            size = plan.device_scratch_bytes(inputs, tuple(map(self.shared, outputs)))
+            size = plan.device_scratch_bytes(inputs, tuple(map(self.shared, outputs)), packed)
             scratch = self._host.new_empty(size, dtype=sys.modules["torch"].uint8)
-        plan.run(inputs, tuple(map(self.shared, outputs)), None if scratch is None else self.shared(scratch))
+        plan.run(
+            inputs,
+            tuple(map(self.shared, outputs)),
+            None if scratch is None else self.shared(scratch),
+            packed,
+        )
         # The protocol has no way to make another library's stream wait for the results.
         if self._has_guests:
             plan.wait()

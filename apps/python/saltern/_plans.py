@@ -1,6 +1,6 @@
 """The caches of plans and of the contexts that they run in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ def _keep_kernels_loaded(cuda_device: int) -> _core.Place:
 
 
 @lru_cache(MOST_PLACES)
-def _place(cuda_device: int | None, workers: Workers) -> _core.Place:
+def place_for(cuda_device: int | None, workers: Workers) -> _core.Place:
     if cuda_device is not None:
         _keep_kernels_loaded(cuda_device)
     return _core.Place(cuda_device, workers.stream, workers.threads, workers.gomp_parallel)
@@ -66,11 +66,17 @@ def plan_for(
     workers: Workers,
 ) -> Planned:
     shapes, dtype, cuda_device = inputs
-    plan = _core.Plan(_place(cuda_device, workers), operator, [("dtype", dtype), *settings], shapes, outputs)
+    plan = _core.Plan(
+        place_for(cuda_device, workers), operator, [("dtype", dtype), *settings], shapes, outputs
+    )
     return Planned(plan, plan.output_shapes())
+
+
+#: `saltern.torch` adds its own.
+cache_clearers: list[Callable[[], None]] = [plan_for.cache_clear, place_for.cache_clear]
 
 
 def clear_cache() -> None:
     """Drop the cached plans, and with them Saltern's threads and scratch memory."""
-    plan_for.cache_clear()
-    _place.cache_clear()
+    for clear in cache_clearers:
+        clear()

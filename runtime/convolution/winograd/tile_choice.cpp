@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/convolution/winograd/tiling.h"
+#include "runtime/problem/ranking.h"
 
 namespace saltern::convolution::winograd {
 namespace {
@@ -135,18 +136,23 @@ std::vector<int> tiles_to_consider(const Variant& variant, const Spec& spec, con
     return tiles;
 }
 
-int tile_for(const Variant& variant, const Spec& spec, const TargetInfo& target, Weights weights) {
-    const std::vector<int> tiles = tiles_to_consider(variant, spec, target);
-    if (tiles.size() == 1) {
-        return tiles[0];
+std::vector<int> tiles_by_cost(const Variant& variant, const Spec& spec, const TargetInfo& target,
+                               Weights weights) {
+    std::vector<int> tiles = tiles_to_consider(variant, spec, target);
+    if (tiles.size() > 1) {
+        // The estimates are rough, and the plain sum needs less memory and rounds less.
+        constexpr double margin = 1.1;
+        rank_by_time(tiles, [&](int tile) {
+            return tile == no_tile
+                       ? plain_cost(spec, variant, target.lanes)
+                       : margin * tiled_cost(spec, {spec, tile_shape(tile)}, variant, target.lanes, weights);
+        });
     }
-    // The estimates are rough, and the plain sum needs less memory and rounds less.
-    constexpr double margin = 1.1;
-    return std::ranges::min(tiles, {}, [&](int tile) {
-        return tile == no_tile
-                   ? plain_cost(spec, variant, target.lanes)
-                   : margin * tiled_cost(spec, {spec, tile_shape(tile)}, variant, target.lanes, weights);
-    });
+    return tiles;
+}
+
+int tile_for(const Variant& variant, const Spec& spec, const TargetInfo& target, Weights weights) {
+    return tiles_by_cost(variant, spec, target, weights).front();
 }
 
 double least_share_of_cost(const Variant& variant, const Spec& spec, const TargetInfo& target) {

@@ -75,6 +75,12 @@ public:
     /// Packs the signature's packable input once, for many runs. The original is then no longer needed.
     [[nodiscard]] PackedWeights pack(const ConstView& weights) const;
 
+    /// Packs them for the fastest method that needs at most `most_bytes`. Returns nothing if none does.
+    [[nodiscard]] std::optional<PackedWeights> pack_within(const ConstView& weights, size_t most_bytes) const;
+
+    /// The method of a run on these weights, or nothing if they are in a format that this plan cannot read.
+    [[nodiscard]] std::optional<std::string> method(const PackedWeights& weights) const;
+
     /// `inputs` leave the weights out. Weights that another plan packed in another format are refused.
     Event run(std::span<const ConstView> inputs, const PackedWeights& weights,
               std::span<const View> outputs) const;

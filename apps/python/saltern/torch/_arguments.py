@@ -4,9 +4,19 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch._C import DispatchKey, DispatchKeySet, _dispatch_keys
+from torch._C import _dispatch_tls_local_include_set as _included_keys
+from torch.autograd import forward_ad
+
+from saltern.torch._relaid import Relaid
 
 _Item = TypeVar("_Item")
+
+_FOR_INFERENCE = DispatchKeySet(DispatchKey.CPU).add(DispatchKey.AutocastCPU)
+_FOR_AUTOGRAD = _FOR_INFERENCE.add(DispatchKey.AutogradCPU).add(DispatchKey.ADInplaceOrView)
+_PLAIN_KEYS = {_FOR_INFERENCE.raw_repr(), _FOR_AUTOGRAD.raw_repr()}
+_USUAL_INCLUDED = DispatchKeySet(DispatchKey.BackendSelect).add(DispatchKey.ADInplaceOrView).raw_repr()
 
 
 def has_kernels(tensor: Tensor) -> bool:
@@ -16,6 +26,21 @@ def has_kernels(tensor: Tensor) -> bool:
         and tensor.device.type in ("cpu", "cuda")
         and tensor.layout == torch.strided
         and not tensor.is_nested
+    )
+
+
+def is_plain(tensor: Tensor) -> bool:
+    """Whether the tensor's values are just those at its address in the host's memory."""
+    kind = type(tensor)
+    return (kind is Tensor or kind is nn.Parameter or issubclass(kind, Relaid)) and _dispatch_keys(
+        tensor
+    ).raw_repr() in _PLAIN_KEYS
+
+
+def is_watched() -> bool:
+    """Whether PyTorch has to see each operator that runs, to trace, count, batch or differentiate it."""
+    return (
+        forward_ad._current_level >= 0 or (_included_keys().raw_repr() | _USUAL_INCLUDED) != _USUAL_INCLUDED
     )
 
 

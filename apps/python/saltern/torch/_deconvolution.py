@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from torch import Tensor, nn
+from torch.compiler import is_dynamo_compiling
 
-from saltern.torch._arguments import autocast_type, has_kernels, may_test_sizes
+from saltern.torch._arguments import autocast_type, has_kernels, is_watched, may_test_sizes
+from saltern.torch._convolution import HasLayer
 from saltern.torch._deconvolution_operators import deconvolution
 
 
@@ -25,8 +27,14 @@ def _shapes_fit(x: Tensor, weight: Tensor, windows: Sequence[Sequence[int]]) -> 
     )
 
 
-def _deconvolve(layer: Any, input: Tensor, output_size: list[int] | None) -> Tensor | None:
-    """None for anything but an ordinary, valid layer that Saltern has kernels for."""
+def _output_padding(layer: Any, input: Tensor, output_size: list[int] | None) -> tuple[int, ...]:
+    axes = len(layer.kernel_size)
+    windows = layer.stride, layer.padding, layer.kernel_size, axes, layer.dilation
+    return tuple(layer._output_padding(input, output_size, *windows))
+
+
+def _as_operator(layer: Any, input: Tensor, output_size: list[int] | None) -> Tensor | None:
+    """For tracers and for CUDA. It is None for anything but a valid layer that Saltern has kernels for."""
     axes = len(layer.kernel_size)
     tensors = [tensor for tensor in (input, layer.weight, layer.bias) if tensor is not None]
     if not all(has_kernels(tensor) and tensor.device == input.device for tensor in tensors):
@@ -41,10 +49,7 @@ def _deconvolve(layer: Any, input: Tensor, output_size: list[int] | None) -> Ten
         tensors = [tensor.to(dtype) for tensor in tensors]
     x, weight, *bias = tensors
 
-    output_padding = layer._output_padding(
-        input, output_size, layer.stride, layer.padding, layer.kernel_size, axes, layer.dilation
-    )
-    given = [layer.stride, layer.padding, tuple(output_padding), layer.dilation]
+    given = [layer.stride, layer.padding, _output_padding(layer, input, output_size), layer.dilation]
     if not all(isinstance(values, tuple) and len(values) in (1, axes) for values in given):
         return None
     windows = [list(values) * (axes // len(values)) for values in given]
@@ -60,9 +65,18 @@ def _deconvolve(layer: Any, input: Tensor, output_size: list[int] | None) -> Ten
     return result if batched else result.squeeze(0)
 
 
-class _Forward:
-    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
-        result = _deconvolve(self, input, output_size)
+class _Forward(HasLayer):
+    def forward(self: Any, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        result = None
+        if not is_dynamo_compiling() and not is_watched() and input.is_cpu and self.padding_mode == "zeros":
+            extra = self.output_padding if output_size is None else _output_padding(self, input, output_size)
+            geometry = self.stride, self.padding, self.dilation, True, extra, self.groups
+            weight, bias = self.weight, self.bias
+            result = self.saltern_layer.run(
+                (input, weight) if bias is None else (input, weight, bias), geometry
+            )
+        elif not self.saltern_swapped:
+            result = _as_operator(self, input, output_size)
         # PyTorch takes or refuses all the rest, so that the two never disagree on what is valid.
         return result if result is not None else super().forward(input, output_size)  # type: ignore[misc]
 

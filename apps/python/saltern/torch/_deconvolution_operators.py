@@ -1,57 +1,29 @@
-"""The operators behind the transposed convolutions.
+"""The operators behind the transposed convolutions, under a tracer or on CUDA.
 
 The result is linear in x and in the weight, so the three are each other's gradients, to any order.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from saltern._plans import Settings, settings_of
 from saltern.torch._arguments import windows_in
+from saltern.torch._geometry import Geometry
 from saltern.torch._launch import launch
 from saltern.torch._layout import Layout
 from saltern.torch._library import define
 
 _GEOMETRY = "SymInt[] stride, SymInt[] padding, SymInt[] output_padding, SymInt[] dilation, SymInt groups"
-_shared_keys: dict[str, object] = {}
 
 
-def set_winograd(allowed: bool) -> None:
-    """Whether the deconvolutions and their gradients may use Winograd's method, as they do by default."""
-    _shared_keys["winograd"] = bool(allowed)
-
-
-class Geometry(NamedTuple):
-    stride: Sequence[int]
-    padding: Sequence[int]
-    output_padding: Sequence[int]
-    dilation: Sequence[int]
-    groups: int
-
-    def settings(self, layout: Layout) -> Settings:
-        return settings_of({**self._asdict(), **_shared_keys, "layout": layout.key})
-
-    def for_aten(self) -> tuple[Any, ...]:
-        transposed = True
-        return self.stride, self.padding, self.dilation, transposed, self.output_padding, self.groups
-
-
-def _pytorchs_layout(x: Tensor, weight: Tensor, bias: Tensor | None, geometry: Geometry) -> Layout:
-    """PyTorch is asked, since it depends on both tensors' strides and on its choice of back end."""
-    backend = torch._C._select_conv_backend(x, weight, bias, *geometry.for_aten())
-    if x.dim() == 3:  # PyTorch makes a signal contiguous, and convolves it as an image of one row.
-        x = weight = weight.unsqueeze(2)
-    return Layout(
-        torch._C._conv_determine_backend_memory_format(x, weight, backend) != torch.contiguous_format
-    )
+def _geometry(stride: Any, padding: Any, output_padding: Any, dilation: Any, groups: int) -> Geometry:
+    return Geometry(stride, padding, dilation, True, output_padding, groups)
 
 
 def _deconvolve(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
-    geometry = Geometry(*values)
-    layout = _pytorchs_layout(x, weight, bias, geometry)
+    geometry = _geometry(*values)
+    layout = geometry.pytorchs_layout(x, weight, bias)
     optional = [] if bias is None else [bias]
     return layout.logical(
         launch("deconvolution", geometry.settings(layout), layout.physical(x), weight, *optional)
@@ -59,12 +31,12 @@ def _deconvolve(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) ->
 
 
 def _fake_result(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
-    return torch.convolution(x, weight, bias, *Geometry(*values).for_aten())
+    return torch.convolution(x, weight, bias, *_geometry(*values))
 
 
 def _data_gradient(grad: Tensor, weight: Tensor, *values: Any) -> Tensor:
     layout = Layout.of(grad)
-    settings = Geometry(*values).settings(layout)
+    settings = _geometry(*values).settings(layout)
     return layout.logical(launch("deconvolution_backward_data", settings, layout.physical(grad), weight))
 
 
@@ -81,7 +53,7 @@ def _fake_data_gradient(grad: Tensor, weight: Tensor, *values: Any) -> Tensor:
 
 def _weights_gradient(grad: Tensor, x: Tensor, *values: Any) -> Tensor:
     layout = Layout.of(grad)
-    settings = Geometry(*values).settings(layout)
+    settings = _geometry(*values).settings(layout)
     return launch("deconvolution_backward_weights", settings, layout.physical(grad), layout.physical(x))
 
 

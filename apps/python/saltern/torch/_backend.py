@@ -1,0 +1,180 @@
+"""The back end of `torch.compile(model, backend="saltern")`.
+
+It rewrites Dynamo's graph, which then runs as ordinary Python. Whatever it does not touch runs as it would
+without compiling, autograd included.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.fx import Graph, GraphModule, Node
+from torch.fx.node import map_arg
+from torch.nn import functional
+
+from saltern.torch import _patterns as patterns
+from saltern.torch._concatenation import Concatenation
+from saltern.torch._fused import convolve, layers_of
+from saltern.torch._fusion import Fusion, Operands
+from saltern.torch._lrn import local_response_norm
+from saltern.torch._packing import DEFAULT_BUDGET, Budget
+from saltern.torch._patterns import Convolution, value_of
+from saltern.torch._relaid import restore_all
+
+
+def _neighbours(node: Node, direction: str) -> Iterator[Node]:
+    """The nodes that run next, or before, and that might read or change a tensor's values."""
+    while (node := getattr(node, direction)).op != "root":
+        is_number = isinstance(value_of(node), (int, float, torch.SymInt, torch.SymFloat))
+        if node.op != "placeholder" and not is_number and patterns.name_of(node) != "size":
+            yield node
+
+
+def _is_inference(node: Node) -> bool:
+    value = value_of(node)
+    return isinstance(value, Tensor) and value.dtype == torch.float32 and not value.requires_grad
+
+
+def _fuse_ends(node: Node, layer: Convolution) -> tuple[list[Node], Operands[Node], Fusion]:
+    """The nodes that one pass can replace, with its tensors and its steps.
+
+    They have to be consecutive, so that nothing can change a tensor in place between them.
+    """
+    chain, operands, fusion = [node], Operands(layer.x, layer.weight, layer.bias, (), ()), Fusion()
+    if not _is_inference(node) or value_of(node).dim() != value_of(layer.weight).dim():
+        return chain, operands, fusion
+    for after in _neighbours(node, "next"):
+        if list(chain[-1].users) != [after] or not _is_inference(after):
+            break
+        if not fusion.residual and (addend := patterns.as_addend(after, chain[-1])):
+            fusion = fusion._replace(residual="after" if fusion.activation else "before")
+            operands = operands._replace(last=(addend, *operands.last))
+        elif after.args[:1] != (chain[-1],):
+            break
+        elif fusion == Fusion() and (norm := patterns.as_norm(after)):
+            fusion, operands = Fusion(eps=norm[4]), operands._replace(norm=norm[:4])
+        elif not fusion.activation and (activation := patterns.as_activation(after)):
+            fusion = fusion._replace(activation=activation)
+            slopes = after.all_input_nodes[1:] if activation[0] == "prelu" else []
+            operands = operands._replace(last=(*operands.last, *slopes))
+        elif not patterns.is_identity(after):
+            break
+        chain.append(after)
+
+    x = layer.x
+    is_private = list(x.users) == [node] and x is next(_neighbours(node, "prev"), None) and _is_inference(x)
+    activation = patterns.as_activation(x) if is_private and not isinstance(layer.geometry[1], str) else None
+    if activation and activation[0] != "prelu" and not patterns.is_in_place(x):
+        return (
+            [x, *chain],
+            operands._replace(x=x.all_input_nodes[0]),
+            fusion._replace(input_activation=activation),
+        )
+    return chain, operands, fusion
+
+
+def _lineage(argument: Any) -> str:
+    """Says where a value comes from, in the same words in each graph that is traced from one model."""
+    if not isinstance(argument, Node):
+        return str(argument)
+    if argument.op == "placeholder":
+        return argument.name.lower()
+    return f"{argument.target}{map_arg(argument.args, _lineage)}"  # type: ignore[arg-type]
+
+
+def _comes_from_parameters(node: Node) -> bool:
+    """Weights that follow from the model's input would have to be packed on each call."""
+    if node.op == "placeholder":
+        return patterns.is_stored(node) or not isinstance(value_of(node), Tensor) or value_of(node).dim() == 0
+    return all(map(_comes_from_parameters, node.all_input_nodes))
+
+
+def _take_convolutions(graph: Graph, frozen: bool, budget: float) -> None:
+    found = {
+        node: layer
+        for node in graph.nodes
+        if (layer := patterns.as_convolution(node))
+        and value_of(node).is_cpu
+        and _comes_from_parameters(layer.weight)
+    }
+    stored = [node for node in graph.find_nodes(op="placeholder") if patterns.is_stored(node)]
+    if not found or not stored:
+        return
+    weights = {_lineage(layer.weight): value_of(layer.weight) for layer in found.values()}
+    size = sum(int(each.numel()) * each.element_size() for each in weights.values())
+    with graph.inserting_before(next(node for node in graph.nodes if node.op != "placeholder")):
+        layers = graph.call_function(layers_of, (stored[0], frozen, budget, size))
+
+    for node in found:
+        layer = patterns.as_convolution(node)  # Its input may have been replaced since.
+        assert layer
+        chain, (x, weight, bias, norm, last), fusion = _fuse_ends(node, layer)
+        tensors = (x, weight, *([bias] if bias else []), *norm, *last)
+        name = " ".join(map(_lineage, [weight, *layer.geometry[:3], *norm]))
+        with graph.inserting_after(chain[-1]):
+            fused = graph.call_function(convolve, (layers, name, tensors, layer.geometry, tuple(fusion)))
+        fused.meta["example_value"] = value_of(chain[-1])
+        chain[-1].replace_all_uses_with(fused)
+        for replaced in reversed(chain):
+            graph.erase_node(replaced)
+
+
+def _write_into_concatenation(graph: Graph, node: Node) -> None:
+    """A part then shares the result's memory, so whatever else reads it must do so before, and only read."""
+    parts: Any = node.args[0] if node.args else None
+    given = patterns.arguments_of(node, dim=0)
+    if not isinstance(parts, (list, tuple)) or set(given) != {"dim"} or not _is_inference(node):
+        return
+    whole, values = value_of(node), [value_of(part) for part in parts]
+    if whole.dim() < 3 or given["dim"] not in (1, 1 - whole.dim()):
+        return
+    if not all(
+        each.dim() == whole.dim() and each.dtype == whole.dtype and type(each.shape[1]) is int
+        for each in values
+    ):
+        return
+    direct = {
+        part: position
+        for position, part in enumerate(parts)
+        if part.target is convolve
+        and "slot" not in part.kwargs
+        and all(user is node or (user < node and patterns.is_reader(user)) for user in part.users)
+    }
+    if not direct:
+        return
+    with graph.inserting_before(min(direct)):
+        concatenation = graph.call_function(Concatenation, (tuple([each.shape[1] for each in values]),))
+        for part, position in direct.items():
+            part.update_kwarg("slot", graph.call_method("slot", (concatenation, position)))
+    node.op, node.target, node.kwargs = "call_method", "join", {}
+    node.args = concatenation, parts, whole.is_contiguous()
+
+
+def rewrite(
+    module: GraphModule,
+    _example_inputs: Sequence[Tensor],
+    *,
+    mode: str | None = None,
+    options: dict[str, Any] | None = None,
+) -> Callable[..., Any]:
+    """The options are `optimize`'s `frozen` and `budget`."""
+    settings = {"frozen": False, "budget": DEFAULT_BUDGET, **(options or {})}
+    if mode is not None or len(settings) > 2:
+        raise ValueError(
+            f'backend="saltern" has no mode, and only the options frozen and budget, but got {mode or options}'
+        )
+    Budget(settings["budget"], 0)  # Refuses a bad one now.
+
+    graph = module.graph
+    _take_convolutions(graph, bool(settings["frozen"]), settings["budget"])
+    for node in list(graph.nodes):
+        if patterns.name_of(node) in ("cat", "concat"):
+            _write_into_concatenation(graph, node)
+        elif node.target is functional.local_response_norm:
+            node.target = local_response_norm
+        elif node.op == "output":
+            with graph.inserting_before(node):
+                graph.call_function(restore_all, node.args)
+    module.recompile()
+    return module.forward

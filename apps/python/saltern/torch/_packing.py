@@ -1,0 +1,100 @@
+"""A layer's packed weights, which are packed again whenever what they were made from has changed."""
+
+import math
+import sys
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, to_dlpack  # type: ignore[attr-defined]
+
+from saltern import _core
+from saltern.torch._routes import Route
+
+DEFAULT_BUDGET = 5.0
+
+
+def _version_of(tensor: Tensor) -> int:
+    return 0 if tensor.is_inference() else tensor._version
+
+
+class Budget:
+    """The memory that a model's packed weights share. Each layer has a right to its own weights' size."""
+
+    def __init__(self, multiple: float, weights_bytes: int) -> None:
+        if not multiple >= 0:
+            raise ValueError(f"budget={multiple} must be at least 0: it is a multiple of the weights' size")
+        self._total = self.spare = math.inf if math.isinf(multiple) else (multiple - 1) * weights_bytes
+
+    def __getstate__(self) -> dict[str, float]:
+        """A copy of a model starts with nothing packed."""
+        return {"_total": self._total, "spare": self._total}
+
+
+class Contents(NamedTuple):
+    #: None if they would not fit the budget.
+    weights: _core.PackedWeights | None = None
+    #: If a batch norm is folded in, the bias that goes with them.
+    bias: Tensor | None = None
+    recipe: object = None
+    fingerprints: object = None
+    #: If the sources are frozen, their addresses and versions.
+    stamp: object = None
+
+
+class Packing:
+    def __init__(self, frozen: bool = False, budget: Budget | None = None) -> None:
+        self.frozen = frozen
+        self.contents = Contents()
+        self._budget = budget
+        self._borrowed = 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Packing, (self.frozen, self._budget)
+
+    def __del__(self) -> None:
+        self._borrow(0)
+
+    def prepare_for(self, route: Route) -> None:
+        """Drops weights that were packed for another kind of call."""
+        weights, _, recipe, *_ = self.contents
+        if recipe != route.recipe or (weights and route.plan.method(weights) is None):
+            self.contents = Contents()
+
+    def current(
+        self, route: Route, tensors: tuple[Tensor, ...], addresses: list[int], trusted: bool
+    ) -> Contents:
+        """PyTorch's version counter misses a write through `.data`, so weights are read unless `trusted`."""
+        contents, sources = self.contents, addresses[route.sources]
+        stamp = (sources, [*map(_version_of, tensors[route.sources])]) if trusted else None
+        if contents.recipe == route.recipe and (
+            not contents.weights or (trusted and stamp == contents.stamp)
+        ):
+            return contents
+        fingerprints = route.place.fingerprints(sources, route.source_bytes)
+        if (fingerprints, route.recipe) != (contents.fingerprints, contents.recipe):
+            contents = self.contents = Contents()  # The old ones go first, to make room.
+            contents = self.contents = Contents(
+                *self._pack(route, tensors), route.recipe, fingerprints, stamp
+            )
+        elif trusted:
+            contents = self.contents = contents._replace(stamp=stamp)
+        return contents
+
+    @torch.no_grad()
+    def _pack(
+        self, route: Route, tensors: tuple[Tensor, ...]
+    ) -> tuple[_core.PackedWeights | None, Tensor | None]:
+        fusion = route.fusion
+        weight, bias = (
+            (tensors[1].detach(), None) if fusion.eps is None else fusion.folded(tensors, route.geometry)
+        )
+        self._borrow(0)
+        limit = min(weight.nbytes + self._budget.spare, sys.maxsize) if self._budget else sys.maxsize
+        packed = route.plan.pack(_core.Tensors((to_dlpack(weight),), False), max(int(limit), 0))
+        self._borrow((packed.bytes if packed else 0) - weight.nbytes)
+        return packed, bias
+
+    def _borrow(self, size: int) -> None:
+        if self._budget:
+            self._budget.spare -= size - self._borrowed
+        self._borrowed = size

@@ -1,0 +1,3 @@
+from watching import forced, work
+
+__all__ = ["forced", "work"]
