@@ -81,8 +81,8 @@ std::string_view why_it_would_lose(const Plan& plan, Use use) {
     if (slides && !layer.is_channels_last && layer.kernel.elements() >= 49 && layer.pixels > 256) {
         return "its large depthwise kernel would need channels last";
     }
-    if (use == Use::checked && layer.is_one_small_product() && layer.kernel.elements() == 1 &&
-        layer.pixels < 64 && layer.inputs * layer.outputs >= 4096) {
+    if (use == Use::checked && layer.is_one_small_product() && layer.pixels < 4 &&
+        layer.inputs * layer.outputs >= 32768) {
         return "checking its weights would take as long as using them";
     }
     return use == Use::training ? why_training_would_lose(signature, layer) : "";

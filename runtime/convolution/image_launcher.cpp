@@ -1,5 +1,8 @@
 #include "runtime/convolution/image_launcher.h"
 
+#include <algorithm>
+#include <cstring>
+
 #include "runtime/convolution/images.h"
 #include "runtime/convolution/packing.h"
 #include "runtime/core/staging.h"
@@ -151,6 +154,14 @@ void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed)
 
 void ImageLauncher::spread(const Kernels& kernels, const ConstView& channels, const View& columns) const {
     const int64_t phases = setup_.joins_pixels() ? setup_.spec.axes[2].stride : 1;
+    if (setup_.on_cpu() && phases == 1 && channels.type == DataType::f32 && channels.strides[0] == 1) {
+        // Two more kernel calls would be a large part of a small layer's time.
+        auto* first = static_cast<float*>(columns.data) + columns.byte_offset / sizeof(float);
+        std::fill_n(first, columns.shape[0], 0.0F);
+        std::memcpy(first, static_cast<const std::byte*>(channels.data) + channels.byte_offset,
+                    target_channels_ * sizeof(float));
+        return;
+    }
     kernels.zero(columns);
     copy_in(kernels, with_axis(channels, 0, phases, 0), reshaped(columns, {phases, target_channels_}));
 }

@@ -241,7 +241,8 @@ def test_it_needs_no_import_and_no_compiler():
     script = """
 import torch
 with torch.no_grad():
-    torch.compile(torch.nn.Conv2d(8, 8, 3), backend="saltern", options={"frozen": True})(torch.ones(1, 8, 9, 9))
+    model = torch.compile(torch.nn.Conv2d(8, 8, 3), backend="saltern", options={"frozen": True})
+    model(torch.ones(1, 8, 9, 9))
 """
     variables = os.environ | {"PATH": "", "CXX": "/nowhere", "SALTERN_VERBOSE": "1"}
     done = subprocess.run(

@@ -14,7 +14,7 @@ from saltern.torch import _gradients, _layer, _packing
 
 @pytest.fixture
 def work(monkeypatch):
-    """Counts the forward passes that Saltern has run, its gradients by their operators' names, and its packs."""
+    """Counts Saltern's forward passes, its packs, and its gradients by their operators' names."""
     counts = Counter()
 
     def counted(owner, name, key):

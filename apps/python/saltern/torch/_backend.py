@@ -162,7 +162,7 @@ def rewrite(
     settings = {"frozen": False, "budget": DEFAULT_BUDGET, **(options or {})}
     if mode is not None or len(settings) > 2:
         raise ValueError(
-            f'backend="saltern" has no mode, and only the options frozen and budget, but got {mode or options}'
+            f'backend="saltern" takes only the options frozen and budget, but got {mode or options}'
         )
     Budget(settings["budget"], 0)  # Refuses a bad one now.
 

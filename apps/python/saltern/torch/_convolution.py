@@ -25,8 +25,9 @@ class _Forward(HasLayer):
     def forward(self: Any, input: Tensor) -> Any:
         # A module's own way of finding its parameters takes a tenth of a small call's time.
         own = self._parameters
-        weight = own["weight"] if "weight" in own else self.weight
-        return self._conv_forward(input, weight, own["bias"] if "bias" in own else self.bias)
+        weight = own["weight"] if "weight" in own else self.weight  # noqa: SIM401
+        bias = own["bias"] if "bias" in own else self.bias  # noqa: SIM401
+        return self._conv_forward(input, weight, bias)
 
     def _conv_forward(self: Any, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         result = None

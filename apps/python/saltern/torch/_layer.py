@@ -1,6 +1,6 @@
 """Runs the calls of one convolution or deconvolution of a model, on the CPU.
 
-Between two kernels the caches hold nothing of Python's, and its every step costs several times what it would in
+After a kernel the caches hold nothing of Python's, whose every step then costs several times what it would in
 a loop. So a call that is like the layer's last one takes as few steps as it can.
 """
 
@@ -84,10 +84,12 @@ class Layer:
         fusion: tuple[Any, ...] = (),
         slot: Slot | None = None,
     ) -> Tensor | None:
-        """Takes the values of `Operands`, a `Geometry` and a `Fusion`. Returns None if PyTorch is to run it."""
+        """Takes the values of `Operands`, a `Geometry` and a `Fusion`. None leaves the call to PyTorch."""
         call = self.latest
-        modes = is_grad_enabled(), forward_ad._current_level, _included_keys().raw_repr(), get_num_threads()
-        arguments = geometry, fusion, self.writes_channels_last, slot and slot.channels, len(tensors), modes
+        arguments = (
+            geometry, fusion, len(tensors), self.writes_channels_last, slot and slot.channels,
+            is_grad_enabled(), forward_ad._current_level, _included_keys().raw_repr(), get_num_threads(),
+        )  # fmt: skip
         if arguments != call.arguments or not call.matches(*tensors):
             with DisableTorchFunctionSubclass():
                 is_ours = not is_watched() and all(map(is_plain, tensors))

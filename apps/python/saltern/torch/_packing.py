@@ -13,8 +13,9 @@ from saltern.torch._routes import Route
 DEFAULT_BUDGET = 5.0
 
 
-def _version_of(tensor: Tensor) -> int:
-    return 0 if tensor.is_inference() else tensor._version
+def _versions_of(tensors: tuple[Tensor, ...]) -> list[int]:
+    """A tensor that was made in inference mode has no counter."""
+    return [0 if each.is_inference() else each._version for each in tensors]
 
 
 class Budget:
@@ -65,13 +66,12 @@ class Packing:
     ) -> Contents:
         """PyTorch's version counter misses a write through `.data`, so weights are read unless `trusted`."""
         contents, sources = self.contents, addresses[route.sources]
-        stamp = (sources, [*map(_version_of, tensors[route.sources])]) if trusted else None
-        if contents.recipe == route.recipe and (
-            not contents.weights or (trusted and stamp == contents.stamp)
-        ):
+        weights, _, recipe, known_fingerprints, known_stamp = contents
+        stamp = (sources, _versions_of(tensors[route.sources])) if trusted else None
+        if (is_alike := recipe == route.recipe) and (weights is None or (trusted and stamp == known_stamp)):
             return contents
         fingerprints = route.place.fingerprints(sources, route.source_bytes)
-        if (fingerprints, route.recipe) != (contents.fingerprints, contents.recipe):
+        if not is_alike or fingerprints != known_fingerprints:
             contents = self.contents = Contents()  # The old ones go first, to make room.
             contents = self.contents = Contents(
                 *self._pack(route, tensors), route.recipe, fingerprints, stamp

@@ -123,7 +123,7 @@ def as_activation(node: Node) -> Activation | None:
 
 
 def as_addend(node: Node, summand: Node) -> Node | None:
-    """The sum's other operand, if it has the same shape, and nothing would miss its being changed in place."""
+    """The sum's other operand, if it has the same shape and nothing would miss a change to it in place."""
     if (name_of(node) != "add" and node.target is not operator.iadd) or node.kwargs or len(node.args) != 2:
         return None
     other = node.args[1] if node.args[0] is summand else node.args[0]

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch._C import DisableTorchFunctionSubclass, _is_alias_of
 from torch._ops import OpOverload, OpOverloadPacket
 from torch.compiler import is_dynamo_compiling
+from torch.nn import functional
 from torch.utils._pytree import tree_leaves
 
 _FOREIGN_OPERATOR = "one of torch.ops"
@@ -44,6 +45,8 @@ _QUESTIONS = {"shape", "size", "dim", "ndim", "numel", "dtype", "device", "is_cu
 # fmt: on
 # The order of these results does not depend on the input's.
 _FIXED_ORDER = {"layer_norm", "linear"}
+# These take a short cut, since their results are known to lie as their inputs do.
+_AFTER_MOST_LAYERS = {functional.batch_norm, functional.hardtanh, functional.hardswish, functional.silu}
 # These round alike in any order.
 _EXACT = {"relu", "relu_", "leaky_relu", "leaky_relu_"}
 
@@ -69,7 +72,13 @@ class Relaid(Tensor):
     def __torch_function__(cls, func: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         with DisableTorchFunctionSubclass():
-            if is_dynamo_compiling() or (name := _name_of(func)) in _QUESTIONS:
+            if is_dynamo_compiling():
+                return func(*args, **kwargs)
+            if func in _AFTER_MOST_LAYERS and type(args[0]) is Relaid and args[0].ndim > 3:
+                result = func(*args, **kwargs)
+                result.__class__, result.producer, args[0].producer = Relaid, None, None
+                return result
+            if (name := _name_of(func)) in _QUESTIONS:
                 return func(*args, **kwargs)
             if args and not _order_matters(cls, name, args[0], kwargs):
                 return _watch(func, name, args, kwargs)
