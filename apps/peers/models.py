@@ -31,7 +31,7 @@ def eager(model: nn.Module, inputs: Inputs) -> Call:
 def channels_last(model: nn.Module, inputs: Inputs, way: Callable[..., Call] = eager) -> Call:
     order = torch.channels_last
     relaid = [each.contiguous(memory_format=order) if each.dim() == 4 else each for each in inputs]
-    return way(model.to(memory_format=order), relaid)  # type: ignore[call-overload]
+    return way(model.to(memory_format=order), relaid)
 
 
 def optimized(model: nn.Module, inputs: Inputs, *, frozen: bool) -> Call:

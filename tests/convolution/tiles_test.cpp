@@ -190,5 +190,26 @@ TEST(TileChoice, LetsPlansWithOtherTilesSharePackedWeights) {
     }
 }
 
+TEST(TileChoice, TakesTheFastestMethodWhoseWeightsFitALimit) {
+    const Plan plan = plan_for("convolution shape=1x64x30x30 out_channels=64 kernel=3", Context(strict));
+    const reference::Trial& trial = trial_for(plan.signature(), 1000);
+    const ConstView weights = trial.inputs()[1].view();
+    std::vector<std::optional<std::string>> methods;
+    size_t limit = plan.pack(weights).bytes();
+    while (const std::optional<PackedWeights> packed = plan.pack_within(weights, limit)) {
+        ASSERT_LE(packed->bytes(), limit);
+        std::vector<HostTensor> outputs = reference::blank_outputs(plan.signature());
+        plan.run(std::array<ConstView, 1>{trial.inputs()[0].view()}, *packed, std::array{outputs[0].view()});
+        EXPECT_EQ(trial.judge(outputs).fault, "");
+        methods.push_back(plan.method(*packed));
+        limit = packed->bytes() - 1;
+    }
+    ASSERT_GE(methods.size(), 2);
+    EXPECT_EQ(methods.front(), plan.method());
+    EXPECT_EQ(methods.back(), "phases");
+    EXPECT_EQ(plan_for("convolution shape=1x64x30x30 out_channels=32 kernel=3").method(plan.pack(weights)),
+              std::nullopt);
+}
+
 }  // namespace
 }  // namespace saltern::test

@@ -8,6 +8,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, ROOT
@@ -172,22 +173,69 @@ def git_url(tmp_path_factory):
     return snapshot.as_uri()
 
 
-def test_pip_builds_a_wheel_from_a_git_url(git_url, tmp_path):
+def installed_pythons():
+    """By their minor versions, from the PATH and from pyenv."""
+    folders = [*map(Path, os.get_exec_path()), *Path.home().glob(".pyenv/versions/*/bin")]
+    found = [
+        python for folder in folders if folder.name != "shims" for python in folder.glob("python3.[0-9][0-9]")
+    ]
+    return {int(python.suffix[1:]): python for python in found}
+
+
+PYTHONS = installed_pythons()
+STABLE_ABI_PYTHONS = [python for minor, python in sorted(PYTHONS.items()) if minor >= 12]
+
+
+def wheel_from(git_url, python, folder):
     """With this build's kernels and unoptimised, to spare minutes."""
     quick = [f"-Ccmake.define.SALTERN_HOST_BUILD={BUILD}", "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"]
-    python = tmp_path / "venv/bin/python"
-    sh(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    wheel = ["wheel", "--no-deps", "--no-cache-dir", *quick, f"git+{git_url}"]
-    subprocess.run([*pip, *wheel], cwd=tmp_path, check=True)
-    subprocess.run([*pip, "--python", python, "install", "--no-compile", *tmp_path.glob("*.whl")], check=True)
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", python]
+    subprocess.run(
+        [*pip, "wheel", "--no-deps", "--no-cache-dir", *quick, f"git+{git_url}"], cwd=folder, check=True
+    )
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def assert_serves(wheel, interpreter, folder):
+    python = folder / "bin/python"
+    sh(interpreter, "-m", "venv", "--without-pip", folder)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--quiet", "--python", python, "install", "--no-compile", wheel],
+        check=True,
+    )
 
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
-    assert sh(python, "-c", example + "print(costs.shape)", cwd=tmp_path, PATH="") == "(1, 81, 28, 64)\n"
-    (package,) = tmp_path.glob("venv/lib/*/site-packages/saltern")
+    assert sh(python, "-c", example + "print(costs.shape)", cwd=folder, PATH="") == "(1, 81, 28, 64)\n"
+    (package,) = folder.glob("lib/*/site-packages/saltern")
     assert {each.name.split("-")[0] for each in package.parent.glob("*-info")} == {"numpy", "saltern"}
     assert needed(*package.glob("*.so")) <= SYSTEM_LIBRARIES
     assert {"py.typed", "_core.pyi", "torch"} <= {each.name for each in package.iterdir()}
+    (entry_points,) = package.parent.glob("saltern-*/entry_points.txt")
+    assert (
+        entry_points.read_text().split()
+        == (BUILD / "python/saltern.dist-info/entry_points.txt").read_text().split()
+    )
+
+
+@pytest.mark.skipif(not STABLE_ABI_PYTHONS, reason="no Python from 3.12 on is installed")
+def test_one_wheel_from_a_git_url_serves_every_python_from_3_12(git_url, tmp_path):
+    wheel = wheel_from(git_url, STABLE_ABI_PYTHONS[-1], tmp_path)
+    assert "-cp312-abi3-" in wheel.name
+    for python in STABLE_ABI_PYTHONS:
+        assert_serves(wheel, python, tmp_path / python.name)
+    # From version 2.34 on, the C library gives that version to its functions for threads.
+    audit = " ".join(sh(sys.executable, "-m", "auditwheel", "show", wheel).split())
+    assert int(re.search(r'consistent with the following platform tag: "manylinux_2_(\d+)', audit)[1]) <= 34
+
+
+@pytest.mark.skipif(11 not in PYTHONS, reason="Python 3.11 is not installed")
+@pytest.mark.skipif(
+    "SALTERN_SAMPLE" in os.environ and bool(STABLE_ABI_PYTHONS),
+    reason="./dev test --all builds this second wheel",
+)
+def test_python_3_11_builds_a_wheel_of_its_own(git_url, tmp_path):
+    assert_serves(wheel_from(git_url, PYTHONS[11], tmp_path), PYTHONS[11], tmp_path / "venv")
 
 
 def test_fetchcontent_builds_from_a_git_url(git_url, tmp_path):

@@ -109,3 +109,11 @@ def test_another_librarys_array_joins_pytorchs_stream():
     grad = Array(dtype=np.float32)
     saltern.lrn_backward(grad, Tensor(SHAPE, np.float32), size=5, out=Array(dtype=np.float32))
     assert grad.streams == [77]
+
+
+def test_weights_are_packed_in_the_devices_memory():
+    x, weights, y = Array(), Array((4, 4, 1)), Array()
+    packed = saltern.pack("convolution", x, weights, out=y)
+    weights.streams.clear()
+    assert saltern.convolution(x, packed, out=y) is y
+    assert (weights.streams, packed.nbytes > 0) == ([], True)

@@ -192,6 +192,13 @@ def test_another_compiler_or_an_exporter_gets_pytorchs_convolutions():
     assert "saltern.deconvolution" not in str(torch.export.export(model, (X,)))
 
 
+def test_it_is_traced_symbolically():
+    model, original = twins(
+        lambda: nn.Sequential(nn.Conv2d(16, 8, 3), nn.LocalResponseNorm(3), nn.ConvTranspose2d(8, 4, 2))
+    )
+    assert_gives_float64s_result(torch.fx.symbolic_trace(model), original, X)
+
+
 def test_something_else_than_a_module_is_refused():
     with pytest.raises(TypeError, match="given a function"):
         ours.optimize(lambda x: x)

@@ -74,13 +74,15 @@ def test_a_fork_that_keeps_its_thread_count_does_not_hang():
     assert child.exitcode == 0
 
 
-def test_modules_run_on_pytorchs_own_threads():
+def test_modules_and_array_functions_run_on_pytorchs_own_threads():
     script = """
 import os, torch, saltern.torch
 torch.set_num_threads(3)
 x = torch.ones(1, 64, 64, 64).exp()
 before = os.listdir("/proc/self/task")
 saltern.torch.spatial_correlation_sample(x, x, patch_size=9)
+saltern.torch.Conv2d(64, 64, 3).requires_grad_(False)(x)
+saltern.lrn(x, size=3)
 print(before == os.listdir("/proc/self/task"))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

@@ -127,6 +127,14 @@ def test_a_layer_whose_result_is_always_put_back_stops_relaying_it():
     assert torch.equal(functional.max_pool1d(layer(x).relu(), 2), first)
 
 
+def test_another_subclass_keeps_its_own_behaviour():
+    class Tagged(torch.Tensor):
+        pass
+
+    y = relaying(nn.Conv2d(3, 4, 1))(torch.randn(2, 3, 5, 6))
+    assert type(y + torch.ones(6).as_subclass(Tagged)) is Tagged
+
+
 @torch.no_grad()
 def test_a_compiled_function_takes_a_relaid_tensor():
     original, x = nn.Conv2d(3, 4, 1), torch.randn(2, 3, 5, 6)

@@ -28,6 +28,20 @@ print(os.waitpid(child, 0)[1])
     assert output_of(script) == "0\n"
 
 
+def test_a_forked_child_runs_a_model_that_its_parent_has_run():
+    script = """
+import os, signal, torch, saltern.torch
+torch.set_num_threads(2)
+layer, x = saltern.torch.Conv2d(64, 64, 3).requires_grad_(False), torch.ones(4, 64, 64, 64)
+expected = layer(x).numpy()
+if (child := os.fork()) == 0:
+    signal.alarm(120)
+    os._exit(int((layer(x).numpy() != expected).any()))
+print(os.waitpid(child, 0)[1])
+"""
+    assert output_of(script) == "0\n"
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) == 1, reason="the process has only one CPU")
 def test_the_default_threads_outlast_openmp_pinning_the_main_one():
     script = """

@@ -22,7 +22,8 @@ _USUAL_INCLUDED = DispatchKeySet(DispatchKey.BackendSelect).add(DispatchKey.ADIn
 def has_kernels(tensor: Tensor) -> bool:
     """Whether Saltern's deconvolution and LRN take the tensor's type and device."""
     return (
-        tensor.dtype in (torch.float32, torch.float16, torch.bfloat16)
+        isinstance(tensor, Tensor)
+        and tensor.dtype in (torch.float32, torch.float16, torch.bfloat16)
         and tensor.device.type in ("cpu", "cuda")
         and tensor.layout == torch.strided
         and not tensor.is_nested

@@ -74,34 +74,35 @@ def _fuse_ends(node: Node, layer: Convolution) -> tuple[list[Node], Operands[Nod
     return chain, operands, fusion
 
 
-def _lineage(argument: Any) -> str:
-    """Says where a value comes from, in the same words in each graph that is traced from one model."""
-    if not isinstance(argument, Node):
-        return str(argument)
-    if argument.op == "placeholder":
-        return argument.name.lower()
-    return f"{argument.target}{map_arg(argument.args, _lineage)}"  # type: ignore[arg-type]
+def _lineages(graph: Graph) -> dict[Node, int]:
+    """For each node that follows from the parameters alone, a number that says how.
 
-
-def _comes_from_parameters(node: Node) -> bool:
-    """Weights that follow from the model's input would have to be packed on each call."""
-    if node.op == "placeholder":
-        return patterns.is_stored(node) or not isinstance(value_of(node), Tensor) or value_of(node).dim() == 0
-    return all(map(_comes_from_parameters, node.all_input_nodes))
+    It is the same in each graph that is traced from one model.
+    """
+    known: dict[Node, int] = {}
+    for node in graph.nodes:
+        if patterns.is_stored(node):
+            known[node] = hash(node.name)
+        elif node.op == "placeholder":
+            if not isinstance(value := value_of(node), Tensor) or value.dim() == 0:
+                known[node] = 0  # It is a size, or one of a module's numbers.
+        elif all(each in known for each in node.all_input_nodes):
+            known[node] = hash(f"{node.target}{map_arg(node.args, known.__getitem__)}")
+    return known
 
 
 def _take_convolutions(graph: Graph, frozen: bool, budget: float) -> None:
+    lineages = _lineages(graph)
+    # Weights that follow from the model's input would have to be packed on each call.
     found = {
         node: layer
         for node in graph.nodes
-        if (layer := patterns.as_convolution(node))
-        and value_of(node).is_cpu
-        and _comes_from_parameters(layer.weight)
+        if (layer := patterns.as_convolution(node)) and value_of(node).is_cpu and layer.weight in lineages
     }
-    stored = [node for node in graph.find_nodes(op="placeholder") if patterns.is_stored(node)]
+    stored = [node for node in graph.nodes if patterns.is_stored(node)]
     if not found or not stored:
         return
-    weights = {_lineage(layer.weight): value_of(layer.weight) for layer in found.values()}
+    weights = {lineages[layer.weight]: value_of(layer.weight) for layer in found.values()}
     size = sum(int(each.numel()) * each.element_size() for each in weights.values())
     with graph.inserting_before(next(node for node in graph.nodes if node.op != "placeholder")):
         layers = graph.call_function(layers_of, (stored[0], frozen, budget, size))
@@ -111,10 +112,12 @@ def _take_convolutions(graph: Graph, frozen: bool, budget: float) -> None:
         assert layer
         chain, (x, weight, bias, norm, last), fusion = _fuse_ends(node, layer)
         tensors = (x, weight, *([bias] if bias else []), *norm, *last)
-        name = " ".join(map(_lineage, [weight, *layer.geometry[:3], *norm]))
+        name = f"{[lineages[each] for each in (weight, *norm)]} {layer.geometry[:3]}"
         with graph.inserting_after(chain[-1]):
             fused = graph.call_function(convolve, (layers, name, tensors, layer.geometry, tuple(fusion)))
         fused.meta["example_value"] = value_of(chain[-1])
+        if chain[-1] in lineages:
+            lineages[fused] = lineages[chain[-1]]
         chain[-1].replace_all_uses_with(fused)
         for replaced in reversed(chain):
             graph.erase_node(replaced)

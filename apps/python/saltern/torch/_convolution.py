@@ -38,7 +38,7 @@ class _Forward(HasLayer):
                 x, padding = functional.pad(x, self._reversed_padding_repeated_twice, self.padding_mode), 0
             geometry = self.stride, padding, self.dilation, False, 0, self.groups
             result = self.saltern_layer.run((x, weight) if bias is None else (x, weight, bias), geometry)
-        return super()._conv_forward(input, weight, bias) if result is None else result  # type: ignore[misc]
+        return super()._conv_forward(input, weight, bias) if result is None else result  # type: ignore[misc, no-any-return]
 
 
 class Conv1d(_Forward, nn.Conv1d):

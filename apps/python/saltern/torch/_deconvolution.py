@@ -68,7 +68,10 @@ def _as_operator(layer: Any, input: Tensor, output_size: list[int] | None) -> Te
 class _Forward(HasLayer):
     def forward(self: Any, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         result = None
-        if not is_dynamo_compiling() and not is_watched() and input.is_cpu and self.padding_mode == "zeros":
+        is_eager_on_cpu = (
+            not (is_dynamo_compiling() or is_watched()) and isinstance(input, Tensor) and input.is_cpu
+        )
+        if is_eager_on_cpu and self.padding_mode == "zeros":
             extra = self.output_padding if output_size is None else _output_padding(self, input, output_size)
             geometry = self.stride, self.padding, self.dilation, True, extra, self.groups
             weight, bias = self.weight, self.bias
@@ -78,7 +81,7 @@ class _Forward(HasLayer):
         elif not self.saltern_swapped:
             result = _as_operator(self, input, output_size)
         # PyTorch takes or refuses all the rest, so that the two never disagree on what is valid.
-        return result if result is not None else super().forward(input, output_size)  # type: ignore[misc]
+        return result if result is not None else super().forward(input, output_size)  # type: ignore[misc, no-any-return]
 
 
 class ConvTranspose1d(_Forward, nn.ConvTranspose1d):

@@ -14,7 +14,7 @@ from saltern.torch._packing import Budget, Packing
 
 # One graph serves every model of a class, and a model gets a new graph for each new shape. So the layers
 # belong to neither: they are kept by the model's first parameter, and die with it.
-_models: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_models: Any = WeakIdKeyDictionary()
 
 
 def layers_of(first_parameter: Tensor, frozen: bool, budget: float, weights_bytes: int) -> dict[str, Layer]:

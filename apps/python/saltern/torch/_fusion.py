@@ -77,7 +77,7 @@ class Fusion(NamedTuple):
         shift = offset + scale * (-mean if bias is None else bias - mean)
         outputs = [1, -1] if geometry.transposed else [-1, 1]
         scales = scale.view(geometry.groups, *outputs, *[1] * (weight.dim() - 2))
-        return (weight.unflatten(0, (geometry.groups, -1)) * scales).flatten(0, 1), shift.contiguous()
+        return (torch.unflatten(weight, 0, (geometry.groups, -1)) * scales).flatten(0, 1), shift.contiguous()
 
     def in_pytorch(self, tensors: Sequence[Tensor], geometry: Geometry) -> Tensor:
         x, weight, bias, norm, last = self.operands(tensors)

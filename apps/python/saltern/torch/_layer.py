@@ -31,7 +31,7 @@ from saltern.torch._routes import Form, Request, Route, route_for
 
 Tensors = tuple[Tensor, ...]
 
-_guards: Any = torch._C._dynamo.guards  # type: ignore[attr-defined]
+_guards: Any = torch._C._dynamo.guards
 _address_of = Tensor.data_ptr
 
 
@@ -114,7 +114,7 @@ class Layer:
                     addresses[route.sources] = 0, contents.bias.data_ptr()
             if recorded:
                 compute = partial(_compute, route, packed, addresses, None)
-                result: Tensor = Convolution.apply(route.geometry, compute, *tensors)  # type: ignore[no-untyped-call]
+                result: Tensor = Convolution.apply(route.geometry, compute, *tensors)
             else:
                 result = _compute(route, packed, addresses, slot if self.writes_channels_last else None)
         if route.is_relaid:

@@ -9,6 +9,7 @@ from torch.fx import Node
 from torch.nn import functional
 
 from saltern.torch._fusion import Activation
+from saltern.torch._relaid import shares_memory
 
 _AXES = (1, 2, 3)
 _CONVOLUTIONS = {getattr(torch, f"conv{axes}d") for axes in _AXES}
@@ -36,7 +37,7 @@ def name_of(node: Node) -> str:
 
 def is_in_place(node: Node) -> bool:
     result, first = value_of(node), value_of(node.args[0])
-    return isinstance(first, Tensor) and torch._C._is_alias_of(result, first)
+    return isinstance(first, Tensor) and shares_memory(result, first)
 
 
 def arguments_of(node: Node, **defaults: Any) -> dict[str, Any]:
@@ -150,7 +151,7 @@ def is_temporary(node: Node) -> bool:
     shared = [
         each
         for each in node.all_input_nodes
-        if isinstance(value_of(each), Tensor) and torch._C._is_alias_of(value_of(each), value_of(node))
+        if isinstance(value_of(each), Tensor) and shares_memory(value_of(each), value_of(node))
     ]
     return node.target is not operator.getitem and all(map(is_temporary, shared))
 

@@ -11,18 +11,20 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor
-from torch._C import DisableTorchFunctionSubclass, _is_alias_of
+from torch._C import DisableTorchFunctionSubclass
 from torch._ops import OpOverload, OpOverloadPacket
 from torch.compiler import is_dynamo_compiling
 from torch.nn import functional
 from torch.utils._pytree import tree_leaves
+
+shares_memory: Callable[[Tensor, Tensor], bool] = torch._C._is_alias_of  # type: ignore[attr-defined]
 
 _FOREIGN_OPERATOR = "one of torch.ops"
 # fmt: off
 # These need the usual order, show it, or hand the memory to code that cannot be watched.
 _ORDER_MATTERS = {
     "view", "view_as", "reshape", "reshape_as", "flatten", "ravel", "contiguous", "view_as_complex",
-    "as_strided", "as_strided_", "as_strided_copy", "as_strided_scatter", "broadcast_tensors",
+    "as_strided", "as_strided_", "as_strided_copy", "as_strided_scatter", "broadcast_tensors", "unbind",
     "resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "transpose_", "swapaxes_", "swapdims_", "t_",
     "stride", "is_contiguous", "dim_order", "data_ptr", "storage", "untyped_storage", "storage_offset",
     "data", "detach", "detach_", "numpy", "__array__", "__dlpack__", "share_memory_", "backward", "grad",
@@ -41,7 +43,9 @@ _ORDER_MATTERS_IN_ONE_DIMENSION = {
 _PERMUTATIONS = {
     "permute", "transpose", "movedim", "moveaxis", "swapaxes", "swapdims", "t", "T", "mT", "einsum",
 }
-_QUESTIONS = {"shape", "size", "dim", "ndim", "numel", "dtype", "device", "is_cuda", "requires_grad"}
+_QUESTIONS = {
+    "shape", "size", "dim", "ndim", "numel", "dtype", "device", "is_cpu", "is_cuda", "requires_grad",
+}
 # fmt: on
 # The order of these results does not depend on the input's.
 _FIXED_ORDER = {"layer_norm", "linear"}
@@ -69,7 +73,7 @@ class Relaid(Tensor):
             return Tensor.dim(self)
 
     @classmethod
-    def __torch_function__(cls, func: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
+    def __torch_function__(cls, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         with DisableTorchFunctionSubclass():
             if is_dynamo_compiling():
@@ -80,7 +84,7 @@ class Relaid(Tensor):
                 return result
             if (name := _name_of(func)) in _QUESTIONS:
                 return func(*args, **kwargs)
-            if args and not _order_matters(cls, name, args[0], kwargs):
+            if args and _KINDS.issuperset(types) and not _order_matters(cls, name, args[0], kwargs):
                 return _watch(func, name, args, kwargs)
         restore_all([args, kwargs])
         return func(*args, **kwargs)
@@ -88,6 +92,10 @@ class Relaid(Tensor):
 
 class _Permuted(Relaid):
     """A view with its axes in another order, whose usual strides are therefore not the contiguous ones."""
+
+
+# Any other subclass of Tensor gets its own turn, with plain tensors.
+_KINDS = {Tensor, Relaid, _Permuted}
 
 
 @lru_cache(1024)
@@ -119,7 +127,7 @@ def _watch(func: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     for index, result in enumerate(returned) if several else ((None, returned),):
         if type(result) is not Tensor or result.layout is not torch.strided:
             continue
-        if (is_relaid or isinstance(first, Tensor)) and _is_alias_of(result, first):
+        if (is_relaid or isinstance(first, Tensor)) and shares_memory(result, first):
             if is_relaid:
                 again = partial(_take_view, func, args[1:], kwargs, index)
                 _adopt(first, result, _Permuted if name in _PERMUTATIONS else Relaid, again)
