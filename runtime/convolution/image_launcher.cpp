@@ -154,7 +154,8 @@ void ImageLauncher::pack(Run& run, const ConstView& weights, const View& packed)
 
 void ImageLauncher::spread(const Kernels& kernels, const ConstView& channels, const View& columns) const {
     const int64_t phases = setup_.joins_pixels() ? setup_.spec.axes[2].stride : 1;
-    if (setup_.on_cpu() && phases == 1 && channels.type == DataType::f32 && channels.strides[0] == 1) {
+    const bool is_in_order = phases == 1 && !regroups(setup_, channels) && channels.strides[0] == 1;
+    if (setup_.on_cpu() && is_in_order && channels.type == DataType::f32) {
         // Two more kernel calls would be a large part of a small layer's time.
         auto* first = static_cast<float*>(columns.data) + columns.byte_offset / sizeof(float);
         std::fill_n(first, columns.shape[0], 0.0F);
