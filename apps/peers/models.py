@@ -45,8 +45,7 @@ def compiled(model: nn.Module, inputs: Inputs, *, frozen: bool) -> Call:
 
 
 def inductor(model: nn.Module, inputs: Inputs) -> Call:
-    torch._inductor.config.freezing = True
-    return partial(torch.compile(model), *inputs)
+    return partial(torch._inductor.config.patch(freezing=True)(torch.compile(model).__call__), *inputs)
 
 
 def in_onnxruntime(model: nn.Module, inputs: Inputs) -> Call | None:

@@ -210,6 +210,14 @@ def test_one_dynamic_graph_fuses_and_serves_every_size(work):
     assert (left, work) == ([], {"pack": 5, "forward": 10})
 
 
+def test_inductors_freezing_makes_no_difference(work):
+    original = trained(Block(residual))
+    run, left = compiled(copy.deepcopy(original))
+    with torch._inductor.config.patch(freezing=True):
+        assert_gives_float64s_result(run, original, X)
+    assert (left, work["forward"]) == ([], 2)
+
+
 @pytest.mark.parametrize("training", [False, True])
 def test_gradients_are_pytorchs(training, forced):
     original = nn.Sequential(

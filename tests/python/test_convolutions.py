@@ -2,6 +2,7 @@
 
 import copy
 import random
+from importlib import import_module
 
 import pytest
 import torch
@@ -31,11 +32,18 @@ def assert_matches_float64(mine, original, x, **keywords):
         assert_match([mine(x)], expected[:1], **keywords)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_pytorchs_samples_for_the_module(kind, forced):
-    from torch.testing._internal.common_modules import module_db  # noqa: PLC0415 - It takes seconds.
+@pytest.fixture
+def pytorchs_tests(monkeypatch):
+    """Imports a module of them. That would otherwise lock PyTorch's global flags for the other tests."""
+    monkeypatch.setattr(torch.backends, "disable_global_flags", lambda: None)
+    return lambda name: import_module(f"torch.testing._internal.{name}")
 
-    (info,) = [each for each in module_db if each.module_cls is getattr(nn, kind)]
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_pytorchs_samples_for_the_module(kind, forced, pytorchs_tests):
+    (info,) = [
+        each for each in pytorchs_tests("common_modules").module_db if each.module_cls is getattr(nn, kind)
+    ]
     for sample in info.module_inputs_func(info, "cpu", torch.float32, requires_grad=False, training=True):
         made = sample.constructor_input
         assert_matches_float64(*twins(kind, *made.args, **made.kwargs), *sample.forward_input.args)
@@ -47,9 +55,8 @@ def test_pytorchs_samples_for_the_module(kind, forced):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_pytorchs_samples_for_the_function(kind, forced):
-    from torch.testing._internal.common_methods_invocations import op_db  # noqa: PLC0415
-
+def test_pytorchs_samples_for_the_function(kind, forced, pytorchs_tests):
+    op_db = pytorchs_tests("common_methods_invocations").op_db
     name = kind.lower().replace("transpose", "_transpose")
     (info,) = [each for each in op_db if each.name == f"nn.functional.{name}"]
 

@@ -27,7 +27,7 @@ def _neighbours(node: Node, direction: str) -> Iterator[Node]:
     """The nodes that run next, or before, and that might read or change a tensor's values."""
     while (node := getattr(node, direction)).op != "root":
         is_number = isinstance(value_of(node), (int, float, torch.SymInt, torch.SymFloat))
-        if node.op != "placeholder" and not is_number and patterns.name_of(node) != "size":
+        if node.op not in ("placeholder", "get_attr") and not is_number and patterns.name_of(node) != "size":
             yield node
 
 
@@ -104,7 +104,7 @@ def _take_convolutions(graph: Graph, frozen: bool, budget: float) -> None:
         return
     weights = {lineages[layer.weight]: value_of(layer.weight) for layer in found.values()}
     size = sum(int(each.numel()) * each.element_size() for each in weights.values())
-    with graph.inserting_before(next(node for node in graph.nodes if node.op != "placeholder")):
+    with graph.inserting_after(max([stored[0], *graph.find_nodes(op="placeholder")])):
         layers = graph.call_function(layers_of, (stored[0], frozen, budget, size))
 
     for node in found:

@@ -49,6 +49,8 @@ def is_stored(argument: Any) -> bool:
     """Whether it is absent, or one of the model's parameters and buffers."""
     if not isinstance(argument, Node):
         return argument is None
+    if argument.op == "get_attr":  # Dynamo keeps them in the graph if Inductor's freezing is on.
+        return isinstance(value_of(argument), Tensor)
     return argument.op == "placeholder" and (
         isinstance(value_of(argument), torch.nn.Parameter)
         or "_dynamo_static_input_type" in argument.meta.get("tensor_dict", {})
