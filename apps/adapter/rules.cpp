@@ -74,8 +74,9 @@ std::string_view why_it_would_lose(const Plan& plan, Use use) {
     if (signature.type != DataType::f32 && has_arithmetic_in(signature.type)) {
         return "this processor multiplies in 16 bits, and Saltern in 32";
     }
-    if (layer.is_channels_last && layer.kernel.rank() == 2 &&
-        (slides ? layer.shape[1] < 16 && layer.pixels > 1024 : layer.has_narrow_groups(3))) {
+    const bool has_few_lanes =
+        slides ? layer.shape[1] < 16 && layer.pixels > 1024 : layer.has_narrow_groups(3);
+    if (layer.is_channels_last && layer.kernel.rank() == 2 && has_few_lanes) {
         return "its channels leave the vectors mostly empty";
     }
     if (slides && !layer.is_channels_last && layer.kernel.elements() >= 49 && layer.pixels > 256) {

@@ -45,7 +45,13 @@ def compiled(model: nn.Module, inputs: Inputs, *, frozen: bool) -> Call:
 
 
 def inductor(model: nn.Module, inputs: Inputs) -> Call:
-    return partial(torch._inductor.config.patch(freezing=True)(torch.compile(model).__call__), *inputs)
+    run = torch.compile(model)
+
+    def call() -> object:
+        with torch._inductor.config.patch(freezing=True):
+            return run(*inputs)
+
+    return call
 
 
 def in_onnxruntime(model: nn.Module, inputs: Inputs) -> Call | None:

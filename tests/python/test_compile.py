@@ -7,6 +7,7 @@ import sys
 
 import pytest
 import torch
+import torch._inductor.config
 from originals import assert_match, results
 from test_as_pytorch import strides_that_matter
 from torch import nn

@@ -169,6 +169,7 @@ USES = {
     "vmap": lambda layer, x: torch.vmap(layer)(x),
     "jacobian": lambda layer, x: torch.autograd.functional.jacobian(layer, x, vectorize=True),
     "negated view": lambda layer, x: layer(x._neg_view()),
+    "autocast": lambda layer, x: torch.tensor(torch.autocast("cpu")(layer.forward)(x).element_size()),
     "counted": flops,
     "symbolic trace": lambda layer, x: torch.fx.symbolic_trace(nn.Sequential(layer))(x),
     "trace": lambda layer, x: make_fx(layer)(x + 1)(x),

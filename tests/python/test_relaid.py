@@ -44,6 +44,8 @@ STEPS = {
     "pad": lambda x: functional.pad(x, (1, 0)),
     "noise": lambda x: x + torch.randn_like(x),
     "dropout": functional.dropout,
+    "small kernel": lambda x: functional.conv2d(x, torch.ones(2, x.shape[1], 2, 2)),
+    "large kernel": lambda x: functional.conv2d(x, torch.ones(40, x.shape[1], 2, 2)),
     "double": lambda x: x.double(),
 }
 

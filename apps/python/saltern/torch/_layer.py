@@ -128,10 +128,11 @@ class Layer:
         with DisableTorchFunctionSubclass():
             recorded = is_grad_enabled() and any(each.requires_grad for each in tensors)
             forms = tuple([Form(each.shape, each.stride(), each.dtype) for each in tensors])
-            # Weights that are being trained would have to be packed again for each call.
-            packs = self.packing.frozen or not (recorded and weight.requires_grad)
+            is_trained = recorded and weight.requires_grad
+        # Weights that are being trained would have to be packed again for each call.
+        packs = self.packing.frozen or not is_trained
         # A weight that is no parameter was computed, perhaps from the model's input.
-        trusted = self.packing.frozen and type(weight) is nn.Parameter
+        trusted = self.packing.frozen and type(weight) is nn.Parameter and not is_trained
         use = Use.training if recorded else Use.frozen if trusted else Use.checked
         layout = (
             isinstance(x, Relaid),

@@ -40,6 +40,7 @@ _ORDER_MATTERS_IN_ONE_DIMENSION = {
     "batch_norm", "group_norm", "pad", "interpolate", "conv1d", "conv_transpose1d",
     "max_pool1d", "avg_pool1d", "adaptive_max_pool1d", "adaptive_avg_pool1d",
 }
+_CONVOLUTIONS = {"conv2d", "conv3d", "conv_transpose2d", "conv_transpose3d"}
 _PERMUTATIONS = {
     "permute", "transpose", "movedim", "moveaxis", "swapaxes", "swapdims", "t", "T", "mT", "einsum",
 }
@@ -84,7 +85,7 @@ class Relaid(Tensor):
                 return result
             if (name := _name_of(func)) in _QUESTIONS:
                 return func(*args, **kwargs)
-            if args and _KINDS.issuperset(types) and not _order_matters(cls, name, args[0], kwargs):
+            if args and _KINDS.issuperset(types) and not _order_matters(cls, name, args, kwargs):
                 return _watch(func, name, args, kwargs)
         restore_all([args, kwargs])
         return func(*args, **kwargs)
@@ -106,11 +107,15 @@ def _name_of(func: Any) -> str:
     return str(func.__self__.__name__ if name in ("__get__", "__set__") else name)
 
 
-def _order_matters(kind: type, name: str, first: Any, kwargs: dict[str, Any]) -> bool:
+def _order_matters(kind: type, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    first = args[0]
     if name in _ORDER_MATTERS or (kind is _Permuted and name not in _FIXED_ORDER):
         return True
     if name in _ORDER_MATTERS_IN_ONE_DIMENSION:
         return not isinstance(first, Tensor) or Tensor.dim(first) <= 3
+    if name in _CONVOLUTIONS and len(args) > 1:
+        # PyTorch would copy the weights into the input's order, and it is quicker to copy the smaller.
+        return bool(args[1].numel() > first.numel() and args[1].stride(1) != 1)
     return name == "dropout" and kwargs.get("training", True)
 
 
