@@ -1,6 +1,5 @@
 #include "runtime/convolution/image_launcher.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "runtime/convolution/images.h"
@@ -157,8 +156,8 @@ void ImageLauncher::spread(const Kernels& kernels, const ConstView& channels, co
     const bool is_in_order = phases == 1 && !regroups(setup_, channels) && channels.strides[0] == 1;
     if (setup_.on_cpu() && is_in_order && channels.type == DataType::f32) {
         // Two more kernel calls would be a large part of a small layer's time.
-        auto* first = static_cast<float*>(columns.data) + columns.byte_offset / sizeof(float);
-        std::fill_n(first, columns.shape[0], 0.0F);
+        std::byte* first = static_cast<std::byte*>(columns.data) + columns.byte_offset;
+        std::memset(first, 0, columns.shape[0] * sizeof(float));
         std::memcpy(first, static_cast<const std::byte*>(channels.data) + channels.byte_offset,
                     target_channels_ * sizeof(float));
         return;
