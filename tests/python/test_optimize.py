@@ -67,7 +67,7 @@ def test_layers_are_swapped_in_place(work):
 
 @pytest.mark.parametrize("axes", [1, 2, 3])
 @torch.no_grad()
-def test_activations_lie_channels_last_between_layers_and_not_after_them(axes):
+def test_activations_lie_channels_last_between_layers_and_not_after_them(axes, forced):
     kind, seen = getattr(nn, f"Conv{axes}d"), []
     model, original = twins(lambda: nn.Sequential(kind(16, 16, 3), nn.GELU(), kind(16, 16, 3), nn.Tanh()))
 
@@ -81,6 +81,18 @@ def test_activations_lie_channels_last_between_layers_and_not_after_them(axes):
     assert (seen, type(y), y.stride()) == ([1], torch.Tensor, original(x).stride())
     ours.optimize(model, channels_last=False)(x)
     assert seen[1] == 7**axes
+
+
+@pytest.mark.parametrize(
+    ("shape", "is_relaid"),
+    [((1, 16, 14, 14), False), ((1, 16, 15, 15), True), ((40, 16, 14, 14), True), ((4000, 16, 1, 1), False)],
+)
+@torch.no_grad()
+def test_a_small_result_is_not_worth_relaying(shape, is_relaid, work):
+    model, original = twins(lambda: nn.Sequential(nn.Conv2d(16, 16, 3, padding=1)))
+    assert (type(model[0](torch.randn(shape))) is not torch.Tensor) == is_relaid
+    assert_gives_float64s_result(model, original, torch.randn(shape))
+    assert work["forward"] == 2
 
 
 @torch.no_grad()

@@ -15,6 +15,8 @@ from torch.utils.checkpoint import checkpoint
 
 import saltern.torch as ours
 
+pytestmark = pytest.mark.usefixtures("forced")
+
 # Each takes one earlier tensor, and may raise.
 STEPS = {
     "relu": torch.relu,
@@ -69,7 +71,7 @@ def relaying(layer):
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode, torch.enable_grad])
-def test_random_programs_give_the_same_values_strides_and_aliases(mode, forced):
+def test_random_programs_give_the_same_values_strides_and_aliases(mode):
     dice = random.Random(1)
     for _ in range(300):
         axes = dice.randint(1, 3)
@@ -87,7 +89,7 @@ def test_random_programs_give_the_same_values_strides_and_aliases(mode, forced):
 
 
 @pytest.mark.parametrize("reentrant", [False, True])
-def test_gradients_pass_through_a_tensor_that_was_put_back(reentrant, forced):
+def test_gradients_pass_through_a_tensor_that_was_put_back(reentrant):
     def gradients(layer):
         def block(x):
             y = layer(x)

@@ -9,7 +9,7 @@ from originals import assert_match
 
 import saltern
 from saltern import _core
-from saltern.torch import _gradients, _layer, _packing
+from saltern.torch import _gradients, _layer, _packing, _routes
 
 
 @pytest.fixture
@@ -34,9 +34,10 @@ def work(monkeypatch):
 
 @pytest.fixture
 def forced(monkeypatch, work):
-    """The same counts, while Saltern also takes the passes at which it would be slower."""
+    """The same counts, while Saltern also takes the passes, and relays the results, that would be slower."""
     saltern.clear_cache()
     monkeypatch.setattr(_core.Plan, "why_it_would_lose", lambda *_: "")
+    monkeypatch.setattr(_routes, "SMALL_PIXELS", 0)
     yield work
     saltern.clear_cache()
 

@@ -68,9 +68,10 @@ def _compute(route: Route, packed: PackedWeights | None, addresses: list[int], s
 
 
 class Layer:
-    def __init__(self, packing: Packing, channels_last: bool = False) -> None:
+    def __init__(self, packing: Packing, channels_last: bool = False, is_compiled: bool = False) -> None:
         self.packing = packing
         self.writes_channels_last = channels_last
+        self._is_compiled = is_compiled
         self.latest = _Call()
         _layers.add(self)
 
@@ -139,7 +140,9 @@ class Layer:
             self.writes_channels_last,
             slot.channels if slot and self.writes_channels_last else 0,
         )
-        route = route_for(Request(forms, geometry, fusion, use, *layout, pytorchs_workers()))
+        route = route_for(
+            Request(forms, geometry, fusion, use, *layout, self._is_compiled, pytorchs_workers())
+        )
         if packs and isinstance(route, Route):
             self.packing.prepare_for(route)
         guards = _guards.TensorGuards(*tensors, dynamic_dims_sizes=None, dynamic_dims_strides=None)

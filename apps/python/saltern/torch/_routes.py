@@ -1,5 +1,6 @@
 """All that follows from the shapes, strides and arguments of a layer's call, worked out once for each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +17,8 @@ from saltern.torch._launch import TYPE_NAMES
 from saltern.torch._layout import Layout
 
 MOST_ROUTES = 2048
+#: The limits of a small result, fitted to the times of torchvision's classifiers.
+SMALL_PIXELS, SMALL_ELEMENTS = 14 * 14, 50_000
 
 
 class Form(NamedTuple):
@@ -37,10 +40,12 @@ class Request(NamedTuple):
     fusion: Fusion
     use: _core.Use
     x_is_relaid: bool
-    #: Whether the result is to lie channels last, whatever PyTorch's would.
+    #: Whether the result may lie channels last, whatever PyTorch's would.
     channels_last: bool
     #: Unless this is 0, the result is a slice of a tensor with so many channels.
     room_channels: int
+    #: Whether the next layer is likely to be Saltern's, with nothing between them.
+    is_compiled: bool
     workers: Workers
 
 
@@ -73,12 +78,20 @@ def _why_not(forms: Sequence[Form], geometry: Geometry) -> str:
     return ""
 
 
+def _gains_by_relaying(request: Request, shape: Shape) -> bool:
+    """Tracking a relaid tensor through PyTorch's operators takes longer than copying a small one."""
+    batch, channels, *extents = shape
+    pixels = math.prod(extents)
+    is_small = pixels <= SMALL_PIXELS and batch * channels * pixels <= SMALL_ELEMENTS
+    orders_differ = channels > 1 and pixels > 1
+    return request.room_channels != 0 or (orders_differ and (request.is_compiled or not is_small))
+
+
 def _route(request: Request, geometry: Geometry) -> Route | str:
     forms, fusion, workers = request.forms, request.fusion, request.workers
     x, weight, bias, norm, last = fusion.operands([form.blank() for form in forms])
     usual = geometry.pytorchs_layout(x.new_empty(x.shape) if request.x_is_relaid else x, weight, bias)
-    result_layout = Layout(request.channels_last or usual.channels_last)
-    layout = Layout(result_layout.channels_last or x.stride(1) == 1)
+    layout = Layout(request.channels_last or usual.channels_last or x.stride(1) == 1)
 
     biases = [x.new_empty(norm[0].shape)] if norm else [] if bias is None else [bias]
     inputs = [
@@ -103,6 +116,9 @@ def _route(request: Request, geometry: Geometry) -> Route | str:
         plan = plan_for(*problem, Workers(1)).plan
 
     shape = (physical[0], physical[-1], *physical[1:-1]) if layout.channels_last else physical
+    result_layout = Layout(
+        usual.channels_last or (request.channels_last and _gains_by_relaying(request, shape))
+    )
     room = result_layout.blank(x, [shape[0], request.room_channels or shape[1], *shape[2:]])
     sources = slice(1, len(forms) - len(last) if norm else 2)
     return Route(
