@@ -85,14 +85,23 @@ def test_activations_lie_channels_last_between_layers_and_not_after_them(axes, f
 
 @pytest.mark.parametrize(
     ("shape", "is_relaid"),
-    [((1, 16, 14, 14), False), ((1, 16, 15, 15), True), ((40, 16, 14, 14), True), ((4000, 16, 1, 1), False)],
+    [((1, 16, 14, 14), False), ((1, 16, 15, 15), True), ((5, 64, 14, 14), True), ((1000, 16, 1, 1), False)],
 )
 @torch.no_grad()
-def test_a_small_result_is_not_worth_relaying(shape, is_relaid, work):
-    model, original = twins(lambda: nn.Sequential(nn.Conv2d(16, 16, 3, padding=1)))
+def test_a_mobile_networks_small_result_is_not_worth_relaying(shape, is_relaid, work):
+    model, original = twins(
+        lambda: nn.Sequential(nn.Conv2d(shape[1], shape[1], 3, padding=1, groups=shape[1]))
+    )
     assert (type(model[0](torch.randn(shape))) is not torch.Tensor) == is_relaid
     assert_gives_float64s_result(model, original, torch.randn(shape))
     assert work["forward"] == 2
+
+
+@pytest.mark.parametrize(("groups", "pools"), [(1, 0), (16, 2)])
+@torch.no_grad()
+def test_another_networks_small_result_is_relaid(groups, pools):
+    layers = [nn.Conv2d(16, 16, 3, groups=groups), *[nn.MaxPool2d(2) for _ in range(pools)]]
+    assert type(ours.optimize(nn.Sequential(*layers))[0](torch.randn(1, 16, 9, 9))) is not torch.Tensor
 
 
 @torch.no_grad()

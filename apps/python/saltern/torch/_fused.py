@@ -22,9 +22,7 @@ def layers_of(first_parameter: Tensor, frozen: bool, budget: float, weights_byte
     options = frozen, budget, weights_bytes
     if options not in by_options:
         shared = Budget(budget, weights_bytes)
-        by_options[options] = defaultdict(
-            lambda: Layer(Packing(frozen, shared), channels_last=True, is_compiled=True)
-        )
+        by_options[options] = defaultdict(lambda: Layer(Packing(frozen, shared), channels_last=True))
     layers: dict[str, Layer] = by_options[options]
     return layers
 

@@ -68,15 +68,15 @@ def _compute(route: Route, packed: PackedWeights | None, addresses: list[int], s
 
 
 class Layer:
-    def __init__(self, packing: Packing, channels_last: bool = False, is_compiled: bool = False) -> None:
+    def __init__(self, packing: Packing, channels_last: bool = False, relays_small: bool = True) -> None:
         self.packing = packing
         self.writes_channels_last = channels_last
-        self._is_compiled = is_compiled
+        self._relays_small = relays_small
         self.latest = _Call()
         _layers.add(self)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Layer, (self.packing, self.writes_channels_last)
+        return Layer, (self.packing, self.writes_channels_last, self._relays_small)
 
     def run(
         self,
@@ -141,7 +141,7 @@ class Layer:
             slot.channels if slot and self.writes_channels_last else 0,
         )
         route = route_for(
-            Request(forms, geometry, fusion, use, *layout, self._is_compiled, pytorchs_workers())
+            Request(forms, geometry, fusion, use, *layout, self._relays_small, pytorchs_workers())
         )
         if packs and isinstance(route, Route):
             self.packing.prepare_for(route)

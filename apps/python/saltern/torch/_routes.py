@@ -44,8 +44,8 @@ class Request(NamedTuple):
     channels_last: bool
     #: Unless this is 0, the result is a slice of a tensor with so many channels.
     room_channels: int
-    #: Whether the next layer is likely to be Saltern's, with nothing between them.
-    is_compiled: bool
+    #: Whether that goes for a small result too.
+    relays_small: bool
     workers: Workers
 
 
@@ -84,7 +84,7 @@ def _gains_by_relaying(request: Request, shape: Shape) -> bool:
     pixels = math.prod(extents)
     is_small = pixels <= SMALL_PIXELS and batch * channels * pixels <= SMALL_ELEMENTS
     orders_differ = channels > 1 and pixels > 1
-    return request.room_channels != 0 or (orders_differ and (request.is_compiled or not is_small))
+    return request.room_channels != 0 or (orders_differ and (request.relays_small or not is_small))
 
 
 def _route(request: Request, geometry: Geometry) -> Route | str:
