@@ -77,11 +77,7 @@ nb::tuple tuple_of(const Dims& dims) {
 }
 
 Dims dims_of(const std::vector<int64_t>& values) {
-    Dims dims;
-    for (const int64_t value : values) {
-        dims.push_back(value);
-    }
-    return dims;
+    return detail::dims_of(values.data(), static_cast<int>(values.size()));
 }
 
 }  // namespace saltern::python

@@ -19,6 +19,8 @@ DataType type_of(const DLDataType& given) {
          " bits=", int{given.bits}, " lanes=", given.lanes, "; the types are f32, f16, bf16 and f64");
 }
 
+}  // namespace
+
 Dims dims_of(const int64_t* values, int count) {
     Dims dims;
     for (int axis = 0; axis < count; ++axis) {
@@ -26,8 +28,6 @@ Dims dims_of(const int64_t* values, int count) {
     }
     return dims;
 }
-
-}  // namespace
 
 DLDataType dlpack_type(DataType type) {
     return {static_cast<uint8_t>(type == DataType::bf16 ? kDLBfloat : kDLFloat),

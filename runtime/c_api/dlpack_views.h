@@ -5,6 +5,7 @@
 
 namespace saltern::detail {
 
+Dims dims_of(const int64_t* values, int count);
 DLDataType dlpack_type(DataType type);
 
 /// These throw for a device or a type that Saltern does not support.

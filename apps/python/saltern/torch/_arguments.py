@@ -13,6 +13,8 @@ from saltern.torch._relaid import Relaid
 
 _Item = TypeVar("_Item")
 
+KERNEL_TYPES = (torch.float32, torch.float16, torch.bfloat16)
+
 _FOR_INFERENCE = DispatchKeySet(DispatchKey.CPU).add(DispatchKey.AutocastCPU)
 _FOR_AUTOGRAD = _FOR_INFERENCE.add(DispatchKey.AutogradCPU).add(DispatchKey.ADInplaceOrView)
 _PLAIN_KEYS = {_FOR_INFERENCE.raw_repr(), _FOR_AUTOGRAD.raw_repr()}
@@ -23,7 +25,7 @@ def has_kernels(tensor: Tensor) -> bool:
     """Whether Saltern's deconvolution and LRN take the tensor's type and device."""
     return (
         isinstance(tensor, Tensor)
-        and tensor.dtype in (torch.float32, torch.float16, torch.bfloat16)
+        and tensor.dtype in KERNEL_TYPES
         and tensor.device.type in ("cpu", "cuda")
         and tensor.layout == torch.strided
         and not tensor.is_nested

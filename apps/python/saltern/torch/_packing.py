@@ -56,9 +56,8 @@ class Packing:
         self._borrow(0)
 
     def prepare_for(self, route: Route) -> None:
-        """Drops weights that were packed for another kind of call."""
-        weights, _, recipe, *_ = self.contents
-        if recipe != route.recipe or (weights and route.plan.method(weights) is None):
+        """Drops weights in a format that the route's plan cannot read."""
+        if (weights := self.contents.weights) and route.plan.method(weights) is None:
             self.contents = Contents()
 
     def current(

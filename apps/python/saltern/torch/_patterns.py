@@ -46,9 +46,9 @@ def arguments_of(node: Node, **defaults: Any) -> dict[str, Any]:
 
 
 def is_stored(argument: Any) -> bool:
-    """Whether it is absent, or one of the model's parameters and buffers."""
+    """Whether it is one of the model's parameters and buffers."""
     if not isinstance(argument, Node):
-        return argument is None
+        return False
     if argument.op == "get_attr":  # Dynamo keeps them in the graph if Inductor's freezing is on.
         return isinstance(value_of(argument), Tensor)
     return argument.op == "placeholder" and (
@@ -93,7 +93,7 @@ def as_norm(node: Node) -> tuple[Any, ...] | None:
     tensors = {"running_mean": None, "running_var": None, "weight": None, "bias": None}
     given = arguments_of(node, **tensors, training=False, momentum=0.1, eps=1e-5)
     stored = [given[name] for name in tensors]
-    folds = given["training"] is False and all(map(is_stored, stored)) and None not in stored
+    folds = given["training"] is False and all(map(is_stored, stored))
     return (*stored, given["eps"]) if folds else None
 
 

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from saltern import _core
 from saltern._plans import Shape, Workers, place_for, plan_for
+from saltern.torch._arguments import KERNEL_TYPES
 from saltern.torch._fusion import Fusion
 from saltern.torch._geometry import Geometry, shared_keys
 from saltern.torch._launch import TYPE_NAMES
@@ -44,7 +45,7 @@ class Request(NamedTuple):
     channels_last: bool
     #: Unless this is 0, the result is a slice of a tensor with so many channels.
     room_channels: int
-    #: Whether that goes for a small result too.
+    #: Whether a small result may lie channels last too.
     relays_small: bool
     workers: Workers
 
@@ -68,7 +69,7 @@ class Route:
 
 def _why_not(forms: Sequence[Form], geometry: Geometry) -> str:
     x, weight, *_ = forms
-    if x.dtype not in (torch.float32, torch.float16, torch.bfloat16):
+    if x.dtype not in KERNEL_TYPES:
         return f"Saltern has no kernel for {x.dtype}"
     if any(form.dtype != x.dtype or 0 in form.shape for form in forms):
         return "a tensor is empty, or has another type"
