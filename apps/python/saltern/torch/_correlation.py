@@ -1,6 +1,7 @@
 """The operator behind every convention of correlation."""
 
 from collections.abc import Sequence
+from functools import partial
 from operator import index
 from typing import Any
 
@@ -10,7 +11,8 @@ from torch import Tensor
 from saltern._plans import Settings
 from saltern.torch._arguments import autocast_type, windows_in
 from saltern.torch._launch import launch, validate
-from saltern.torch._library import define
+from saltern.torch._library import define, exported_as
+from saltern.torch._onnx_correlation import correlation_node
 
 
 def _settings(keys: str) -> Settings:
@@ -53,8 +55,19 @@ def _of_correlation(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     )
 
 
-_correlation = define(
-    "correlation(Tensor a, Tensor b, str keys, SymInt[] size)", _costs, _fake_costs, _of_correlation, saved=2
+def _as_onnx(a: Tensor, b: Tensor, keys: str, size: Sequence[int]) -> Tensor:
+    return correlation_node(_settings(keys), a.dtype)([a, b], size, partial(_costs, keys=keys, size=size))
+
+
+_correlation = exported_as(
+    define(
+        "correlation(Tensor a, Tensor b, str keys, SymInt[] size)",
+        _costs,
+        _fake_costs,
+        _of_correlation,
+        saved=2,
+    ),
+    _as_onnx,
 )
 _correlation_backward = define(
     "correlation_backward(Tensor grad, Tensor a, Tensor b, str keys, SymInt of_input)",

@@ -12,7 +12,7 @@ from saltern.torch._arguments import windows_in
 from saltern.torch._geometry import Geometry
 from saltern.torch._launch import launch
 from saltern.torch._layout import Layout
-from saltern.torch._library import define
+from saltern.torch._library import define, exported_as
 
 _GEOMETRY = "SymInt[] stride, SymInt[] padding, SymInt[] output_padding, SymInt[] dilation, SymInt groups"
 
@@ -30,7 +30,7 @@ def _deconvolve(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) ->
     )
 
 
-def _fake_result(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
+def _in_pytorch(x: Tensor, weight: Tensor, bias: Tensor | None, *values: Any) -> Tensor:
     return torch.convolution(x, weight, bias, *_geometry(*values))
 
 
@@ -93,12 +93,15 @@ def _of_backward_weights(ctx: Any, like_weight: Tensor) -> tuple[Tensor | None, 
     )
 
 
-deconvolution = define(
-    f"deconvolution(Tensor x, Tensor weight, Tensor? bias, {_GEOMETRY})",
-    _deconvolve,
-    _fake_result,
-    _of_deconvolution,
-    saved=2,
+deconvolution = exported_as(
+    define(
+        f"deconvolution(Tensor x, Tensor weight, Tensor? bias, {_GEOMETRY})",
+        _deconvolve,
+        _in_pytorch,
+        _of_deconvolution,
+        saved=2,
+    ),
+    _in_pytorch,
 )
 _backward_data = define(
     f"deconvolution_backward_data(Tensor grad, Tensor weight, {_GEOMETRY})",

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._subclasses.functional_tensor import FunctionalTensorMode
 from torch.autograd import forward_ad
 
 Operator = Callable[..., Tensor]
@@ -65,3 +66,21 @@ def define(
 
     _library.impl(name, autograd_kernel, "Autograd")  # type: ignore[no-untyped-call]
     return operator
+
+
+def exported_as(operator: Operator, as_onnx: Operator) -> Operator:
+    """The same operator, but `torch.onnx.export` sees `as_onnx` in its place."""
+
+    def in_functional_pass(mode: Any, called: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        if not torch.onnx.is_in_onnx_export():
+            return mode.__torch_dispatch__(called, types, arguments, keywords)
+        with mode:
+            return as_onnx(*arguments)
+
+    def call(*arguments: Any) -> Tensor:
+        is_traced = torch.jit.is_tracing() and torch.onnx.is_in_onnx_export()  # type: ignore[attr-defined, no-untyped-call]
+        return as_onnx(*arguments) if is_traced else operator(*arguments)
+
+    # The default exporter makes this pass over any program, even one that `torch.export` made earlier.
+    torch.library.register_torch_dispatch(operator, FunctionalTensorMode, in_functional_pass, lib=_library)  # type: ignore[arg-type]
+    return call

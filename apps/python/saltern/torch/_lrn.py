@@ -1,5 +1,6 @@
 """In place of torch.nn's local response normalisation."""
 
+from functools import reduce
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,7 +12,8 @@ from saltern._plans import settings_of
 from saltern.torch._arguments import has_kernels, may_test_sizes
 from saltern.torch._launch import launch
 from saltern.torch._layout import Layout
-from saltern.torch._library import define
+from saltern.torch._library import define, exported_as
+from saltern.torch._onnx import Node
 
 _CONSTANTS = "SymInt size, float alpha, float beta, float k"
 _F32 = torch.finfo(torch.float32)
@@ -30,17 +32,32 @@ def _normalise(operator: str, images: list[Tensor], size: int, alpha: float, bet
     return result
 
 
+def _as_onnx(x: Tensor, size: int, alpha: float, beta: float, k: float) -> Tensor:
+    """ONNX Runtime's LRN takes only four axes, an odd size and positive constants."""
+    if size % 2 == 0 or alpha == 0 or beta <= 0 or x.dtype != torch.float32:
+        squares = functional.pad(x * x, [0, 0] * (x.dim() - 2) + [size // 2, (size - 1) // 2])
+        window = reduce(torch.add, [squares[:, first : first - size + 1 or None] for first in range(size)])
+        return x / (k + alpha / size * window).pow(beta)
+    image = x.unsqueeze(3) if x.dim() == 3 else x.flatten(3) if x.dim() == 5 else x
+    node = Node("LRN", {"size": int(size), "alpha": float(alpha), "beta": float(beta), "bias": float(k)})
+    result = node([image], image.shape, lambda image: _normalise("lrn", [image], size, alpha, beta, k))
+    return result if x.dim() == 4 else result.reshape(x.shape)
+
+
 _lrn_backward = define(
     f"lrn_backward(Tensor grad, Tensor x, {_CONSTANTS})",
     compute=lambda grad, x, *constants: _normalise("lrn_backward", [grad, x], *constants),
     fake=lambda _grad, x, *_: _blank(x),
 )
-_lrn = define(
-    f"lrn(Tensor x, {_CONSTANTS})",
-    compute=lambda x, *constants: _normalise("lrn", [x], *constants),
-    fake=_blank,
-    gradients=lambda ctx, grad: (_lrn_backward(grad, *ctx.saved_tensors, *ctx.constants),),
-    saved=1,
+_lrn = exported_as(
+    define(
+        f"lrn(Tensor x, {_CONSTANTS})",
+        compute=lambda x, *constants: _normalise("lrn", [x], *constants),
+        fake=_blank,
+        gradients=lambda ctx, grad: (_lrn_backward(grad, *ctx.saved_tensors, *ctx.constants),),
+        saved=1,
+    ),
+    _as_onnx,
 )
 
 

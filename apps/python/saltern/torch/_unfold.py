@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
+from torch.nn import functional
 
 from saltern._plans import Settings, settings_of
 from saltern.keys import PerAxis
-from saltern.torch._arguments import per_axis, windows_in
+from saltern.torch._arguments import may_test_sizes, per_axis, windows_in
 from saltern.torch._launch import launch, validate
 from saltern.torch._layout import Layout
-from saltern.torch._library import define
+from saltern.torch._library import define, exported_as
+from saltern.torch._onnx import Node
 
 Axes = Sequence[int]
 _KEYS = ("kernel", "stride", "padding", "dilation")
@@ -53,8 +56,46 @@ def _of_col2vol(ctx: Any, grad: Tensor) -> tuple[Tensor]:
     return (_vol2col(grad, *ctx.constants[1:]),)
 
 
-_vol2col = define(f"vol2col(Tensor vol, {_WINDOWS})", _columns, _fake_columns, _of_vol2col)
-_col2vol = define(f"col2vol(Tensor col, SymInt[] shape, {_WINDOWS})", _volume, _fake_volume, _of_col2vol)
+def _columns_in_onnx(vol: Tensor, *windows: Axes) -> Tensor:
+    """ONNX has no such operator, so each axis is gathered into its taps and its patches."""
+    kernel, stride, padding, dilation = windows
+    col = functional.pad(vol, [each for each in reversed(padding) for _ in range(2)])
+    for axis, count in reversed(list(enumerate(_patches(vol.shape[2:], windows)))):
+        taps, patches = (torch.arange(each, device=vol.device) for each in (kernel[axis], count))
+        places = taps[:, None] * dilation[axis] + patches * stride[axis]
+        shape = [*col.shape[: 2 + axis], kernel[axis], count, *col.shape[3 + axis :]]
+        col = col.index_select(2 + axis, places.flatten()).reshape(shape)
+    return col.permute(0, 1, 2, 4, 6, 3, 5, 7)
+
+
+def _volume_in_onnx(col: Tensor, shape: Axes, *windows: Axes) -> Tensor:
+    """ONNX Runtime 1.32 gets a volume's dilations wrong, so the gaps become taps that hold zeros."""
+    kernel, stride, padding, dilation = windows
+    spans = [(taps - 1) * gap + 1 for taps, gap in zip(kernel, dilation, strict=True)]
+    dense = col
+    for axis, (span, gap) in enumerate(zip(spans, dilation, strict=True)):
+        if gap > 1:
+            taps = [at // gap if at % gap == 0 else kernel[axis] for at in range(span)]
+            dense = functional.pad(dense, [0, 0] * (5 - axis) + [0, 1])[(*[slice(None)] * (2 + axis), taps)]
+    extents = [
+        torch.stack([torch.full([], each, dtype=torch.int64) for each in values])
+        for values in (shape[2:], spans)
+    ]
+    node = Node("Col2Im", {"strides": [*stride], "pads": [*padding, *padding]})
+    return node(
+        [dense.flatten(5).flatten(1, 4), *extents],
+        shape,
+        lambda *_: _volume(col, [*map(int, shape)], *windows),
+    )
+
+
+_vol2col = exported_as(
+    define(f"vol2col(Tensor vol, {_WINDOWS})", _columns, _fake_columns, _of_vol2col), _columns_in_onnx
+)
+_col2vol = exported_as(
+    define(f"col2vol(Tensor col, SymInt[] shape, {_WINDOWS})", _volume, _fake_volume, _of_col2vol),
+    _volume_in_onnx,
+)
 
 
 def _windows(*values: PerAxis) -> list[list[int]]:
@@ -88,7 +129,7 @@ def fold3d(
     windows = _windows(kernel_size, stride, padding, dilation)
     kernel, patches = windows[0], _patches(extents, windows)
     taps = math.prod(kernel)
-    if (
+    if may_test_sizes() and (
         input.dim() != 3
         or min(*kernel, *patches) < 1
         or input.shape[1] % taps

@@ -1,0 +1,156 @@
+"""Correlation as an ONNX function of standard operators: one product for each displacement."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
+
+import torch
+
+from saltern._plans import Settings
+from saltern.torch._onnx import DOMAIN, Node
+
+_OLDEST_OPSET = 13
+_TO_THE_END = 2**63 - 1
+_TYPES = {
+    torch.float32: "FLOAT",
+    torch.float16: "FLOAT16",
+    torch.bfloat16: "BFLOAT16",
+    torch.float64: "DOUBLE",
+}
+
+
+class _Axis(NamedTuple):
+    """How the images are padded, and where a window's taps and the second image's displacements lie."""
+
+    before: int
+    after: int
+    taps: range
+    stride: int
+    displacements: range
+
+
+def _axes_of(convention: str, keys: dict[str, list[int]]) -> list[_Axis]:
+    if convention == "stereo":
+        return [_Axis(0, 0, range(1), 1, range(0, -count, -1)) for count in (1, *keys["disparities"])]
+    if convention == "flownet2":
+        (size,), (reach,), (step,) = keys["kernel_size"], keys["max_displacement"], keys["stride2"]
+        radius, padding = (size - 1) // 2, keys["pad_size"][0] - reach
+        displacements = range(-(reach // step) * step, reach + 1, step)
+        return [
+            _Axis(padding + radius, padding - radius, range(2 * radius + 1), *keys["stride1"], displacements)
+        ] * 2
+    names = "padding", "kernel_size", "dilation", "stride", "patch_size", "dilation_patch"
+    return [
+        _Axis(
+            padding,
+            padding,
+            range(0, taps * gap, gap),
+            stride,
+            range(-((count - 1) // 2) * step, count // 2 * step + 1, step),
+        )
+        for padding, taps, gap, stride, count, step in zip(*[keys[name] for name in names], strict=True)
+    ]
+
+
+class _Body:
+    """Collects a function's nodes. A list among a node's inputs becomes a constant."""
+
+    def __init__(self, onnx: Any) -> None:
+        self.onnx = onnx
+        self.nodes: list[Any] = []
+        self._constants: dict[tuple[int, ...], str] = {}
+
+    def add(self, operator: str, *inputs: str | list[int], **attributes: object) -> str:
+        names = [each if isinstance(each, str) else self._integers(tuple(each)) for each in inputs]
+        result = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(self.onnx.helper.make_node(operator, names, [result], **attributes))
+        return result
+
+    def _integers(self, values: tuple[int, ...]) -> str:
+        if values not in self._constants:
+            self._constants[values] = self.add("Constant", value_ints=values)
+        return self._constants[values]
+
+    def crop(
+        self, image: str, before: Sequence[int], after: Sequence[int], steps: Sequence[int] = (1, 1)
+    ) -> str:
+        return self.add("Slice", image, [*before], [-each or _TO_THE_END for each in after], [3, 4], [*steps])
+
+    def shifted(self, image: str, axes: list[_Axis], shifts: Sequence[Sequence[int]]) -> list[str]:
+        """The padded image under each pair of shifts. It is padded once, widely enough for them all."""
+        margins = [
+            max(0, axis.before - min(own), axis.after + max(own))
+            for axis, own in zip(axes, shifts, strict=True)
+        ]
+        padded = self.add("Pad", image, [0, 0, 0, *margins] * 2)
+        return [
+            self.crop(
+                padded,
+                [
+                    margin - axis.before + shift
+                    for margin, axis, shift in zip(margins, axes, pair, strict=True)
+                ],
+                [
+                    margin - axis.after - shift
+                    for margin, axis, shift in zip(margins, axes, pair, strict=True)
+                ],
+            )
+            for pair in product(*shifts)
+        ]
+
+
+def _costs_of_pixels(body: _Body, convention: str, groups: int, axes: list[_Axis], opset: int) -> str:
+    """[N, groups, displacements, H, W], or for the sampler [N, rows, columns of displacements, H, W]."""
+    a, b = (body.add("Unsqueeze", name, [1]) for name in "ab")
+    if groups > 1:
+        a, b = (body.add("Reshape", image, [0, groups, -1, 0, 0]) for image in (a, b))
+    (a,) = body.shifted(a, axes, [[0], [0]])
+    products = [
+        body.add("Mul", a, each) for each in body.shifted(b, axes, [axis.displacements for axis in axes])
+    ]
+    if convention != "sampler":
+        means = [
+            body.add("ReduceMean", each, [2]) if opset >= 18 else body.add("ReduceMean", each, axes=[2])
+            for each in products
+        ]
+        return body.add("Concat", *means, axis=2)
+    sums, width = [body.add("ReduceSum", each, [2]) for each in products], len(axes[1].displacements)
+    rows = [body.add("Concat", *sums[first : first + width], axis=2) for first in range(0, len(sums), width)]
+    return body.add("Concat", *rows, axis=1)
+
+
+def _function(name: str, settings: Settings, dtype: torch.dtype, opset: int) -> Any:
+    import onnx  # noqa: PLC0415 - It is optional, and the exporter has loaded it.
+
+    if opset < _OLDEST_OPSET:
+        raise ValueError(f"correlation: opset_version={opset} must be at least {_OLDEST_OPSET}")
+    (_, convention), *numbers = settings
+    keys = {key: [int(number) for number in value.split(",")] for key, value in numbers}
+    body, axes = _Body(onnx), _axes_of(convention, keys)
+    costs = _costs_of_pixels(body, convention, keys.get("groups", [1])[0], axes, opset)
+    windows = [
+        body.crop(
+            costs,
+            tap,
+            [axis.taps[-1] - at for axis, at in zip(axes, tap, strict=True)],
+            [axis.stride for axis in axes],
+        )
+        for tap in product(*[axis.taps for axis in axes])
+    ]
+    costs = body.add("Sum", *windows) if len(windows) > 1 else windows[0]
+    if convention == "flownet2":
+        costs = body.add("Squeeze", costs, [1])
+        if (area := keys["kernel_size"][0] ** 2) > 1:
+            divisor = onnx.helper.make_tensor("area", getattr(onnx.TensorProto, _TYPES[dtype]), [], [area])
+            costs = body.add("Div", costs, body.add("Constant", value=divisor))
+    opsets = [onnx.helper.make_opsetid("", opset)]
+    return onnx.helper.make_function(DOMAIN, name, ["a", "b"], [costs], body.nodes, opsets, ["keys"])
+
+
+def correlation_node(settings: Settings, dtype: torch.dtype) -> Node:
+    """A function's body is written out for its keys, so each set of them has a name of its own."""
+    keys = " ".join(f"{key}={value}" for key, value in settings)
+    name = f"Correlation_{hashlib.sha256(f'{keys} {dtype}'.encode()).hexdigest()[:8]}"
+    return Node(name, {"keys": keys}, partial(_function, name, settings, dtype))
