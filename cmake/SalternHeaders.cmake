@@ -26,5 +26,21 @@ if(SALTERN_PYTHON)
                             Cyan4973/xxHash bbb27a5efb85b92a0486cf361a8635715a53f6ba .)  # 0.8.2
 endif()
 
+# ONNX Runtime's repository is a gigabyte, so these come from conda-forge's package of 1.24. They suit any processor.
+if(SALTERN_ONNXRUNTIME)
+    find_path(SALTERN_ONNXRUNTIME_HEADERS onnxruntime_env_config_keys.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+    if(NOT SALTERN_ONNXRUNTIME_HEADERS)
+        set(package onnxruntime-cpp-1.24.2-hc421db2_0_cpu)
+        FetchContent_Declare(onnxruntime URL https://conda.anaconda.org/conda-forge/linux-64/${package}.conda
+                             URL_HASH SHA256=b7bfb985994f2fd5efec3e513e07f4ee54b5b452db93f9e3c377fbffc4a1561c
+                             DOWNLOAD_NAME ${package}.zip)
+        FetchContent_MakeAvailable(onnxruntime)
+        file(ARCHIVE_EXTRACT INPUT ${onnxruntime_SOURCE_DIR}/pkg-${package}.tar.zst DESTINATION ${onnxruntime_SOURCE_DIR}
+             PATTERNS include/onnxruntime/core/session)
+        set(SALTERN_ONNXRUNTIME_HEADERS ${onnxruntime_SOURCE_DIR}/include/onnxruntime/core/session
+            CACHE PATH "Holds ONNX Runtime's headers, of 1.24 or later" FORCE)
+    endif()
+endif()
+
 add_library(saltern_cli11 INTERFACE IMPORTED)
 target_include_directories(saltern_cli11 INTERFACE ${SALTERN_CLI11_HEADERS})

@@ -87,3 +87,8 @@ foreach(family probe repack ${families})
         _saltern_add_generator(${family}_${back_end} ${parts})
     endforeach()
 endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS glue/*.cpp)
+_saltern_add_generator_part(glue ${sources} ${schedules}/cpu/glue.cpp)
+_saltern_add_generator(glue_arm glue)
+_saltern_add_generator(glue_x86 glue)

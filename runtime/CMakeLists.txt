@@ -38,6 +38,9 @@ add_library(saltern_core STATIC
     device/launch.cpp
     device/opencl_device.cpp
     device/opencl_kernels.cpp
+    glue/combine.cpp
+    glue/glue.cpp
+    glue/resample.cpp
     probe/operator.cpp
     ${launcher_sources}
     ${halide_runtime}.o)
@@ -95,3 +98,14 @@ foreach(target IN LISTS SALTERN_TARGETS)
 endforeach()
 _saltern_add_table(saltern saltern::probe_implementations saltern/probe.h "${units}")
 _saltern_add_operator_list(all ${operators})
+
+# Only the ONNX Runtime library has a use for these.
+if(SALTERN_ONNXRUNTIME OR SALTERN_TESTS)
+    set(units "")
+    foreach(target IN LISTS SALTERN_TARGETS)
+        if(target IN_LIST cpu_targets)
+            _saltern_add_kernels(saltern units glue glue ${target} --pass glue)
+        endif()
+    endforeach()
+    _saltern_add_table(saltern saltern::glue::implementations runtime/glue/glue.h "${units}")
+endif()

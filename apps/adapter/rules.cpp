@@ -89,8 +89,8 @@ std::string_view why_it_would_lose(const Plan& plan, Use use) {
     return use == Use::training ? why_training_would_lose(signature, layer) : "";
 }
 
-bool is_too_small_to_share(const Plan& plan) {
-    return plan.signature().flops < 4e5 && plan.signature().bytes < 4e4;
+bool is_too_small_to_share(const Signature& signature) {
+    return signature.flops < 4e5 && signature.bytes < 4e4;
 }
 
 }  // namespace saltern::adapter

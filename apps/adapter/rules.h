@@ -19,6 +19,6 @@ enum class Use {
 std::string_view why_it_would_lose(const Plan& plan, Use use);
 
 /// Whether one thread would be done before the others had woken.
-bool is_too_small_to_share(const Plan& plan);
+bool is_too_small_to_share(const Signature& signature);
 
 }  // namespace saltern::adapter

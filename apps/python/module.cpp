@@ -177,7 +177,7 @@ void define(nb::module_& module) {
         .def("output_shapes", [](const Plan& plan) { return shapes_of(plan.signature().outputs); })
         .def("weights_index", [](const Plan& plan) { return plan.signature().packable(); })
         .def("method", method, nb::arg().none())
-        .def("is_too_small_to_share", adapter::is_too_small_to_share)
+        .def("is_too_small_to_share", [](const Plan& plan) { return adapter::is_too_small_to_share(plan.signature()); })
         .def("why_it_would_lose", adapter::why_it_would_lose)
         .def("pack", pack)
         .def("device_scratch_bytes", device_scratch_bytes, nb::arg(), nb::arg(), nb::arg().none())

@@ -12,26 +12,9 @@ namespace {
 
 using Copy = ZippedViews<1>;
 
-/// Orders the axes as the target lies in memory, and joins those that are contiguous.
-void simplify(Copy& copy) {
-    for (int axis = copy.rank() - 1; axis >= 0; --axis) {
-        if (copy.shape()[axis] == 1) {
-            copy.drop(axis);
-        } else if (copy.output.strides[axis] < 0) {
-            copy.apply([&](const auto& view) { return reverse_axis(view, axis); });
-        }
-    }
-    for (int axis = 0; axis < copy.rank(); ++axis) {
-        const Dims& strides = copy.output.strides;
-        copy.move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()),
-                  axis);
-    }
-    copy.join(0, copy.rank() - 1);
-}
-
 /// The kernel transposes its two inner axes, so the source's finest axis should be one of them.
 void arrange(Copy& copy) {
-    simplify(copy);
+    copy.simplify();
     const Dims& strides = copy.inputs[0].strides;
     const auto* finest =
         std::ranges::min_element(strides, {}, [](int64_t stride) { return std::abs(stride); });

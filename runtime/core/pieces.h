@@ -93,6 +93,22 @@ struct ZippedViews {
         }
         return last - first + 1;
     }
+
+    /// Orders the axes as the output lies in memory, and joins those that are contiguous.
+    void simplify() {
+        for (int axis = rank() - 1; axis >= 0; --axis) {
+            if (shape()[axis] == 1) {
+                drop(axis);
+            } else if (output.strides[axis] < 0) {
+                apply([&](const auto& view) { return reverse_axis(view, axis); });
+            }
+        }
+        for (int axis = 0; axis < rank(); ++axis) {
+            const Dims& strides = output.strides;
+            move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()), axis);
+        }
+        join(0, rank() - 1);
+    }
 };
 
 }  // namespace saltern::detail

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <cfenv>
 #include <chrono>
 #include <cstdlib>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "runtime/core/process.h"
+#include "runtime/core/shares.h"
 
 namespace saltern::detail {
 namespace {
@@ -82,7 +84,7 @@ bool prepare_thread() noexcept {
 /// that has not turned up: it takes that helper's tasks.
 class ThreadPool::Crew {
 public:
-    explicit Crew(int threads) : shares_(threads), cpus_(cpus_for(threads)) {
+    explicit Crew(int threads) : room_(threads), cpus_(cpus_for(threads)) {
         helpers_.reserve(threads - 1);
         try {
             for (int worker = 1; worker < threads; ++worker) {
@@ -112,11 +114,7 @@ public:
         task_ = task;
         closure_ = closure;
         float_mode_ = float_mode();
-        const auto workers = std::ssize(shares_);
-        for (int64_t worker = 0; worker < workers; ++worker) {
-            shares_[worker].next = count * worker / workers;
-            shares_[worker].end = count * (worker + 1) / workers;
-        }
+        shares_.deal(count);
         open_ = true;
         call_helpers();
         work(0);
@@ -127,19 +125,8 @@ public:
     }
 
 private:
-    // A worker starts on the same run of tasks each time, which finds its data still in that core's cache.
-    struct alignas(64) Share {
-        std::atomic<int64_t> next;
-        int64_t end;
-    };
-
     void work(int worker) {
-        for (size_t offset = 0; offset < shares_.size(); ++offset) {
-            Share& share = shares_[(worker + offset) % shares_.size()];
-            for (int64_t index = share.next++; index < share.end; index = share.next++) {
-                task_(closure_, worker, static_cast<int>(index));
-            }
-        }
+        shares_.work(worker, [&](int index) { task_(closure_, worker, index); });
     }
 
     void call_helpers() {
@@ -167,7 +154,8 @@ private:
     }
 
     const uint32_t generation_ = process_generation();
-    std::vector<Share> shares_;
+    std::vector<Share> room_;
+    Shares shares_{room_};
     const cpu_set_t cpus_;
     std::vector<std::thread> helpers_;
     Task task_ = nullptr;
@@ -190,17 +178,11 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run_on_lent(int count, Task task, void* closure) const {
     const int workers = std::min(count, threads_);
-    // Neighbouring tasks share cache lines, so a worker takes a stretch of them. About eight stretches for
-    // each worker balance the load.
-    const int64_t stretch = std::max(1, count / (8 * workers));
-    std::atomic<int64_t> next = 0;
-    auto work = [&](int worker) {
-        for (int64_t first = 0; (first = next.fetch_add(stretch)) < count;) {
-            for (int64_t index = first; index < std::min<int64_t>(first + stretch, count); ++index) {
-                task(closure, worker, static_cast<int>(index));
-            }
-        }
-    };
+    // Any number of runs may be here at once, so the shares are on the stack. Further workers join in on them.
+    std::array<Share, 64> room;
+    Shares shares({room.data(), std::min<size_t>(workers, room.size())});
+    shares.deal(count);
+    auto work = [&](int worker) { shares.work(worker, [&](int index) { task(closure, worker, index); }); };
     auto work_as_caller = [&, mode = float_mode()](int worker) {
         if (prepare_thread()) {
             const std::fenv_t own = float_mode();

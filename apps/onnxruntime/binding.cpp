@@ -1,0 +1,171 @@
+#include "apps/onnxruntime/binding.h"
+
+#include <memory>
+
+#include "apps/onnxruntime/fusion.h"
+#include "runtime/contract/view_algebra.h"
+#include "runtime/problem/text.h"
+
+namespace saltern::onnx {
+namespace {
+
+using namespace detail;
+
+/// Calls `body`, and names the step's node in any error.
+template <typename Body>
+void for_step(const Step& step, const Body& body) {
+    try {
+        body();
+    } catch (const Error& error) {
+        fail(error.kind(), "node '", step.node, "': ", error.what());
+    }
+}
+
+size_t count_operands(const Work& work, size_t inputs) {
+    if (const auto* planned = std::get_if<Planned>(&work)) {
+        return signature_of(*planned->op, planned->problem).inputs.size();
+    }
+    return std::holds_alternative<glue::Resampling>(work) || std::holds_alternative<Viewing>(work) ? 1 : inputs;
+}
+
+/// By ONNX's rule, which aligns the last axes.
+View broadcast_to(View view, const Dims& shape) {
+    view = with_rank(view, shape.rank());
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        view.strides[axis] = step_along(view, axis);
+    }
+    view.shape = shape;
+    return view;
+}
+
+View physically_channels_last(const View& image) {
+    return move_axis(image, 1, image.shape.rank() - 1);
+}
+
+View at(const Place& place, std::span<void* const> memory) {
+    View view = place.view;
+    view.data = memory[place.owner];
+    return view;
+}
+
+}  // namespace
+
+std::vector<Action> resolve_steps(const Program& program, std::vector<Form>& forms) {
+    std::vector<Action> actions;
+    std::vector<Form> inputs;
+    for (const Step& step : program.steps) {
+        inputs.resize(step.inputs.size());
+        std::ranges::transform(step.inputs, inputs.begin(), [&](Value input) { return forms[input]; });
+        for_step(step, [&] {
+            auto [result, work] = step.operation(inputs);
+            forms[step.result] = std::move(result);
+            if (!std::holds_alternative<std::monostate>(work)) {
+                Values operands = step.inputs;
+                operands.resize(count_operands(work, operands.size()));
+                actions.push_back({&step, std::move(work), std::move(operands), step.result});
+            }
+        });
+    }
+    return actions;
+}
+
+Binding::Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory, Resources& resources)
+    : forms_(std::move(forms)) {
+    std::vector<Action> actions = resolve_steps(program, forms_);
+    fuse(actions, forms_);
+    const std::vector<Place> places = place_values(program, actions, forms_);
+    for (Action& action : actions) {
+        if (forms_[action.result].shape.elements() != 0) {
+            for_step(*action.step, [&] { add_launches(action, places, memory, resources); });
+        }
+    }
+    std::vector<bool> is_read_later(forms_.size());
+    for (auto launch = launches_.rbegin(); launch != launches_.rend(); ++launch) {
+        for (const Place& operand : launch->operands) {
+            if (!is_read_later[operand.owner] && operand.owner != launch->result.owner) {
+                launch->last_readings.push_back(operand.owner);
+            }
+            is_read_later[operand.owner] = true;
+        }
+    }
+}
+
+void Binding::add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory, Resources& resources) {
+    Launch launch{action.step, {}, {}, places[action.result]};
+    std::vector<Place>& operands = launch.operands;
+    std::ranges::transform(action.operands, std::back_inserter(operands), [&](Value operand) { return places[operand]; });
+    View& result = launch.result.view;
+    const glue::Glue& glue = resources.glue();
+
+    if (const auto* layer = std::get_if<Convolving>(&action.work)) {
+        const Plan plan = resources.plan(*layer, operands[0].view.shape);
+        const PackedWeights weights = resources.packed(*layer, plan, at(operands[1], memory));
+        operands.erase(operands.begin() + 1);
+        if (layer->params.sum != 0) {
+            View& addend = operands[layer->params.bias ? 2 : 1].view;
+            addend = physically_channels_last(broadcast_to(addend, result.shape));
+        }
+        if (layer->params.activation.kind == Activation::Kind::prelu) {
+            View& slopes = operands.back().view;
+            const int64_t stride = broadcast_to(slopes, result.shape).strides[1];
+            slopes.shape = {result.shape[1]};
+            slopes.strides = {stride};
+        }
+        operands[0].view = physically_channels_last(operands[0].view);
+        result = physically_channels_last(result);
+        launch.kernel = [=](auto inputs, const View& output) { plan.run(inputs, weights, {&output, 1}); };
+    } else if (auto* planned = std::get_if<Planned>(&action.work)) {
+        if (planned->keeps_layout && operands[0].view.strides[1] == 1) {
+            planned->problem.set("layout", "nhwc");
+            operands[0].view = physically_channels_last(operands[0].view);
+            result = physically_channels_last(result);
+        }
+        launch.kernel = [plan = resources.plan(*planned->op, planned->problem, planned->implementations)](auto inputs, const View& output) {
+            plan.run(inputs, {&output, 1});
+        };
+    } else if (const auto* formula = std::get_if<glue::Formula>(&action.work)) {
+        for (Place& operand : operands) {
+            operand.view = broadcast_to(operand.view, result.shape);
+        }
+        launch.kernel = [&glue, formula = *formula](auto inputs, const View& output) { glue.combine(formula, inputs, output); };
+    } else if (auto* resampling = std::get_if<glue::Resampling>(&action.work)) {
+        launch.kernel = [&glue, resampling = std::move(*resampling)](auto inputs, const View& output) { glue.resample(resampling, inputs[0], output); };
+    } else if (std::holds_alternative<Concatenation>(action.work)) {
+        for (const auto& [part, slot] : slots_of(action, launch.result, forms_)) {
+            if (!is_same_place(places[part], slot)) {
+                launches_.push_back({action.step, [&glue](auto inputs, const View& output) { glue.copy(inputs[0], output); }, {places[part]}, slot});
+            }
+        }
+    }
+    if (launch.kernel) {
+        launches_.push_back(std::move(launch));
+    }
+}
+
+void Binding::run(std::vector<void*> memory, OrtAllocator& allocator) const {
+    struct Release {
+        OrtAllocator* allocator;
+        void operator()(void* block) const { allocator->Free(allocator, block); }
+    };
+    std::vector<std::unique_ptr<void, Release>> borrowed(memory.size());
+    std::vector<ConstView> operands;
+    for (const Launch& launch : launches_) {
+        for_step(*launch.step, [&] {
+            if (const Value owner = launch.result.owner; memory[owner] == nullptr) {
+                const size_t bytes = forms_[owner].shape.elements() * sizeof(float);
+                borrowed[owner] = {memory[owner] = allocator.Alloc(&allocator, bytes), {&allocator}};
+                if (memory[owner] == nullptr) {
+                    fail(ErrorKind::out_of_memory, "cannot allocate ", bytes, " bytes");
+                }
+            }
+            operands.resize(launch.operands.size());
+            std::ranges::transform(launch.operands, operands.begin(), [&](const Place& place) { return at(place, memory); });
+            launch.kernel(operands, at(launch.result, memory));
+        });
+        for (const Value owner : launch.last_readings) {
+            borrowed[owner].reset();
+        }
+    }
+}
+
+}  // namespace saltern::onnx

@@ -1,0 +1,32 @@
+#pragma once
+
+// Decides which of a graph's nodes Saltern runs.
+
+#include "apps/onnxruntime/graph.h"
+#include "apps/onnxruntime/resources.h"
+
+namespace saltern::onnx {
+
+/// Who runs a layer, and why.
+struct Verdict {
+    size_t place;  ///< Among the model's nodes.
+    std::string node;
+    std::string type;
+    std::string weights;  ///< Their shape, if it has any.
+    std::string reason;   ///< Why ONNX Runtime keeps it, or nothing.
+};
+
+struct Partition {
+    std::vector<std::vector<const Node*>> stretches;
+    std::vector<Verdict> verdicts;
+};
+
+enum class Policy {
+    faster,  ///< Takes the stretches that are likely to gain.
+    all,     ///< Takes every layer that Saltern can run.
+    none,    ///< Takes nothing, as in a subgraph.
+};
+
+Partition partition(const Graph& graph, Policy policy, Resources& resources);
+
+}  // namespace saltern::onnx

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "apps/onnxruntime/ort.h"
+#include "apps/onnxruntime/recent.h"
+#include "apps/onnxruntime/work.h"
+#include "saltern/plan.h"
+
+namespace saltern::onnx {
+
+/// What all the stretches of a session share. Any number of threads may use it.
+class Resources {
+public:
+    /// Work is cut up for that many threads. Zero stands for the process's CPUs.
+    explicit Resources(int threads);
+
+    /// The calling thread's runs use the threads of this node's session, until it names another.
+    static void borrow_threads_of(const OrtKernelContext* node);
+
+    [[nodiscard]] const glue::Glue& glue() const { return glue_; }
+
+    Plan plan(const Operator& op, const Problem& problem, Table (*implementations)());
+    Plan plan(const Convolving& layer, const Dims& x);
+
+    /// Packs a layer's weights once for each method that its plans choose, so a result never depends on which
+    /// shapes came before.
+    PackedWeights packed(const Convolving& layer, const Plan& plan, const ConstView& weights);
+
+private:
+    static constexpr size_t most_plans = 256;
+
+    Context shared_;
+    Context alone_{{.threads = 1}};
+    glue::Glue glue_{shared_};
+    Recent<std::string, Plan> plans_{most_plans};
+    std::mutex packing_;
+    std::map<std::string, std::vector<PackedWeights>> packed_;
+};
+
+}  // namespace saltern::onnx
