@@ -7,7 +7,7 @@
 namespace saltern::reference {
 namespace {
 
-// The kernels compute tanh and sigmoid from a polynomial for exp, which has an error of its own.
+// The kernels compute tanh and sigmoid from polynomials, which have errors of their own.
 constexpr double smooth_tolerance = 2e-6;
 
 }  // namespace

@@ -1,11 +1,9 @@
 #pragma once
 
-// Which of the nodes around a convolution its pass takes on. A host has only to recognise them.
+// Which of the nodes after a convolution its pass takes on. A host has only to recognise them.
 
 #include <algorithm>
 #include <span>
-
-#include "saltern/activation.h"
 
 namespace saltern::adapter {
 
@@ -18,11 +16,6 @@ enum class Follower {
 /// Whether a pass that already ends with the `fused` nodes can take on the next one too.
 inline bool can_fuse(std::span<const Follower> fused, Follower next) {
     return next == Follower::norm ? fused.empty() : std::ranges::find(fused, next) == fused.end();
-}
-
-/// Whether a pass can apply an activation to its input.
-inline bool can_fuse_before(Activation::Kind kind) {
-    return kind != Activation::Kind::prelu;
 }
 
 }  // namespace saltern::adapter

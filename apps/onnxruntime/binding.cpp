@@ -120,7 +120,7 @@ void Binding::add_launches(Action& action, const std::vector<Place>& places, std
             operands[0].view = physically_channels_last(operands[0].view);
             result = physically_channels_last(result);
         }
-        launch.kernel = [plan = resources.plan(*planned->op, planned->problem, planned->implementations)](auto inputs, const View& output) {
+        launch.kernel = [plan = resources.plan(*planned)](auto inputs, const View& output) {
             plan.run(inputs, {&output, 1});
         };
     } else if (const auto* formula = std::get_if<glue::Formula>(&action.work)) {

@@ -10,19 +10,20 @@ namespace saltern::onnx {
 /// The tensor's elements, with a typical value for each extent that is not known.
 double typical_elements(const Tensor& tensor);
 
-struct LayerEstimate {
-    double saved = 0;  ///< In one thread's microseconds. It may be negative.
+/// Savings and costs are in one thread's microseconds.
+struct Estimate {
+    double saved = 0;  ///< It may be negative.
+    /// Whether ONNX Runtime runs the layer in its blocked layout, and so has borders of its own to convert.
+    bool is_blocked = false;
     std::string_view why_it_would_lose = {};
+    std::string method = {};
 };
 
 /// Takes a layer with its own program. Throws if Saltern has no plan for it.
-LayerEstimate estimate_layer(const Node& layer, const Program& program, Resources& resources);
+Estimate estimate_layer(const Node& layer, const Program& program, Resources& resources);
+Estimate estimate_other(const Node& node, int threads);
 
-/// The microseconds that any other node saves, and that a tensor takes to cross a stretch's border.
-double saved_by_other(const Node& node);
-double cost_of_border(const Tensor& tensor);
-
-/// The microseconds that it takes to enter a stretch.
-inline constexpr double cost_of_stretch = 3;
+double cost_of_border(const Tensor& tensor, bool is_blocked);
+double cost_of_stretch(int threads);
 
 }  // namespace saltern::onnx

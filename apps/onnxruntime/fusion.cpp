@@ -70,7 +70,7 @@ bool extend(Formula& first, Values& operands, const Action& next, size_t side) {
 bool merge(Action& first, Action& next, size_t side, Forms forms) {
     if (auto* layer = std::get_if<Convolving>(&next.work)) {
         const Formula* before = single_step(first);
-        if (side != 0 || before == nullptr || before->pairing != Pairing::first || !adapter::can_fuse_before(before->activation.kind)) {
+        if (side != 0 || before == nullptr || before->pairing != Pairing::first) {
             return false;
         }
         layer->params.input_activation = before->activation;

@@ -32,9 +32,9 @@ Nodes consumers_of(const Node& node) {
 
 class Partitioner {
 public:
-    Partitioner(const Graph& graph, Policy policy, Resources& resources) : graph_(graph), policy_(policy) {
+    Partitioner(const Graph& graph, Policy policy, Resources& resources) : graph_(graph), policy_(policy), resources_(resources) {
         for (const Node& node : graph.nodes) {
-            consider(node, resources);
+            consider(node);
         }
         // A node that is given back may cut a stretch in two, or leave others at its ends.
         do {
@@ -59,7 +59,7 @@ public:
                 const Tensor* weights = node.type.starts_with("Conv") ? node.input(1) : nullptr;
                 partition.verdicts.push_back({node.originals.back().GetId(), node.name(), node.type,
                                               weights != nullptr && weights->is_constant ? detail::concat(weights->shape.value_or(Dims())) : "",
-                                              facts_[&node].reason});
+                                              facts_[&node].reason.empty() ? facts_[&node].estimate.method : "", facts_[&node].reason});
             }
         }
         return partition;
@@ -70,13 +70,13 @@ private:
         Role role = Role::other;
         bool is_taken = false;
         std::string reason;
-        double saved = 0;
+        Estimate estimate;
         /// The most times that a path from the model's inputs to the node leaves the taken nodes. Those with equal
         /// counts can run as one, since no path leaves them and comes back.
         int exits = 0;
     };
 
-    void consider(const Node& node, Resources& resources) {
+    void consider(const Node& node) {
         Facts& facts = facts_[&node];
         const Translator* translator = translator_of(node);
         if (translator == nullptr) {
@@ -88,9 +88,8 @@ private:
             Translation::require(node.originals.back().GetEpName().empty(), "an earlier provider runs it");
             Translation translation;
             translation.add(node, *translator);
-            const LayerEstimate estimate = facts.role == Role::layer ? estimate_layer(node, translation.program(), resources) : LayerEstimate{saved_by_other(node)};
-            facts.saved = estimate.saved;
-            facts.reason = policy_ == Policy::all ? "" : estimate.why_it_would_lose;
+            facts.estimate = facts.role == Role::layer ? estimate_layer(node, translation.program(), resources_) : estimate_other(node, resources_.threads());
+            facts.reason = policy_ == Policy::all ? "" : facts.estimate.why_it_would_lose;
             facts.is_taken = facts.reason.empty();
         } catch (const std::exception& refusal) {
             // ONNX Runtime also gets every invalid node, so that the errors are its own.
@@ -174,10 +173,12 @@ private:
     }
 
     double gain_of(const Nodes& stretch) {
-        double gain = -cost_of_stretch;
+        double gain = -cost_of_stretch(resources_.threads());
+        bool is_blocked = false;
         std::set<const Tensor*> borders;
         for (const Node* node : stretch) {
-            gain += facts_[node].saved;
+            gain += facts_[node].estimate.saved;
+            is_blocked |= facts_[node].estimate.is_blocked;
             for (const Tensor* input : node->inputs) {
                 if (input != nullptr && !input->is_constant && !are_together(node, input->producer)) {
                     borders.insert(input);
@@ -191,13 +192,15 @@ private:
             }
         }
         for (const Tensor* border : borders) {
-            gain -= cost_of_border(*border);
+            gain -= cost_of_border(*border, is_blocked);
         }
+if (getenv("DBG")) fprintf(stderr, "GAIN %f\n", gain);
         return gain;
     }
 
     const Graph& graph_;
     const Policy policy_;
+    Resources& resources_;
     std::map<const Node*, Facts> facts_;
 };
 

@@ -14,7 +14,7 @@ void Report::update(const std::string& graph, std::vector<Verdict> verdicts) {
     }
     latest_[graph] = std::move(verdicts);
     std::ofstream file(path_);
-    file << "node,type,weights,runner,reason\n";
+    file << "node,type,weights,runner,method,reason\n";
     for (auto [name, rows] : latest_) {
         if (name.empty()) {
             rows.insert(rows.end(), compiled_.begin(), compiled_.end());
@@ -22,7 +22,7 @@ void Report::update(const std::string& graph, std::vector<Verdict> verdicts) {
         std::ranges::sort(rows, {}, &Verdict::place);
         for (const Verdict& row : rows) {
             file << std::quoted(row.node, '"', '"') << ',' << row.type << ',' << row.weights << ','
-                 << (row.reason.empty() ? "Saltern" : "ONNX Runtime") << ',' << std::quoted(row.reason, '"', '"') << '\n';
+                 << (row.reason.empty() ? "Saltern" : "ONNX Runtime") << ',' << std::quoted(row.method) << ',' << std::quoted(row.reason, '"', '"') << '\n';
         }
     }
     if (!file.flush()) {

@@ -5,7 +5,7 @@
 #include "apps/onnxruntime/ort.h"
 #include "apps/onnxruntime/recent.h"
 #include "apps/onnxruntime/work.h"
-#include "saltern/plan.h"
+#include "saltern/convolution.h"
 
 namespace saltern::onnx {
 
@@ -18,9 +18,10 @@ public:
     /// The calling thread's runs use the threads of this node's session, until it names another.
     static void borrow_threads_of(const OrtKernelContext* node);
 
+    [[nodiscard]] int threads() const { return shared_.threads(); }
     [[nodiscard]] const glue::Glue& glue() const { return glue_; }
 
-    Plan plan(const Operator& op, const Problem& problem, Table (*implementations)());
+    Plan plan(const Planned& layer);
     Plan plan(const Convolving& layer, const Dims& x);
 
     /// Packs a layer's weights once for each method that its plans choose, so a result never depends on which
@@ -30,12 +31,15 @@ public:
 private:
     static constexpr size_t most_plans = 256;
 
+    [[nodiscard]] Plan new_plan(const Operator& op, const Problem& problem, const Table& table) const;
+
+    const Table convolutions_ = convolution_implementations();
     Context shared_;
     Context alone_{{.threads = 1}};
     glue::Glue glue_{shared_};
     Recent<std::string, Plan> plans_{most_plans};
     std::mutex packing_;
-    std::map<std::string, std::vector<PackedWeights>> packed_;
+    std::map<std::pair<std::string, std::string>, std::vector<PackedWeights>> packed_;
 };
 
 }  // namespace saltern::onnx

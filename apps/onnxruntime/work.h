@@ -23,7 +23,8 @@ struct Form {
 struct Convolving {
     const Operator* op;
     ConvolutionParams params;
-    std::string weights;  ///< Layers with the same text here share their packed weights.
+    std::string geometry;  ///< The parameters as text, before anything was fused.
+    std::string weights;  ///< Their name.
 };
 
 /// Any other of Saltern's operators.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "apps/adapter/fusion.h"
 #include "apps/adapter/rules.h"
 #include "apps/python/bound_plan.h"
 #include "apps/python/fingerprint.h"
@@ -163,6 +164,11 @@ void define(nb::module_& module) {
         .value("frozen", adapter::Use::frozen)
         .value("checked", adapter::Use::checked)
         .value("training", adapter::Use::training);
+    nb::enum_<adapter::Follower>(module, "Follower")
+        .value("norm", adapter::Follower::norm)
+        .value("residual", adapter::Follower::residual)
+        .value("activation", adapter::Follower::activation);
+    module.def("can_fuse", [](const std::vector<adapter::Follower>& fused, adapter::Follower next) { return adapter::can_fuse(fused, next); });
     nb::class_<Place>(module, "Place")
         .def(nb::init<std::optional<int>, uintptr_t, int, uintptr_t>(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg())

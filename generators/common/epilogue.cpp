@@ -46,33 +46,37 @@ Expr polynomial(const Expr& x, const std::vector<float>& coefficients) {
 /// Past this, exp would leave the normal numbers.
 constexpr float widest_exponent = 80;
 
-/// Halide's exp spends half of its instructions on arguments that a clamp has already ruled out.
-Expr clamped_exp(const Expr& argument) {
-    // The first part of ln 2 has so few bits that its multiples are exact.
-    constexpr float ln2_head = 0.693359375F;
-    constexpr auto ln2_tail = static_cast<float>(std::numbers::ln2 - ln2_head);
-    const Expr x = clamp(argument, -widest_exponent, widest_exponent);
-    const Expr octaves = floor(x * std::numbers::log2e_v<float> + 0.5F);
-    const Expr rest = x - octaves * ln2_head - octaves * ln2_tail;
-    const Expr near_one = polynomial(rest, {1, 1, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720});
-    return reinterpret<float>(bits_of(near_one) + (cast<int32_t>(octaves) << 23));
+/// exp(-x), for an x within `widest_exponent`. Halide's exp spends half of its instructions on other arguments.
+Expr decay(const Expr& x) {
+    // With the exponent's bias the number is positive, so a cast rounds it. Halide's floor takes half a vector at a
+    // time on AVX-512.
+    constexpr int bias = 127;
+    const Expr exponent = cast<int32_t>(bias + 0.5F - x * std::numbers::log2e_v<float>);
+    const Expr rest = cast<float>(bias - exponent) * std::numbers::ln2_v<float> - x;
+    // This is fitted for the least relative error, which is 9.2e-8.
+    const Expr near_one = polynomial(rest, {1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418981202F, 0.00829028897F});
+    return near_one * reinterpret<float>(exponent << 23);
 }
 
-/// tanh, sigmoid and SiLU share one exponential.
-Expr by_logistic(const Epilogue& epilogue, const Expr& z) {
-    const Expr is_tanh = epilogue.is(Kind::tanh);
-    const Expr logistic = 1.0F / (1.0F + clamped_exp(select(is_tanh, -2.0F, -1.0F) * z));
-    // Near zero, 2 * logistic - 1 cancels, so a series takes over. At 0.3 both are good to 3e-7.
-    const Expr series = z * polynomial(z * z, {1, -1.F / 3, 2.F / 15, -17.F / 315, 62.F / 2835});
-    return select(is_tanh, select(abs(z) < 0.3F, series, 2.0F * logistic - 1.0F),
-                  select(epilogue.is(Kind::silu), max(z, -widest_exponent), 1.0F) * logistic);
+/// SiLU is z times the sigmoid. A gate that is shut gives zero, since with a tiny number the next layer's products
+/// would be subnormal, and several times slower.
+Expr by_logistic(const Expr& is_silu, const Expr& z) {
+    return select(z < -widest_exponent, 0.0F, select(is_silu, z, 1.0F) / (1.0F + decay(clamp(z, -widest_exponent, widest_exponent))));
+}
+
+/// The fraction is fitted for the least relative error up to 9, where tanh rounds to 1. It is good to 3.1e-7.
+Expr rational_tanh(const Expr& z) {
+    const Expr x = clamp(z, -9.0F, 9.0F);
+    const Expr above = polynomial(x * x, {1, 0.133839667F, 3.49898008e-3F, 2.0660993e-5F, 1.34194371e-8F});
+    const Expr below = polynomial(x * x, {1, 0.467172891F, 2.58901455e-2F, 3.29101196e-4F, 7.80457412e-7F});
+    return clamp(x * above / below, -1.0F, 1.0F);
 }
 
 /// The normal distribution's tail is Abramowitz and Stegun's formula 26.2.17, which is good to 7.5e-8.
 Expr gelu(const Expr& z) {
     const Expr distance = min(abs(z), 12.0F);
     const Expr t = 1.0F / (1.0F + 0.2316419F * distance);
-    const Expr density = 0.39894228F * clamped_exp(-0.5F * distance * distance);
+    const Expr density = 0.39894228F * decay(0.5F * distance * distance);
     const Expr ratio =
         t * polynomial(t, {0.31938153F, -0.356563782F, 1.781477937F, -1.821255978F, 1.330274429F});
     return rectified(z) - distance * density * ratio;
@@ -92,8 +96,9 @@ std::vector<Step> steps_of(const Epilogue& epilogue, const Expr& channel_slope) 
             {"cap", is(Kind::relux), [&](const Expr& z) { return capped(z, epilogue.limit); }},
             {"leak", is(Kind::leaky_relu, Kind::prelu),
              [slope](const Expr& z) { return select(bits_of(z) < 0, z * slope, z); }},
-            {"logistic", is(Kind::tanh, Kind::sigmoid, Kind::silu),
-             [&](const Expr& z) { return keeping_nan(z, by_logistic(epilogue, z)); }},
+            {"logistic", is(Kind::sigmoid, Kind::silu),
+             [&](const Expr& z) { return keeping_nan(z, by_logistic(epilogue.is(Kind::silu), z)); }},
+            {"tanh", is(Kind::tanh), [](const Expr& z) { return keeping_nan(z, rational_tanh(z)); }},
             {"gelu", is(Kind::gelu), gelu},
             {"hard_swish", is(Kind::hard_swish),
              [](const Expr& z) { return z * clamp(z * (1.F / 6) + 0.5F, 0.0F, 1.0F); }}};

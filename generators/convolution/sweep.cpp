@@ -48,8 +48,6 @@ struct PixelOffsets {
           first_column(entry[3]),
           end_column(entry[4]) {}
 
-    [[nodiscard]] Expr has(const Expr& column) const { return column >= first_column && column < end_column; }
-
     Expr source;
     Expr target;
     Expr addend;
@@ -69,7 +67,7 @@ public:
           panels_(max((sweep_.columns - 1) / tiling.width + 1, 1)),
           blocks_(max((pixels_ - 1) / block_pixels_ + 1, 1)),
           group_(task / panels_ / blocks_),
-          first_column_(task % panels_ * tiling.width) {
+          first_column_(first_column_of(task)) {
         locate_pixels();
         multiply();
         finish();
@@ -81,6 +79,8 @@ private:
         return which_task / panels_ % blocks_ * block_pixels_;
     }
 
+    [[nodiscard]] Expr first_column_of(const Expr& which_task) const { return which_task % panels_ * tiling_.width; }
+
     [[nodiscard]] Expr start_of_group(InTensor tensor) const {
         return sweep_.origin.*tensor + group_ * sweep_.groups.stride.*tensor;
     }
@@ -89,9 +89,15 @@ private:
         return which_tile * tiling_.rows + which_row;
     }
 
+    /// Unless rows are cut, all of a task's pixels have the same columns, and so share their masks.
+    [[nodiscard]] Expr has(const PixelOffsets& place, const Expr& which_task, const Expr& column) const {
+        return select(tiling_.cuts_rows, column >= place.first_column && column < place.end_column,
+                      column < sweep_.columns - first_column_of(which_task));
+    }
+
     /// Finding a pixel takes divisions, so a task does that once for each of its own, in a table.
     void locate_pixels() {
-        // Rows past the last pixel repeat it, and have no columns.
+        // Rows past the last pixel repeat it, and are not stored.
         const Expr count = first_pixel_of(task) + pixel;
         const Indices index = unflatten(min(count, pixels_ - 1), sweep_.pixels, arguments_.reciprocals);
         const Expr begin = select(index[0] == 0, sweep_.cut_first, 0);
@@ -105,7 +111,7 @@ private:
         // stores. Otherwise on a GPU, Halide would reuse its local memory for the panel, not seeing that a
         // later iteration reads it again.
         pixel_offsets(pixel, task) = {from, beside_source(in_target), beside_source(in_addend),
-                                      begin - first_column_, select(count < pixels_, end - first_column_, 0)};
+                                      begin - first_column_, end - first_column_};
     }
 
     void multiply() {
@@ -139,7 +145,7 @@ private:
         const PixelOffsets place(pixel_offsets(pixel_at(row, tile), task));
         result(n, row, tile, task) = sums(n, row, tile, task);
         apply_post_ops(result, arguments_.post_ops, group_ * sweep_.columns + first_column_ + n,
-                       load_if(place.has(n), read(arguments_.addend, place.addend + n)));
+                       load_if(has(place, task, n), read(arguments_.addend, place.addend + n)));
     }
 
     void store() {
@@ -147,7 +153,8 @@ private:
         stored = RDom(0, tiling_.width, 0, tiling_.rows, 0, tiling_.tiles, 0, tasks, "stored");
         const PixelOffsets place(pixel_offsets(pixel_at(stored.y, stored.z), stored.w));
         stored.where(first_pixel_of(stored.w) + stored.z * tiling_.rows < pixels_);
-        stored.where(place.has(stored.x));
+        stored.where(opaque(first_pixel_of(stored.w) + pixel_at(stored.y, stored.z) < pixels_));
+        stored.where(has(place, stored.w, stored.x));
         store_at(output, arguments_.target_length, place.target + stored.x,
                  result(stored.x, stored.y, stored.z, stored.w));
     }

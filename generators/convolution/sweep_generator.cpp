@@ -23,7 +23,8 @@ Scheduled sweep_with(Terms terms, const Request& request, SweepArguments<InGener
                                                                             max_block_pixels / variant.pixels)
                                                                     : variant.group_y,
                            .panel_step = arguments.sweep.panel_step,
-                           .pixel_steps = arguments.sweep.pixels[0].stride};
+                           .pixel_steps = arguments.sweep.pixels[0].stride,
+.cuts_rows = (arguments.sweep.cut_first | arguments.sweep.cut_last) != 0};
     SweepStages stages = tiled_sweep(arguments, tiling);
     return {{stages.output}, schedule(stages, tiling, *target)};
 }

@@ -7,6 +7,27 @@ namespace saltern::convolution {
 
 using namespace detail;
 
+namespace {
+
+/// Keeps one of `count` interleaved rows of the targets, and of the source whose pixels they read.
+void take_interleaved_row(int64_t index, int64_t count, BasicSlide<int64_t>& slide, Range& targets) {
+    BasicSlideAxis<int64_t>& x = slide.axes[0];
+    const int64_t first = floor_div(x.first + index, count);
+    const int64_t residue = x.first + index - first * count;
+    targets = {targets.begin + index, ceil_div(targets.count - index, count), count};
+    if (residue >= x.extent) {
+        x.first = far_away;  // It reads nothing but padding.
+    } else {
+        slide.source_origin += residue * x.source_step;
+        x.first = first;
+        x.extent = ceil_div(x.extent - residue, count);
+        x.source_step *= x.extent > 1 ? count : 0;
+    }
+    x.tap_step = 1;
+}
+
+}  // namespace
+
 void ImageLauncher::by_sliding(const Kernels& kernels, const SweepTensors& tensors, const Box& piece,
                                const PostOps& post_ops) const {
     constexpr int rows_per_task = 8;  // More would be too many streams for the prefetcher.
@@ -18,6 +39,7 @@ void ImageLauncher::by_sliding(const Kernels& kernels, const SweepTensors& tenso
     const ConstView weights = reshaped(tensors.weights, {tensors.weights.shape.elements()});
     const size_t index = sliding_window_for(setup_.spec, *setup_.target).value_or(0);
     const int tile_rows = sliding_windows.at(index).tile_rows(*setup_.target);
+    const int64_t rows = interleaved_rows(setup_.spec);
     sharing_.pieces.for_each_phase(piece, Taps::all, [&](const std::array<Phase, 4>& phases) {
         BasicSlide<int64_t> slide{.image_step = step_in_image(0)};
         Box own;
@@ -36,19 +58,26 @@ void ImageLauncher::by_sliding(const Kernels& kernels, const SweepTensors& tenso
                 slide.weights_origin += taps.begin * weights_step;
             }
         }
-        const View target = widened(crop(tensors.target, own), lanes);
         const int64_t planes = own[0].count * own[1].count;
         const int64_t tiles = ceil_div(own[2].count, tile_rows);
         slide.tiles_per_task = even_part(
             tiles, std::min<int64_t>(rows_per_task / tile_rows, ceil_div(planes * tiles, kernels.threads())));
         const ConstView flat_image = flat(image, slide.source_origin);
-        call_kernel(kernels.run(), setup_.row, sliding_kernel(index, !setup_.row.problem.empty()),
-                    {.slide = slide,
+        for (int64_t row = 0; row < std::min(rows, own[3].count); ++row) {
+            BasicSlide<int64_t> its_slide = slide;
+            Box its_box = own;
+            if (rows > 1) {
+                take_interleaved_row(row, rows, its_slide, its_box[3]);
+            }
+            const View target = widened(crop(tensors.target, its_box), lanes);
+            call_kernel(kernels.run(), setup_.row, sliding_kernel(index, !setup_.row.problem.empty()),
+                    {.slide = its_slide,
                      .post_ops = post_ops.arguments(weights),
                      .source = flat_image,
                      .weights = weights,
-                     .addend = tensors.addend ? widened(crop(*tensors.addend, own), lanes) : target,
+                     .addend = tensors.addend ? widened(crop(*tensors.addend, its_box), lanes) : target,
                      .target = target});
+        }
     });
 }
 

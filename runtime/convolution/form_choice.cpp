@@ -71,6 +71,15 @@ int64_t scatter_columns(const Spec& spec, Form form) {
     }
 }
 
+int64_t interleaved_rows(const Spec& spec) {
+    const Axis& x = spec.axes[2];
+    constexpr int64_t shortest = 6;
+    const bool has_window = std::ranges::any_of(sliding_windows, [&](const SlidingWindow& window) {
+        return window.group == spec.small_channels && window.taps == x.kernel && window.stride == 1 && !window.square;
+    });
+    return spec.role() == Role::gather && x.stride == 1 && has_window && x.small >= shortest * x.dilation ? x.dilation : 1;
+}
+
 std::optional<size_t> sliding_window_for(const Spec& spec, const TargetInfo& target) {
     constexpr int64_t longest_step = 1 << 10;  // This keeps a tile's last pixel within 32 bits.
     const auto is_far = [](const Axis& axis) { return std::max(axis.stride, axis.dilation) > longest_step; };
@@ -80,14 +89,14 @@ std::optional<size_t> sliding_window_for(const Spec& spec, const TargetInfo& tar
         return std::nullopt;
     }
     const auto* found = std::ranges::find_if(sliding_windows, [&](const SlidingWindow& window) {
-        const auto fits = [&](const Axis& axis) {
-            return axis.dilation == 1 &&
+        const auto fits = [&](const Axis& axis, int64_t dilation) {
+            return axis.dilation == dilation &&
                    (spec.role() == Role::gather
                         ? window.taps == axis.kernel && window.stride == axis.stride
                         : window.taps * axis.stride == axis.kernel && window.stride == 1);
         };
-        return window.group == spec.small_channels && (window.taps == 0 || fits(spec.axes[2])) &&
-               (!window.square || fits(spec.axes[1]));
+        return window.group == spec.small_channels && (window.taps == 0 || fits(spec.axes[2], interleaved_rows(spec))) &&
+               (!window.square || fits(spec.axes[1], 1));
     });
     return found != sliding_windows.end() ? std::optional<size_t>(found - sliding_windows.begin())
                                           : std::nullopt;

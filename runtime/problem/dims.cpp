@@ -44,7 +44,11 @@ bool operator==(const Dims& left, const Dims& right) {
 }
 
 std::ostream& operator<<(std::ostream& stream, const Dims& dims) {
-    return stream << (dims.rank() == 0 ? "scalar" : detail::join(dims, "x"));
+    return stream << detail::text_of(dims);
+}
+
+std::string detail::text_of(const Dims& dims) {
+    return dims.rank() == 0 ? "scalar" : join(dims, "x");
 }
 
 Dims dense_strides(const Dims& shape) {

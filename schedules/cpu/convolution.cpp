@@ -19,6 +19,8 @@ void schedule_for_cpu(SweepStages& stages, const Tiling& tiling, const detail::T
         .unroll(column)
         .unroll(stored.y)
         .never_partition_all();
+    // To work out each pixel's masks takes as long as eight terms do.
+    specialize_on(storing, tiling.cuts_rows);
 
     pixel_offsets.compute_at(output, each_task)
         .store_in(MemoryType::Stack)

@@ -13,8 +13,7 @@ namespace {
 
 using namespace detail;
 
-ConvolutionParams convolution_params(const Translation& node, const Dims& weights, bool transposed) {
-    const Window window(node, dims_of({weights.begin() + 2, weights.end()}));
+ConvolutionParams convolution_params(const Translation& node, const Window& window, const Dims& weights, bool transposed) {
     const std::vector<int64_t> stated = node->list("kernel_shape");
     Translation::require(stated.empty() || std::ranges::equal(stated, window.kernel), "its kernel_shape is not its weights'");
     const auto groups = node->attribute<int64_t>("group", 1);
@@ -39,6 +38,22 @@ ConvolutionParams convolution_params(const Translation& node, const Dims& weight
     return params;
 }
 
+/// A signature has this too, but to ask one for each layer would double what a new shape costs.
+Dims result_shape(const Convolving& layer, const Window& window, const Dims& x) {
+    const ConvolutionParams& params = layer.params;
+    Dims shape = {x[0], params.out_channels};
+    for (int axis = 0; axis < window.kernel.rank(); ++axis) {
+        const int64_t extent = std::min(x[2 + axis], max_extent), stride = window.stride[axis];
+        const int64_t overhang = window.span(axis) - window.pad_begin[axis] - window.pad_end[axis];
+        const int64_t extra = params.output_padding.rank() > axis ? params.output_padding[axis] : 0;
+        shape.push_back(layer.op == &convolution_operator ? floor_div(extent - overhang, stride) + 1 : (extent - 1) * stride + overhang + extra);
+        if (shape[2 + axis] < 1 || window.is_same() || params.output_shape.rank() != 0) {
+            return signature_of(*layer.op, to_problem(*layer.op, params, {x})).outputs[0].shape;
+        }
+    }
+    return shape;
+}
+
 Values convolution(Translation& node) {
     Values operands = {node.input(0), node.input(1)};
     const Tensor& weights = *node->input(1);
@@ -48,9 +63,10 @@ Values convolution(Translation& node) {
     Translation::require(shape.rank() >= 3, "its weights have too few axes");
 
     const bool transposed = node->type == "ConvTranspose";
-    Convolving layer{transposed ? &deconvolution_operator : &convolution_operator, convolution_params(node, shape, transposed), ""};
-    const ConvolutionParams& params = layer.params;
-    layer.weights = concat(node->type, params.groups, ' ', params.stride, ' ', params.dilation, ' ', weights.name);
+    const Window window(node, dims_of({shape.begin() + 2, shape.end()}));
+    const Operator& op = transposed ? deconvolution_operator : convolution_operator;
+    const ConvolutionParams params = convolution_params(node, window, shape, transposed);
+    const Convolving layer{&op, params, to_problem(op, params, {}).text(), weights.name};
     if (params.bias) {
         operands.push_back(node.input(2));
     }
@@ -58,9 +74,9 @@ Values convolution(Translation& node) {
     return {node.step(operands, [=](Forms forms) {
         const Dims& x = forms[0].shape;
         if (x.rank() != shape.rank() || x[1] != channels) {
-            refuse("an input of shape ", x, " does not fit weights of shape ", shape, " with group=", layer.params.groups);
+            refuse("an input of shape ", x, " does not fit weights of shape ", shape, " with group=", params.groups);
         }
-        return Resolved{{signature_of(*layer.op, to_problem(*layer.op, layer.params, {x})).outputs[0].shape}, layer};
+        return Resolved{{result_shape(layer, window, x)}, layer};
     })};
 }
 

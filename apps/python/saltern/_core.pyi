@@ -8,6 +8,13 @@ class Use(Enum):
     checked = 1
     training = 2
 
+class Follower(Enum):
+    norm = 0
+    residual = 1
+    activation = 2
+
+def can_fuse(fused: Sequence[Follower], next: Follower, /) -> bool: ...
+
 class Place:
     def __init__(self, cuda_device: int | None, stream: int, threads: int, gomp_parallel: int, /) -> None: ...
     def fingerprints(self, addresses: Sequence[int], sizes: Sequence[int], /) -> list[int]: ...

@@ -13,6 +13,7 @@ from torch.fx import Graph, GraphModule, Node
 from torch.fx.node import map_arg
 from torch.nn import functional
 
+from saltern._core import Follower
 from saltern.torch import _patterns as patterns
 from saltern.torch._concatenation import Concatenation
 from saltern.torch._fused import convolve, layers_of
@@ -47,14 +48,14 @@ def _fuse_ends(node: Node, layer: Convolution) -> tuple[list[Node], Operands[Nod
     for after in _neighbours(node, "next"):
         if list(chain[-1].users) != [after] or not _is_inference(after):
             break
-        if not fusion.residual and (addend := patterns.as_addend(after, chain[-1])):
+        if fusion.can_take(Follower.residual) and (addend := patterns.as_addend(after, chain[-1])):
             fusion = fusion._replace(residual="after" if fusion.activation else "before")
             operands = operands._replace(last=(addend, *operands.last))
         elif after.args[:1] != (chain[-1],):
             break
-        elif fusion == Fusion() and (norm := patterns.as_norm(after)):
+        elif fusion.can_take(Follower.norm) and (norm := patterns.as_norm(after)):
             fusion, operands = Fusion(eps=norm[4]), operands._replace(norm=norm[:4])
-        elif not fusion.activation and (activation := patterns.as_activation(after)):
+        elif fusion.can_take(Follower.activation) and (activation := patterns.as_activation(after)):
             fusion = fusion._replace(activation=activation)
             slopes = after.all_input_nodes[1:] if activation[0] == "prelu" else []
             operands = operands._replace(last=(*operands.last, *slopes))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from saltern._core import Follower, can_fuse
 from saltern.torch._geometry import Geometry
 
 #: An activation's name, and its number if it has one.
@@ -58,6 +59,10 @@ class Fusion(NamedTuple):
     #: When a residual is added, relative to the activation.
     residual: Literal["before", "after"] | None = None
     activation: Activation | None = None
+
+    def can_take(self, follower: Follower) -> bool:
+        steps = {Follower.norm: self.eps, Follower.residual: self.residual, Follower.activation: self.activation}
+        return can_fuse([kind for kind, step in steps.items() if step is not None], follower)
 
     def keys(self) -> dict[str, object]:
         residual = {"sum": 1, "sum_after_activation": self.residual == "after"} if self.residual else {}
