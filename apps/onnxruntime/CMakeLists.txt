@@ -16,6 +16,11 @@ if(SALTERN_PYTHON)
     file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/libsaltern_onnxruntime.so
          ${PROJECT_BINARY_DIR}/python/saltern/libsaltern_onnxruntime.so SYMBOLIC)
 endif()
+# The example is a project of its own, which tests/package builds. This target tells the linter how it compiles.
+add_library(saltern_onnxruntime_example OBJECT EXCLUDE_FROM_ALL ../example-onnxruntime/main.cpp)
+target_include_directories(saltern_onnxruntime_example SYSTEM PRIVATE ${SALTERN_ONNXRUNTIME_HEADERS})
+target_compile_definitions(saltern_onnxruntime_example PRIVATE SALTERN_LIBRARY="")
+
 if(SKBUILD)
     install(TARGETS saltern_onnxruntime DESTINATION saltern)
 endif()

@@ -11,23 +11,6 @@ namespace {
 
 using namespace detail;
 
-/// Calls `body`, and names the step's node in any error.
-template <typename Body>
-void for_step(const Step& step, const Body& body) {
-    try {
-        body();
-    } catch (const Error& error) {
-        fail(error.kind(), "node '", step.node, "': ", error.what());
-    }
-}
-
-size_t count_operands(const Work& work, size_t inputs) {
-    if (const auto* planned = std::get_if<Planned>(&work)) {
-        return signature_of(*planned->op, planned->problem).inputs.size();
-    }
-    return std::holds_alternative<glue::Resampling>(work) || std::holds_alternative<Viewing>(work) ? 1 : inputs;
-}
-
 /// By ONNX's rule, which aligns the last axes.
 View broadcast_to(View view, const Dims& shape) {
     view = with_rank(view, shape.rank());
@@ -50,28 +33,9 @@ View at(const Place& place, std::span<void* const> memory) {
 
 }  // namespace
 
-std::vector<Action> resolve_steps(const Program& program, std::vector<Form>& forms) {
-    std::vector<Action> actions;
-    std::vector<Form> inputs;
-    for (const Step& step : program.steps) {
-        inputs.resize(step.inputs.size());
-        std::ranges::transform(step.inputs, inputs.begin(), [&](Value input) { return forms[input]; });
-        for_step(step, [&] {
-            auto [result, work] = step.operation(inputs);
-            forms[step.result] = std::move(result);
-            if (!std::holds_alternative<std::monostate>(work)) {
-                Values operands = step.inputs;
-                operands.resize(count_operands(work, operands.size()));
-                actions.push_back({&step, std::move(work), std::move(operands), step.result});
-            }
-        });
-    }
-    return actions;
-}
-
 Binding::Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory, Resources& resources)
     : forms_(std::move(forms)) {
-    std::vector<Action> actions = resolve_steps(program, forms_);
+    std::vector<Action> actions = program.resolve(forms_);
     fuse(actions, forms_);
     const std::vector<Place> places = place_values(program, actions, forms_);
     for (Action& action : actions) {

@@ -33,7 +33,4 @@ private:
     std::vector<Launch> launches_;
 };
 
-/// Works out the forms of the steps' results, and returns the actions that are left to do.
-std::vector<Action> resolve_steps(const Program& program, std::vector<Form>& forms);
-
 }  // namespace saltern::onnx

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "apps/onnxruntime/estimate.h"
+#include "apps/onnxruntime/estimator.h"
 
 namespace saltern::onnx {
 namespace {
@@ -32,7 +32,7 @@ Nodes consumers_of(const Node& node) {
 
 class Partitioner {
 public:
-    Partitioner(const Graph& graph, Policy policy, Resources& resources) : graph_(graph), policy_(policy), resources_(resources) {
+    Partitioner(const Graph& graph, Policy policy, Resources& resources) : graph_(graph), policy_(policy), estimator_(resources) {
         for (const Node& node : graph.nodes) {
             consider(node);
         }
@@ -88,7 +88,7 @@ private:
             Translation::require(node.originals.back().GetEpName().empty(), "an earlier provider runs it");
             Translation translation;
             translation.add(node, *translator);
-            facts.estimate = facts.role == Role::layer ? estimate_layer(node, translation.program(), resources_) : estimate_other(node, resources_.threads());
+            facts.estimate = estimator_.of_node(node, translation);
             facts.reason = policy_ == Policy::all ? "" : facts.estimate.why_it_would_lose;
             facts.is_taken = facts.reason.empty();
         } catch (const std::exception& refusal) {
@@ -123,16 +123,16 @@ private:
         return !is_fused && facts_[&node].role != Role::reordering;
     }
 
-    /// One at the end is worth having if it leaves no more to convert than it was given.
+    /// One at the end must repay any more that it leaves to convert than it was given.
     bool trails_in_vain(const Node& node) {
         if (std::ranges::any_of(consumers_of(node), [&](const Node* consumer) { return are_together(&node, consumer); })) {
             return false;
         }
-        double given = 0;
+        double gain = facts_[&node].estimate.saved - estimator_.cost_of_border(*node.outputs[0], false);
         for (const Tensor* input : node.inputs) {
-            given += input != nullptr && are_together(&node, input->producer) ? typical_elements(*input) : 0;
+            gain += input != nullptr && are_together(&node, input->producer) ? estimator_.cost_of_border(*input, false) : 0;
         }
-        return facts_[&node].role == Role::enlarging || typical_elements(*node.outputs[0]) > given;
+        return gain < 0;
     }
 
     /// Gives back the nodes at the stretches' ends that gain nothing. Returns whether there were any.
@@ -173,7 +173,7 @@ private:
     }
 
     double gain_of(const Nodes& stretch) {
-        double gain = -cost_of_stretch(resources_.threads());
+        double gain = -estimator_.cost_of_stretch();
         bool is_blocked = false;
         std::set<const Tensor*> borders;
         for (const Node* node : stretch) {
@@ -192,7 +192,7 @@ private:
             }
         }
         for (const Tensor* border : borders) {
-            gain -= cost_of_border(*border, is_blocked);
+            gain -= estimator_.cost_of_border(*border, is_blocked);
         }
 if (getenv("DBG")) fprintf(stderr, "GAIN %f\n", gain);
         return gain;
@@ -200,7 +200,7 @@ if (getenv("DBG")) fprintf(stderr, "GAIN %f\n", gain);
 
     const Graph& graph_;
     const Policy policy_;
-    Resources& resources_;
+    Estimator estimator_;
     std::map<const Node*, Facts> facts_;
 };
 

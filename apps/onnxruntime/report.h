@@ -11,8 +11,8 @@ namespace saltern::onnx {
 /// it, so the last answer counts, and layers that are compiled, and so have left the graph, are remembered.
 class Report {
 public:
-    /// With no path, nothing is written.
-    explicit Report(std::string path) : path_(std::move(path)) {}
+    /// With no path, nothing is written. Throws at once if the file cannot be, since ONNX Runtime would only log that later.
+    explicit Report(std::string path) : path_(std::move(path)) { update("", {}); }
 
     /// The main graph has an empty name.
     void update(const std::string& graph, std::vector<Verdict> verdicts);

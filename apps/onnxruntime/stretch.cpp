@@ -29,12 +29,9 @@ Stretch::Stretch(Program program, Resources& resources)
 }
 
 std::shared_ptr<const Binding> Stretch::bind(const Ort::KernelContext& node, std::span<void* const> memory) const {
-    std::vector<Form> forms(program_.values);
+    std::vector<Form> forms = program_.constant_forms();
     for (const Program::Port& input : program_.inputs) {
         forms[input.value] = form_of(node.GetInput(input.index), input.has_integers);
-    }
-    for (const Program::Constant& constant : program_.constants) {
-        forms[constant.value] = constant.form;
     }
     return std::make_shared<const Binding>(program_, std::move(forms), memory, resources_);
 }

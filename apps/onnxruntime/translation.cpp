@@ -52,6 +52,11 @@ Program Translation::finish(Ort::ConstNode fused) && {
     return std::move(program_);
 }
 
+std::optional<Value> Translation::find(const Tensor* tensor) const {
+    const auto found = tensor != nullptr ? known_.find(tensor->name) : known_.end();
+    return found != known_.end() ? std::optional(found->second.first) : std::nullopt;
+}
+
 Value Translation::value_of(const Tensor& tensor) {
     const auto [found, is_new] = known_.try_emplace(tensor.name, program_.values, &tensor);
     program_.values += is_new ? 1 : 0;

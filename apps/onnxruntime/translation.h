@@ -15,7 +15,6 @@ enum class Role {
     layer,       ///< The reason for the stretch.
     activation,  ///< A convolution can apply it to its input.
     reordering,  ///< It costs nothing here, and a pass over the tensor in ONNX Runtime.
-    enlarging,   ///< It is better done after a conversion than before one.
     other,
 };
 
@@ -50,6 +49,9 @@ public:
     [[nodiscard]] Program finish(Ort::ConstNode fused) &&;
 
     [[nodiscard]] const Program& program() const { return program_; }
+
+    /// Returns the value of a tensor that the program reads or writes.
+    [[nodiscard]] std::optional<Value> find(const Tensor* tensor) const;
 
     // The rest is for translators.
 

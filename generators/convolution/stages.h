@@ -29,7 +29,7 @@ struct Tiling {
     Expr tiles;                      ///< The tiles of a task.
     Expr panel_step;                 ///< The distance from one panel of the weights to the next.
     BasicOffsets<Expr> pixel_steps;  ///< The distances from one pixel to the next.
-    Expr cuts_rows;  ///< Whether a row's first and last pixels may lack some columns.
+    Expr has_whole_rows;             ///< Whether no columns are cut from a row's first and last pixels.
 };
 
 struct SweepStages {

@@ -79,7 +79,9 @@ private:
         return which_task / panels_ % blocks_ * block_pixels_;
     }
 
-    [[nodiscard]] Expr first_column_of(const Expr& which_task) const { return which_task % panels_ * tiling_.width; }
+    [[nodiscard]] Expr first_column_of(const Expr& which_task) const {
+        return which_task % panels_ * tiling_.width;
+    }
 
     [[nodiscard]] Expr start_of_group(InTensor tensor) const {
         return sweep_.origin.*tensor + group_ * sweep_.groups.stride.*tensor;
@@ -91,8 +93,8 @@ private:
 
     /// Unless rows are cut, all of a task's pixels have the same columns, and so share their masks.
     [[nodiscard]] Expr has(const PixelOffsets& place, const Expr& which_task, const Expr& column) const {
-        return select(tiling_.cuts_rows, column >= place.first_column && column < place.end_column,
-                      column < sweep_.columns - first_column_of(which_task));
+        return select(tiling_.has_whole_rows, column < sweep_.columns - first_column_of(which_task),
+                      column >= place.first_column && column < place.end_column);
     }
 
     /// Finding a pixel takes divisions, so a task does that once for each of its own, in a table.

@@ -24,7 +24,7 @@ Scheduled sweep_with(Terms terms, const Request& request, SweepArguments<InGener
                                                                     : variant.group_y,
                            .panel_step = arguments.sweep.panel_step,
                            .pixel_steps = arguments.sweep.pixels[0].stride,
-.cuts_rows = (arguments.sweep.cut_first | arguments.sweep.cut_last) != 0};
+                           .has_whole_rows = arguments.sweep.cut_first == 0 && arguments.sweep.cut_last == 0};
     SweepStages stages = tiled_sweep(arguments, tiling);
     return {{stages.output}, schedule(stages, tiling, *target)};
 }

@@ -20,7 +20,7 @@ void schedule_for_cpu(SweepStages& stages, const Tiling& tiling, const detail::T
         .unroll(stored.y)
         .never_partition_all();
     // To work out each pixel's masks takes as long as eight terms do.
-    specialize_on(storing, tiling.cuts_rows);
+    specialize_on(storing, tiling.has_whole_rows);
 
     pixel_offsets.compute_at(output, each_task)
         .store_in(MemoryType::Stack)

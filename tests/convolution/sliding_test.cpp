@@ -77,6 +77,28 @@ TEST_P(Sliding, IsRightAtEveryTileEdge) {
     for_each_plan(10, "", expect_right);
 }
 
+TEST_P(Sliding, TakesADilatedRowAsInterleavedOnes) {
+    if (scatters()) {
+        GTEST_SKIP() << "only a gather is interleaved";
+    }
+    std::mt19937 random(1);
+    const Dice dice{random};
+    for (int64_t extra = 0; extra < 20; extra += sampling() ? 7 : 1) {
+        const int64_t taps = 3 + 2 * dice.from(0, 2), dilation = dice.from(2, 4),
+                      targets = 6 * dilation + extra;
+        // The last of these leaves the image narrower than the dilation.
+        const int64_t large = targets + (taps - 1) * dilation,
+                      padding = std::array{int64_t{0}, dilation + 1, (large - 1) / 2}.at(extra % 3);
+        const Problem problem =
+            adapted(concat("shape=2x19x5x", op().name.starts_with("de") ? targets : large - 2 * padding,
+                           " out_channels=19 groups=19 kernel=2,", taps, " dilation=", dilation,
+                           " padding=1,", padding, dice.pick({"", " layout=nhwc"})),
+                    "");
+        EXPECT_EQ(interleaved_rows(convolution::Spec::read(problem)), dilation) << problem.text();
+        expect_right(forced_plan(problem));
+    }
+}
+
 TEST_P(Sliding, CarriesNanAndInfinityToJustWhatDependsOnThem) {
     for_each_plan(2, "", expect_exact_reach);
 }

@@ -47,6 +47,10 @@ def built(example, folder, prefix, *options):
     return folder / "build" / example
 
 
+def cached(variable):
+    return re.search(rf"^{variable}:PATH=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+
+
 def needed(program):
     return set(re.findall(r"NEEDED.*\[(.*)\.so", sh("readelf", "-d", program)))
 
@@ -81,6 +85,39 @@ def test_a_c_program_builds_with_pkg_config(prefix, tmp_path, tool):
     sh("cc", *strict, ROOT / "apps/example-c/main.c", *flags.split(), cwd=tmp_path)
     assert sh(tmp_path / "a.out") == "the last patch is 3 4\n"
     assert families_in(tmp_path / "a.out") == {"vol2col"}
+
+
+@pytest.mark.skipif(
+    not (BUILD / "lib/libsaltern_onnxruntime.so").exists(), reason="SALTERN_ONNXRUNTIME is off"
+)
+def test_the_onnx_runtime_example_runs_a_model_through_the_library(prefix, tmp_path):
+    """It links the library in ONNX Runtime's wheel, whose name lacks the usual links."""
+    import onnx  # noqa: PLC0415
+    import onnxruntime  # noqa: PLC0415
+
+    (tmp_path / "runtime/lib").mkdir(parents=True)
+    (library,) = Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so.*")
+    for name in ("libonnxruntime.so", "libonnxruntime.so.1"):
+        (tmp_path / "runtime/lib" / name).symlink_to(library)
+    (tmp_path / "runtime/include").symlink_to(cached("SALTERN_ONNXRUNTIME_HEADERS"))
+    example = built("example-onnxruntime", tmp_path, f"{prefix};{tmp_path / 'runtime'}")
+
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["" : 19]>
+        up (float[1, 1, 200, 200] x) => (float[1, 16, 400, 400] y) <int64[4] shape = {1, 16, 2, 2}> {
+            weights = ConstantOfShape <value = float[1] {0.25}> (shape)
+            y = ConvTranspose <strides = [2, 2]> (x, weights)
+        }""")
+    onnx.save(model, tmp_path / "model.onnx")
+    done = subprocess.run(
+        [example, tmp_path / "model.onnx"],
+        env={"SALTERN_VERBOSE": "1"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert done.stdout == "y has 2560000 values, whose sum is 640000\n"
+    assert "saltern: run | deconvolution" in done.stderr
+    assert needed(prefix / "lib/libsaltern_onnxruntime.so") <= SYSTEM_LIBRARIES
 
 
 def tuned_recipe(target):
@@ -209,7 +246,9 @@ def assert_serves(wheel, interpreter, folder):
     assert sh(python, "-c", example + "print(costs.shape)", cwd=folder, PATH="") == "(1, 81, 28, 64)\n"
     (package,) = folder.glob("lib/*/site-packages/saltern")
     assert {each.name.split("-")[0] for each in package.parent.glob("*-info")} == {"numpy", "saltern"}
-    assert needed(*package.glob("*.so")) <= SYSTEM_LIBRARIES
+    assert needed(*package.glob("_core*.so")) <= SYSTEM_LIBRARIES
+    library = sh(python, "-c", "import saltern.onnx; print(saltern.onnx.library_path(), end='')", PATH="")
+    assert needed(library) <= SYSTEM_LIBRARIES
     assert {"py.typed", "_core.pyi", "torch"} <= {each.name for each in package.iterdir()}
     (entry_points,) = package.parent.glob("saltern-*/entry_points.txt")
     assert (
@@ -245,9 +284,7 @@ def test_fetchcontent_builds_from_a_git_url(git_url, tmp_path):
     head = "cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\nadd_executable(app main.c)\n"
     (tmp_path / "CMakeLists.txt").write_text(head + block.replace("<url>", git_url))
     shutil.copy(ROOT / "apps/example-c/main.c", tmp_path)
-    halide = re.search(
-        r"^Halide_DIR:PATH=(.*)/Halide$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE
-    )[1]
+    halide = Path(cached("Halide_DIR")).parent
     target = "x86-baseline" if platform.machine() == "x86_64" else "arm"
     least = ["-DSALTERN_FAMILIES=vol2col", f"-DSALTERN_TARGETS={target}", "-DSALTERN_SCHEDULES=manual"]
     sh(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={halide}", *least, cwd=tmp_path)

@@ -38,6 +38,7 @@ LAYERS = {
     r"schedules/(\w+/)?(?P<family>[^_.]+)": SCHEDULES + r"|generators/{family}/stages\.h",
     "reference/": PUBLIC,
     "autoscheduler/": f"{PUBLIC}|runtime/problem/",
+    "apps/onnxruntime/": f"{SHARED}|runtime/glue/glue\\.h|apps/(adapter|onnxruntime)/",
     "apps/": f"{PUBLIC}|runtime/(problem|c_api)/|autoscheduler/|reference/|apps/adapter/",
     "tests/": ".",
 }

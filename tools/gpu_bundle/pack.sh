@@ -15,5 +15,5 @@ if [[ -d ${3:-$1}/python ]]; then
     cp --recursive --dereference "${3:-$1}/python" "$bundle"
     cp "$root/tests/python/test_cuda.py" "$bundle/python"
 fi
-tar --exclude __pycache__ -C "$work" -czf "$work/archive" saltern-gpu
+tar --exclude __pycache__ --exclude libsaltern_onnxruntime.so -C "$work" -czf "$work/archive" saltern-gpu
 mv "$work/archive" "$2"

@@ -194,9 +194,9 @@ Values pad(Translation& node) {
 
 Translators resizing_translators() {
     static constexpr auto all = std::to_array<Translator>({
-        {"Pad", Role::enlarging, pad},
-        {"Resize", Role::enlarging, resize},
-        {"Upsample", Role::enlarging, resize},
+        {"Pad", Role::other, pad},
+        {"Resize", Role::other, resize},
+        {"Upsample", Role::other, resize},
     });
     return all;
 }

@@ -34,7 +34,9 @@ def session(
     import onnxruntime  # noqa: PLC0415 - The library's path is of use without it.
 
     if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < _OLDEST:
-        raise ImportError(f"saltern.onnx needs onnxruntime 1.24 or later, and this is {onnxruntime.__version__}")
+        raise ImportError(
+            f"saltern.onnx needs onnxruntime 1.24 or later, and this is {onnxruntime.__version__}"
+        )
     with _registering:
         if all(device.ep_name != PROVIDER for device in onnxruntime.get_ep_devices()):
             onnxruntime.register_execution_provider_library(PROVIDER, library_path())

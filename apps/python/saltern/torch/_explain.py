@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from saltern._table import print_table
 from saltern.torch._convolution import HasLayer
 from saltern.torch._optimize import optimize
 from saltern.torch._swaps import is_swapped, unswap
@@ -67,15 +68,6 @@ def _choice(module: nn.Module) -> tuple[str, str, str]:
     return "Saltern", "it is faster on layers of this kind", route.plan.method(packed) or ""
 
 
-def _print_table(rows: list[list[str]], numbers: range) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = [
-            f"{cell:{'>' if index in numbers else '<'}{widths[index]}}" for index, cell in enumerate(row)
-        ]
-        print("  ".join(cells).rstrip())
-
-
 def explain(model: nn.Module, *inputs: Any, **keywords: Any) -> None:
     """Print each layer that Saltern knows, who runs it and why, its method, and its time in both libraries.
 
@@ -104,4 +96,4 @@ def explain(model: nn.Module, *inputs: Any, **keywords: Any) -> None:
     ):
         rows.append([name, type(module).__name__, who, method, f"{before:.3f}", f"{after:.3f}", why])
     rows.append(["Whole model", "", "", "", f"{their_whole:.3f}", f"{our_whole:.3f}", ""])
-    _print_table(rows, numbers=range(4, 6))
+    print_table(rows, numbers=range(4, 6))

@@ -61,7 +61,11 @@ class Fusion(NamedTuple):
     activation: Activation | None = None
 
     def can_take(self, follower: Follower) -> bool:
-        steps = {Follower.norm: self.eps, Follower.residual: self.residual, Follower.activation: self.activation}
+        steps = {
+            Follower.norm: self.eps,
+            Follower.residual: self.residual,
+            Follower.activation: self.activation,
+        }
         return can_fuse([kind for kind, step in steps.items() if step is not None], follower)
 
     def keys(self) -> dict[str, object]:
