@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,18 @@ def tool():
         if shutil.which(name) is None:
             (pytest.fail if "CI" in os.environ else pytest.skip)(f"{name} is not installed")
         return name
+
+    return find
+
+
+@pytest.fixture
+def oldest_onnxruntime():
+    """Finds the folder in which `./dev test` installs the oldest release for "python" or for "c"."""
+
+    def find(language):
+        if not (folder := Path(sys.prefix, f"oldest-ort-{language}")).exists():
+            (pytest.fail if "CI" in os.environ else pytest.skip)(f"./dev test installs {folder.name}")
+        return folder
 
     return find
 

@@ -33,7 +33,8 @@ View at(const Place& place, std::span<void* const> memory) {
 
 }  // namespace
 
-Binding::Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory, Resources& resources)
+Binding::Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory,
+                 Resources& resources)
     : forms_(std::move(forms)) {
     std::vector<Action> actions = program.resolve(forms_);
     fuse(actions, forms_);
@@ -43,21 +44,26 @@ Binding::Binding(const Program& program, std::vector<Form> forms, std::span<void
             for_step(*action.step, [&] { add_launches(action, places, memory, resources); });
         }
     }
-    std::vector<bool> is_read_later(forms_.size());
-    for (auto launch = launches_.rbegin(); launch != launches_.rend(); ++launch) {
-        for (const Place& operand : launch->operands) {
-            if (!is_read_later[operand.owner] && operand.owner != launch->result.owner) {
-                launch->last_readings.push_back(operand.owner);
-            }
-            is_read_later[operand.owner] = true;
+    std::vector<Launch*> last_users(forms_.size());
+    for (Launch& launch : launches_) {
+        last_users[launch.result.owner] = &launch;
+        for (const Place& operand : launch.operands) {
+            last_users[operand.owner] = &launch;
+        }
+    }
+    for (Value owner = 0; owner < last_users.size(); ++owner) {
+        if (last_users[owner] != nullptr) {
+            last_users[owner]->last_uses.push_back(owner);
         }
     }
 }
 
-void Binding::add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory, Resources& resources) {
+void Binding::add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory,
+                           Resources& resources) {
     Launch launch{action.step, {}, {}, places[action.result]};
     std::vector<Place>& operands = launch.operands;
-    std::ranges::transform(action.operands, std::back_inserter(operands), [&](Value operand) { return places[operand]; });
+    std::ranges::transform(action.operands, std::back_inserter(operands),
+                           [&](Value operand) { return places[operand]; });
     View& result = launch.result.view;
     const glue::Glue& glue = resources.glue();
 
@@ -91,13 +97,21 @@ void Binding::add_launches(Action& action, const std::vector<Place>& places, std
         for (Place& operand : operands) {
             operand.view = broadcast_to(operand.view, result.shape);
         }
-        launch.kernel = [&glue, formula = *formula](auto inputs, const View& output) { glue.combine(formula, inputs, output); };
+        launch.kernel = [&glue, formula = *formula](auto inputs, const View& output) {
+            glue.combine(formula, inputs, output);
+        };
     } else if (auto* resampling = std::get_if<glue::Resampling>(&action.work)) {
-        launch.kernel = [&glue, resampling = std::move(*resampling)](auto inputs, const View& output) { glue.resample(resampling, inputs[0], output); };
+        launch.kernel = [&glue, resampling = std::move(*resampling)](auto inputs, const View& output) {
+            glue.resample(resampling, inputs[0], output);
+        };
     } else if (std::holds_alternative<Concatenation>(action.work)) {
         for (const auto& [part, slot] : slots_of(action, launch.result, forms_)) {
             if (!is_same_place(places[part], slot)) {
-                launches_.push_back({action.step, [&glue](auto inputs, const View& output) { glue.copy(inputs[0], output); }, {places[part]}, slot});
+                launches_.push_back(
+                    {action.step,
+                     [&glue](auto inputs, const View& output) { glue.copy(inputs[0], output); },
+                     {places[part]},
+                     slot});
             }
         }
     }
@@ -123,10 +137,11 @@ void Binding::run(std::vector<void*> memory, OrtAllocator& allocator) const {
                 }
             }
             operands.resize(launch.operands.size());
-            std::ranges::transform(launch.operands, operands.begin(), [&](const Place& place) { return at(place, memory); });
+            std::ranges::transform(launch.operands, operands.begin(),
+                                   [&](const Place& place) { return at(place, memory); });
             launch.kernel(operands, at(launch.result, memory));
         });
-        for (const Value owner : launch.last_readings) {
+        for (const Value owner : launch.last_uses) {
             borrowed[owner].reset();
         }
     }

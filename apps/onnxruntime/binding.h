@@ -9,11 +9,13 @@ namespace saltern::onnx {
 class Binding {
 public:
     /// Both lists have an entry for each value, which is filled in for the program's inputs and constants.
-    Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory, Resources& resources);
+    Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory,
+            Resources& resources);
 
     [[nodiscard]] const Form& form(Value value) const { return forms_[value]; }
 
-    /// `memory` now has the outputs too. The tensors in between are the allocator's, for as long as they are needed.
+    /// `memory` now has the outputs too. The tensors in between are the allocator's, for as long as they are
+    /// needed.
     void run(std::vector<void*> memory, OrtAllocator& allocator) const;
 
 private:
@@ -24,10 +26,11 @@ private:
         Kernel kernel;
         std::vector<Place> operands;
         Place result;
-        Values last_readings = {};  ///< The owners whose memory is free afterwards.
+        Values last_uses = {};  ///< The owners whose memory is free afterwards.
     };
 
-    void add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory, Resources& resources);
+    void add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory,
+                      Resources& resources);
 
     std::vector<Form> forms_;
     std::vector<Launch> launches_;

@@ -32,7 +32,8 @@ Nodes consumers_of(const Node& node) {
 
 class Partitioner {
 public:
-    Partitioner(const Graph& graph, Policy policy, Resources& resources) : graph_(graph), policy_(policy), estimator_(resources) {
+    Partitioner(const Graph& graph, Policy policy, Resources& resources)
+        : graph_(graph), policy_(policy), estimator_(resources) {
         for (const Node& node : graph.nodes) {
             consider(node);
         }
@@ -45,7 +46,8 @@ public:
     Partition finish() {
         Partition partition;
         for (Nodes& stretch : connected_groups()) {
-            const bool has_layers = std::ranges::any_of(stretch, [&](const Node* node) { return facts_[node].role == Role::layer; });
+            const bool has_layers = std::ranges::any_of(
+                stretch, [&](const Node* node) { return facts_[node].role == Role::layer; });
             if (has_layers && (policy_ == Policy::all || gain_of(stretch) > 0)) {
                 partition.stretches.push_back(std::move(stretch));
                 continue;
@@ -57,9 +59,13 @@ public:
         for (const Node& node : graph_.nodes) {
             if (facts_[&node].role == Role::layer) {
                 const Tensor* weights = node.type.starts_with("Conv") ? node.input(1) : nullptr;
-                partition.verdicts.push_back({node.originals.back().GetId(), node.name(), node.type,
-                                              weights != nullptr && weights->is_constant ? detail::concat(weights->shape.value_or(Dims())) : "",
-                                              facts_[&node].reason.empty() ? facts_[&node].estimate.method : "", facts_[&node].reason});
+                partition.verdicts.push_back(
+                    {node.originals.back().GetId(), node.name(), node.type,
+                     weights != nullptr && weights->is_constant
+                         ? detail::concat(weights->shape.value_or(Dims()))
+                         : "",
+                     facts_[&node].reason.empty() ? facts_[&node].estimate.method : "",
+                     facts_[&node].reason});
             }
         }
         return partition;
@@ -71,8 +77,8 @@ private:
         bool is_taken = false;
         std::string reason;
         Estimate estimate;
-        /// The most times that a path from the model's inputs to the node leaves the taken nodes. Those with equal
-        /// counts can run as one, since no path leaves them and comes back.
+        /// The most times that a path from the model's inputs to the node leaves the taken nodes. Those with
+        /// equal counts can run as one, since no path leaves them and comes back.
         int exits = 0;
     };
 
@@ -103,7 +109,8 @@ private:
             facts.exits = 0;
             for (const Node* producer : producers_of(node)) {
                 const Facts& before = facts_[producer];
-                facts.exits = std::max(facts.exits, before.exits + (before.is_taken && !facts.is_taken ? 1 : 0));
+                facts.exits =
+                    std::max(facts.exits, before.exits + (before.is_taken && !facts.is_taken ? 1 : 0));
             }
         }
     }
@@ -114,7 +121,8 @@ private:
 
     /// A node at the start of a stretch would only convert its tensors earlier.
     bool leads_in_vain(const Node& node) {
-        if (std::ranges::any_of(producers_of(node), [&](const Node* producer) { return are_together(&node, producer); })) {
+        if (std::ranges::any_of(producers_of(node),
+                                [&](const Node* producer) { return are_together(&node, producer); })) {
             return false;
         }
         const Nodes consumers = consumers_of(node);
@@ -125,12 +133,15 @@ private:
 
     /// One at the end must repay any more that it leaves to convert than it was given.
     bool trails_in_vain(const Node& node) {
-        if (std::ranges::any_of(consumers_of(node), [&](const Node* consumer) { return are_together(&node, consumer); })) {
+        if (std::ranges::any_of(consumers_of(node),
+                                [&](const Node* consumer) { return are_together(&node, consumer); })) {
             return false;
         }
         double gain = facts_[&node].estimate.saved - estimator_.cost_of_border(*node.outputs[0], false);
         for (const Tensor* input : node.inputs) {
-            gain += input != nullptr && are_together(&node, input->producer) ? estimator_.cost_of_border(*input, false) : 0;
+            gain += input != nullptr && are_together(&node, input->producer)
+                        ? estimator_.cost_of_border(*input, false)
+                        : 0;
         }
         return gain < 0;
     }
@@ -139,7 +150,8 @@ private:
     bool trim() {
         bool trimmed = false;
         const auto give_back_if = [&](const Node& node, bool (Partitioner::*is_in_vain)(const Node&)) {
-            if (Facts& facts = facts_[&node]; facts.is_taken && facts.role != Role::layer && (this->*is_in_vain)(node)) {
+            if (Facts& facts = facts_[&node];
+                facts.is_taken && facts.role != Role::layer && (this->*is_in_vain)(node)) {
                 facts.is_taken = false;
                 trimmed = true;
             }
@@ -186,7 +198,8 @@ private:
             }
             for (const Tensor* output : node->outputs) {
                 const auto is_outside = [&](const Node* consumer) { return !are_together(node, consumer); };
-                if (output != nullptr && (output->is_graph_output || std::ranges::any_of(output->consumers, is_outside))) {
+                if (output != nullptr &&
+                    (output->is_graph_output || std::ranges::any_of(output->consumers, is_outside))) {
                     borders.insert(output);
                 }
             }
@@ -194,7 +207,6 @@ private:
         for (const Tensor* border : borders) {
             gain -= estimator_.cost_of_border(*border, is_blocked);
         }
-if (getenv("DBG")) fprintf(stderr, "GAIN %f\n", gain);
         return gain;
     }
 

@@ -56,7 +56,7 @@ def inductor(model: nn.Module, inputs: Inputs) -> Call:
 
 def in_onnxruntime(model: nn.Module, inputs: Inputs) -> Call | None:
     if "Sampler" in repr(model):
-        return None  # The sampler's extension cannot be exported.
+        return None  # Without Saltern, the sampler's extension cannot be exported.
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = torch.get_num_threads()
     settings.add_session_config_entry(

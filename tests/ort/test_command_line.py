@@ -17,7 +17,12 @@ def command(tmp_path):
         graph.input(["n", 32, "y", "x"]), 32, taps=3, strides=[1, 1], name='a "first",\n\x1b[2Jlayer'
     )
     y = graph.conv(
-        graph.Sin(graph.MaxPool(x, kernel_shape=[4, 4], strides=[4, 4])), 32, 48, taps=3, group=16, name="narrow"
+        graph.Sin(graph.MaxPool(x, kernel_shape=[4, 4], strides=[4, 4])),
+        32,
+        48,
+        taps=3,
+        group=16,
+        name="narrow",
     )
     onnx.save(graph.model(graph.Add(y, graph.RandomNormalLike(y))), tmp_path / "model.onnx")
 

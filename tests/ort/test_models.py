@@ -108,6 +108,17 @@ def test_an_exported_pwc_net_matches_pytorch_in_both(dynamo, tmp_path, passes):
     assert "ReduceSum" not in assignment(ours)[1]
 
 
+def test_a_correlation_with_keys_that_are_not_known_runs_by_its_body(tmp_path, passes):
+    layer, inputs = saltern.torch.mmcv.Correlation(), tuple(torch.randn(2, 2, 6, 11, 13))
+    model = export(layer, inputs, tmp_path / "model.onnx", dynamo=False)
+    (call,) = [node for node in model.graph.node if node.domain == "saltern"]
+    call.attribute[0].s += b" later=1"
+    expected = layer(*inputs)
+    passes()
+    torch.testing.assert_close(run(saltern.onnx.session(model.SerializeToString()), inputs), expected)
+    assert passes() == []
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
 def test_each_convention_of_correlation_runs_in_saltern_if_it_is_f32(dtype, tmp_path, passes):
     model, inputs = Correlations(), tuple(torch.randn(2, 3, 6, 14, 9).to(dtype))

@@ -115,6 +115,13 @@ def test_pools(seed):
         check_between_layers(lambda g, x: g.MaxPool(x, **keys), axes, note=keys)
 
 
+def test_a_window_may_be_a_little_wider_than_the_image():
+    keys = {"kernel_shape": [10, 15], "strides": [2, 2]}
+    check_between_layers(
+        lambda g, x: g.Add(g.MaxPool(x, **keys), g.AveragePool(x, count_include_pad=1, **keys)), opset=18
+    )
+
+
 FILTERS = [{"mode": "linear"}, {"mode": "cubic"}, {"mode": "cubic", "cubic_coeff_a": -0.5}]
 FILTERS += [{"nearest_mode": each} for each in ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")]
 ORIGINS = ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"]
@@ -188,6 +195,9 @@ def test_convolutions(seed):
     if (kind := dice.randrange(4)) == 0:
         keys |= {"auto_pad": dice.choice(["SAME_UPPER", "SAME_LOWER", "VALID"]), "dilations": [1] * axes}
         keys["strides"] = [min(pair) for pair in zip(strides, kernel, strict=True)]
+        keys |= (
+            {"output_padding": [dice.randrange(stride) for stride in keys["strides"]]} if transposed else {}
+        )
     elif kind == 1 and transposed:
         natural = [
             (extent - 1) * stride + span

@@ -198,21 +198,21 @@ def test_the_library_needs_only_the_system_and_exports_only_its_two_functions():
     assert symbols.split() == ["CreateEpFactories", "ReleaseEpFactory"]
 
 
-def test_the_oldest_onnx_runtime_passes_too():
-    folder = Path(sys.prefix, "oldest-onnxruntime")
-    if not folder.exists():
-        (pytest.fail if "CI" in os.environ else pytest.skip)("./dev test installs it")
-    environment = {**os.environ, "PYTHONPATH": f"{folder}:{os.environ['PYTHONPATH']}"}
-    version = subprocess.check_output(
-        [sys.executable, "-c", "import onnxruntime; print(onnxruntime.__version__)"],
-        env=environment,
-        text=True,
-    )
-    assert version.startswith("1.24.")
+def test_the_oldest_onnx_runtime_passes_too(oldest_onnxruntime):
+    environment = {**os.environ, "PYTHONPATH": f"{oldest_onnxruntime('python')}:{os.environ['PYTHONPATH']}"}
     files = [
         Path(__file__).with_name(f"test_{name}.py")
         for name in ("conformance", "session", "stretches", "nodes")
     ]
     subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-k", "not oldest", *files], env=environment, check=True
+        [sys.executable, "-m", "pytest", "-q", "-k", "not oldest and not older_onnx", *files],
+        env=environment,
+        check=True,
     )
+
+
+def test_an_older_onnx_runtime_is_refused(oldest_onnxruntime):
+    environment = {**os.environ, "PYTHONPATH": f"{oldest_onnxruntime('c')}:{os.environ['PYTHONPATH']}"}
+    words = [sys.executable, "-c", "import saltern.onnx; saltern.onnx.session(b'')"]
+    done = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
+    assert "needs onnxruntime 1.25 or later, and this is 1.24.1" in done.stderr

@@ -58,6 +58,16 @@ def test_a_dense_block():
     assert (len(stretches), left) == (1, [])
 
 
+def test_a_concatenation_of_which_only_the_shape_is_read():
+    """Its memory is last read before its second part is written."""
+    graph = Graph()
+    first = graph.conv(graph.input(["n", 8, "y", "x"]), 8)
+    wide = graph.Tanh(graph.conv(first, 8, 16))
+    shape = graph.Shape(graph.Concat(first, graph.conv(graph.conv(wide, 16), 16, 8), axis=1))
+    kept = graph.conv(graph.Resize(graph.conv(wide, 16), "", "", shape), 16)
+    assert len(compare(graph.model(kept, shape), feed_of((1, 8, 30, 30)))[0]) == 1
+
+
 def test_a_layer_takes_on_what_the_pytorch_back_end_would(passes):
     graph = Graph()
     x = graph.input([1, 8, "y", "x"])

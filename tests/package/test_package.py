@@ -90,13 +90,12 @@ def test_a_c_program_builds_with_pkg_config(prefix, tmp_path, tool):
 @pytest.mark.skipif(
     not (BUILD / "lib/libsaltern_onnxruntime.so").exists(), reason="SALTERN_ONNXRUNTIME is off"
 )
-def test_the_onnx_runtime_example_runs_a_model_through_the_library(prefix, tmp_path):
-    """It links the library in ONNX Runtime's wheel, whose name lacks the usual links."""
+def test_the_onnx_runtime_example_runs_a_model_through_the_library(prefix, tmp_path, oldest_onnxruntime):
+    """It links the library in the oldest ONNX Runtime's wheel, whose name lacks the usual links."""
     import onnx  # noqa: PLC0415
-    import onnxruntime  # noqa: PLC0415
 
     (tmp_path / "runtime/lib").mkdir(parents=True)
-    (library,) = Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so.*")
+    (library,) = oldest_onnxruntime("c").glob("onnxruntime/capi/libonnxruntime.so.1.24.*")
     for name in ("libonnxruntime.so", "libonnxruntime.so.1"):
         (tmp_path / "runtime/lib" / name).symlink_to(library)
     (tmp_path / "runtime/include").symlink_to(cached("SALTERN_ONNXRUNTIME_HEADERS"))

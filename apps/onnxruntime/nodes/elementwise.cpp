@@ -28,7 +28,8 @@ Dims broadcast_shape(Forms forms) {
 }
 
 Value combined(Translation& node, const Formula& formula, Values operands) {
-    return node.step(std::move(operands), [=](Forms forms) { return Resolved{{broadcast_shape(forms)}, formula}; });
+    return node.step(std::move(operands),
+                     [=](Forms forms) { return Resolved{{broadcast_shape(forms)}, formula}; });
 }
 
 Value number(Translation& node, float value) {
@@ -37,7 +38,7 @@ Value number(Translation& node, float value) {
 
 template <Pairing pairing>
 Values paired(Translation& node) {
-    Translation::require(node->version() >= 7 || node->inputs.size() == 1, "it broadcasts by an older rule");
+    Translation::require(node->version() >= 7, "it broadcasts by an older rule");
     Value result = node.input(0);
     for (size_t index = 1; index < node->inputs.size(); ++index) {
         result = combined(node, {pairing}, {result, node.input(index)});
@@ -51,8 +52,9 @@ Values activated(Translation& node, const Activation& activation) {
 
 template <Kind kind>
 Values plain_activation(Translation& node) {
-    Translation::require(node->attribute<std::string>("approximate", "none") == "none" && node->attribute("alpha", 1.0F) == 1,
-                         "it is another form of the activation");
+    Translation::require(
+        node->attribute<std::string>("approximate", "none") == "none" && node->attribute("alpha", 1.0F) == 1,
+        "it is another form of the activation");
     return activated(node, {kind});
 }
 
@@ -64,7 +66,8 @@ Values leaky_relu(Translation& node) {
 
 Values hard_sigmoid(Translation& node) {
     return {combined(node, {Pairing::multiply, true, {.kind = Kind::relux, .relux_max_limit = 1}},
-                     {node.input(0), number(node, node->attribute("alpha", 0.2F)), number(node, node->attribute("beta", 0.5F))})};
+                     {node.input(0), number(node, node->attribute("alpha", 0.2F)),
+                      number(node, node->attribute("beta", 0.5F))})};
 }
 
 Values clip(Translation& node) {
@@ -88,13 +91,16 @@ Values negated(Translation& node) {
 
 Values batch_norm(Translation& node) {
     const Dims shape = node->input(0)->shape.value_or(Dims());
-    Translation::require(node->version() >= 7 && node->attribute<int64_t>("training_mode", 0) == 0 && node->attribute<int64_t>("spatial", 1) == 1 && shape.rank() >= 2,
+    Translation::require(node->version() >= 7 && node->attribute<int64_t>("training_mode", 0) == 0 &&
+                             node->attribute<int64_t>("spatial", 1) == 1 && shape.rank() >= 2,
                          "it is no inference on a tensor of known rank");
     std::vector<float> scale = node.constant_floats(1);
     std::vector<float> shift = node.constant_floats(2);
     const std::vector<float> mean = node.constant_floats(3);
     const std::vector<float> variance = node.constant_floats(4);
-    Translation::require(shift.size() == scale.size() && mean.size() == scale.size() && variance.size() == scale.size(), "its vectors differ in length");
+    Translation::require(
+        shift.size() == scale.size() && mean.size() == scale.size() && variance.size() == scale.size(),
+        "its vectors differ in length");
     const float epsilon = node->attribute("epsilon", 1e-5F);
     for (size_t channel = 0; channel < scale.size(); ++channel) {
         scale[channel] /= std::sqrt(variance[channel] + epsilon);
@@ -104,7 +110,8 @@ Values batch_norm(Translation& node) {
     while (channels.rank() < shape.rank() - 1) {
         channels.push_back(1);
     }
-    return {combined(node, {Pairing::multiply, true}, {node.input(0), node.constant(channels, scale), node.constant(channels, shift)})};
+    return {combined(node, {Pairing::multiply, true},
+                     {node.input(0), node.constant(channels, scale), node.constant(channels, shift)})};
 }
 
 }  // namespace

@@ -13,11 +13,14 @@ namespace {
 
 using namespace detail;
 
-ConvolutionParams convolution_params(const Translation& node, const Window& window, const Dims& weights, bool transposed) {
+ConvolutionParams convolution_params(const Translation& node, const Window& window, const Dims& weights,
+                                     bool transposed) {
     const std::vector<int64_t> stated = node->list("kernel_shape");
-    Translation::require(stated.empty() || std::ranges::equal(stated, window.kernel), "its kernel_shape is not its weights'");
+    Translation::require(stated.empty() || std::ranges::equal(stated, window.kernel),
+                         "its kernel_shape is not its weights'");
     const auto groups = node->attribute<int64_t>("group", 1);
-    Translation::require(groups >= 1 && weights[0] % groups == 0 && weights[0] > 0, "its groups do not divide its weights");
+    Translation::require(groups >= 1 && weights[0] % groups == 0 && weights[0] > 0,
+                         "its groups do not divide its weights");
     ConvolutionParams params{.out_channels = transposed ? weights[1] * groups : weights[0],
                              .kernel = window.kernel,
                              .stride = window.stride,
@@ -46,7 +49,8 @@ Dims result_shape(const Convolving& layer, const Window& window, const Dims& x) 
         const int64_t extent = std::min(x[2 + axis], max_extent), stride = window.stride[axis];
         const int64_t overhang = window.span(axis) - window.pad_begin[axis] - window.pad_end[axis];
         const int64_t extra = params.output_padding.rank() > axis ? params.output_padding[axis] : 0;
-        shape.push_back(layer.op == &convolution_operator ? floor_div(extent - overhang, stride) + 1 : (extent - 1) * stride + overhang + extra);
+        shape.push_back(layer.op == &convolution_operator ? floor_div(extent - overhang, stride) + 1
+                                                          : (extent - 1) * stride + overhang + extra);
         if (shape[2 + axis] < 1 || window.is_same() || params.output_shape.rank() != 0) {
             return signature_of(*layer.op, to_problem(*layer.op, params, {x})).outputs[0].shape;
         }
@@ -57,8 +61,10 @@ Dims result_shape(const Convolving& layer, const Window& window, const Dims& x) 
 Values convolution(Translation& node) {
     Values operands = {node.input(0), node.input(1)};
     const Tensor& weights = *node->input(1);
-    const bool is_dequantised = weights.producer != nullptr && weights.producer->type.ends_with("DequantizeLinear");
-    Translation::require(weights.is_constant, is_dequantised ? "it is quantised" : "its weights are not constant");
+    const bool is_dequantised =
+        weights.producer != nullptr && weights.producer->type.ends_with("DequantizeLinear");
+    Translation::require(weights.is_constant,
+                         is_dequantised ? "it is quantised" : "its weights are not constant");
     const Dims shape = weights.shape.value_or(Dims());
     Translation::require(shape.rank() >= 3, "its weights have too few axes");
 
@@ -74,7 +80,8 @@ Values convolution(Translation& node) {
     return {node.step(operands, [=](Forms forms) {
         const Dims& x = forms[0].shape;
         if (x.rank() != shape.rank() || x[1] != channels) {
-            refuse("an input of shape ", x, " does not fit weights of shape ", shape, " with group=", params.groups);
+            refuse("an input of shape ", x, " does not fit weights of shape ", shape,
+                   " with group=", params.groups);
         }
         return Resolved{{result_shape(layer, window, x)}, layer};
     })};
@@ -90,15 +97,24 @@ Values lrn(Translation& node) {
                            .beta = node->attribute("beta", 0.75F),
                            .k = node->attribute("bias", 1.0F)};
     return {node.step({node.input(0)}, [=](Forms forms) {
-        return resolve({&lrn_operator, lrn_implementations, to_problem(lrn_operator, params, {forms[0].shape}), true});
+        return resolve(
+            {&lrn_operator, lrn_implementations, to_problem(lrn_operator, params, {forms[0].shape}), true});
     })};
 }
 
 Values correlation(Translation& node) {
     const Problem keys = Problem::parse("correlation " + node->attribute<std::string>("keys", ""));
-    Translation::require(node->inputs.size() == 2 && keys.find("layout") == nullptr && keys.find("dtype") == nullptr, "it is not as Saltern exports it");
+    Translation::require(node->inputs.size() == 2 && keys.find("layout") == nullptr &&
+                             keys.find("dtype") == nullptr && keys.find("activation") == nullptr,
+                         "it is not as Saltern exports it");
+    // Keys that are refused even for a large image, as a later release's might be, leave the function to its
+    // body.
+    const std::string* groups = keys.find("groups");
+    signature_of(correlation_operator,
+                 Problem(keys).set("shape", concat("1x", groups != nullptr ? *groups : "1", "x4096x4096")));
     return {node.step(node.inputs(), [=](Forms forms) {
-        return resolve({&correlation_operator, correlation_implementations, Problem(keys).set("shape", concat(forms[0].shape))});
+        return resolve({&correlation_operator, correlation_implementations,
+                        Problem(keys).set("shape", concat(forms[0].shape))});
     })};
 }
 
@@ -112,9 +128,13 @@ Planned col2vol(const Window& window, Forms forms) {
     Dims shape = dims_of(forms[1].integers);
     shape.insert(0, columns[1] / kernel.elements());
     shape.insert(0, columns[0]);
-    const Vol2ColParams params{.kernel = kernel, .stride = window.stride, .dilation = window.dilation,
-                               .pad_begin = window.pad_begin, .pad_end = window.pad_end};
-    return {&col2vol_operator, vol2col_backward_implementations, to_problem(col2vol_operator, params, {shape})};
+    const Vol2ColParams params{.kernel = kernel,
+                               .stride = window.stride,
+                               .dilation = window.dilation,
+                               .pad_begin = window.pad_begin,
+                               .pad_end = window.pad_end};
+    return {&col2vol_operator, vol2col_backward_implementations,
+            to_problem(col2vol_operator, params, {shape})};
 }
 
 /// ONNX's columns are [N, C * taps, patches], and Saltern's have an axis for each factor.
@@ -136,12 +156,15 @@ Resolved split_columns(const Dims& columns, const Dims& shape) {
 Values col2im(Translation& node) {
     const Values inputs = {node.input(0), node.integers(1), node.integers(2)};
     const Dims axes = node->input(2)->shape.value_or(Dims());
-    Translation::require(axes.rank() == 1 && axes[0] >= 1 && axes[0] <= 3, "it is not known to have one to three spatial axes");
+    Translation::require(axes.rank() == 1 && axes[0] >= 1 && axes[0] <= 3,
+                         "it is not known to have one to three spatial axes");
     const Window window(node, dims_of(std::vector<int64_t>(axes[0], 1)));
     const Value split = node.step(inputs, [=](Forms forms) {
-        return split_columns(forms[0].shape, signature_of(col2vol_operator, col2vol(window, forms).problem).inputs[0].shape);
+        return split_columns(forms[0].shape,
+                             signature_of(col2vol_operator, col2vol(window, forms).problem).inputs[0].shape);
     });
-    return {node.step({split, inputs[0], inputs[1], inputs[2]}, [=](Forms forms) { return resolve(col2vol(window, forms.subspan(1))); })};
+    return {node.step({split, inputs[0], inputs[1], inputs[2]},
+                      [=](Forms forms) { return resolve(col2vol(window, forms.subspan(1))); })};
 }
 
 Values quantised(Translation& /*node*/) {

@@ -12,7 +12,8 @@ using glue::Taps;
 using Reduction = Resampling::Reduction;
 
 /// Gives `taps_of(axis)` to each of an image's spatial axes.
-Resolved pooled(Dims shape, Reduction reduction, const std::function<std::optional<Taps>(int axis)>& taps_of) {
+Resolved pooled(Dims shape, Reduction reduction,
+                const std::function<std::optional<Taps>(int axis)>& taps_of) {
     Resampling resampling{reduction, {std::nullopt, std::nullopt}};
     for (int axis = 2; axis < shape.rank(); ++axis) {
         if (const std::optional<Taps>& taps = resampling.axes.emplace_back(taps_of(axis))) {
@@ -37,7 +38,8 @@ struct Pool {
             after = padding - before;
         }
         const int64_t room = extent + before + after - window.span(axis);
-        // As in ONNX Runtime, the division rounds towards zero, so a window may be a little wider than the image.
+        // As in ONNX Runtime, the division rounds towards zero, so a window may be a little wider than the
+        // image.
         int64_t positions = 1 + (rounds_up ? -floor_div(-room, stride) : room / stride);
         positions -= rounds_up && (positions - 1) * stride >= extent + before ? 1 : 0;
         if (positions < 0 || extent == 0) {
@@ -48,8 +50,12 @@ struct Pool {
         const int64_t gap = window.dilation[axis];
         for (int64_t position = 0; position < positions; ++position) {
             const int64_t start = position * stride - before;
-            const auto taps_below = [&](int64_t limit) { return std::min(ceil_div(std::max<int64_t>(limit - start, 0), gap), window.kernel[axis]); };
-            const int64_t count = counts_padding ? taps_below(extent + after) : taps_below(extent) - taps_below(0);
+            const auto taps_below = [&](int64_t limit) {
+                return std::min(ceil_div(std::max<int64_t>(limit - start, 0), gap), window.kernel[axis]);
+            };
+            const int64_t count = !counts_padding ? taps_below(extent) - taps_below(0)
+                                  : rounds_up     ? taps_below(extent + after)
+                                                  : window.kernel[axis];
             for (int64_t tap = taps_below(0); tap < taps_below(extent); ++tap) {
                 taps.add(position, start + tap * gap, 1 / static_cast<float>(count));
             }
@@ -60,15 +66,18 @@ struct Pool {
 
 template <Reduction reduction>
 Values pool(Translation& node) {
-    const Pool pool{Window(node, dims_of(node->list("kernel_shape"))), node->attribute<int64_t>("ceil_mode", 0) != 0,
+    const Pool pool{Window(node, dims_of(node->list("kernel_shape"))),
+                    node->attribute<int64_t>("ceil_mode", 0) != 0,
                     node->attribute<int64_t>("count_include_pad", 0) != 0};
     const Window& window = pool.window;
     for (int axis = 0; axis < window.kernel.rank(); ++axis) {
         const int64_t padding = std::max(window.pad_begin[axis], window.pad_end[axis]);
-        Translation::require(padding < window.kernel[axis] && (window.dilation[axis] == 1 || (padding == 0 && !window.is_same())),
+        Translation::require(padding < window.kernel[axis] &&
+                                 (window.dilation[axis] == 1 || (padding == 0 && !window.is_same())),
                              "a window may hold nothing but padding");
     }
-    Translation::require(!pool.rounds_up || node->attribute<std::string>("auto_pad", "NOTSET") == "NOTSET", "it has two rules for its size");
+    Translation::require(!pool.rounds_up || node->attribute<std::string>("auto_pad", "NOTSET") == "NOTSET",
+                         "it has two rules for its size");
     return {node.step({node.input(0)}, [=](Forms forms) {
         const Dims& shape = forms[0].shape;
         if (shape.rank() != 2 + pool.window.kernel.rank()) {
@@ -87,7 +96,8 @@ Taps in_runs(int64_t extent, int64_t length, float weight) {
     return taps;
 }
 
-/// A large image is first reduced in runs along its rows, which threads can share, and which keep the sums short.
+/// A large image is first reduced in runs along its rows, which threads can share, and which keep the sums
+/// short.
 template <Reduction reduction>
 Values global_pool(Translation& node) {
     constexpr int64_t run_length = 256;
@@ -95,31 +105,40 @@ Values global_pool(Translation& node) {
     Translation::require(rank >= 3 && rank <= 5, "it is not known to have one to three spatial axes");
     const Value runs = node.step({node.input(0)}, [](Forms forms) {
         const Dims& shape = forms[0].shape;
-        if (std::ranges::min(dims_of({shape.begin() + 2, shape.end()})) == 0) {
+        if (shape.rank() < 3 || std::ranges::count(shape.begin() + 2, shape.end(), 0) > 0) {
             refuse("cannot pool an image of shape ", shape);
         }
         if (shape.elements() <= run_length * shape[0] * shape[1]) {
             return viewed(whole(shape));
         }
-        return pooled(shape, reduction, [&](int axis) { return axis + 1 < shape.rank() ? std::nullopt : std::optional(in_runs(shape[axis], run_length, 1)); });
+        return pooled(shape, reduction, [&](int axis) {
+            return axis + 1 < shape.rank() ? std::nullopt
+                                           : std::optional(in_runs(shape[axis], run_length, 1));
+        });
     });
     return {node.step({runs, node.input(0)}, [](Forms forms) {
         const Dims& shape = forms[0].shape;
-        return pooled(shape, reduction, [&](int axis) { return in_runs(shape[axis], shape[axis], 1 / static_cast<float>(forms[1].shape[axis])); });
+        return pooled(shape, reduction, [&](int axis) {
+            return in_runs(shape[axis], shape[axis], 1 / static_cast<float>(forms[1].shape[axis]));
+        });
     })};
 }
 
-/// PyTorch exports a global pool as this. Along one axis it is more often part of a norm that ONNX Runtime fuses.
+/// PyTorch exports a global pool as this. Along one axis it is more often part of a norm that ONNX Runtime
+/// fuses.
 template <Reduction reduction>
 Values reduce(Translation& node) {
     const int rank = node->input(0)->shape.value_or(Dims()).rank();
     std::vector<int64_t> axes = node.constant_integers(1, "axes");
     std::ranges::transform(axes, axes.begin(), [&](int64_t axis) { return axis_in(rank, axis); });
     std::ranges::sort(axes);
-    Translation::require((rank == 4 && axes == std::vector<int64_t>{2, 3}) || (rank == 5 && axes == std::vector<int64_t>{2, 3, 4}), "it is no global pool");
+    Translation::require((rank == 4 && axes == std::vector<int64_t>{2, 3}) ||
+                             (rank == 5 && axes == std::vector<int64_t>{2, 3, 4}),
+                         "it is no global pool");
     const Values kept = global_pool<reduction>(node);
-    return node->attribute<int64_t>("keepdims", 1) != 0
-               ? kept : Values{node.step(kept, [](Forms forms) { return viewed(whole({forms[0].shape[0], forms[0].shape[1]})); })};
+    return node->attribute<int64_t>("keepdims", 1) != 0 ? kept : Values{node.step(kept, [](Forms forms) {
+        return viewed(whole({forms[0].shape[0], forms[0].shape[1]}));
+    })};
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ def _compare(options: argparse.Namespace) -> None:
     before, after = _milliseconds([partial(each.run, None, feed) for each in (theirs, ours)])
     print(
         f"Whole model: {before:.2f} ms in ONNX Runtime alone,"
- f" and {after:.2f} ms with Saltern ({before / after:.2f}x)."
+        f" and {after:.2f} ms with Saltern ({before / after:.2f}x)."
     )
     for port, *results in zip(theirs.get_outputs(), expected, actual, strict=True):
         print(f"Largest difference in {_printable(port.name)}: {_difference(*results)}.")

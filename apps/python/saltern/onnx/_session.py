@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     import onnxruntime
 
 PROVIDER = "SalternExecutionProvider"
-_OLDEST = (1, 24)
+#: The first whose Python API takes a plug-in by its name, and so leaves the session's options as they were.
+_OLDEST = (1, 25)
 _registering = threading.Lock()
 
 
@@ -35,7 +36,7 @@ def session(
 
     if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < _OLDEST:
         raise ImportError(
-            f"saltern.onnx needs onnxruntime 1.24 or later, and this is {onnxruntime.__version__}"
+            f"saltern.onnx needs onnxruntime 1.25 or later, and this is {onnxruntime.__version__}"
         )
     with _registering:
         if all(device.ep_name != PROVIDER for device in onnxruntime.get_ep_devices()):
