@@ -5,7 +5,8 @@
 
 namespace saltern::glue {
 
-// These kernels have no knobs, so all CPUs share their schedules. Their launchers share the work among threads.
+// These kernels have no knobs, so all CPUs share their schedules. Their launchers share the work among
+// threads.
 void schedule(CombineStages& stages, const detail::TargetInfo& target);
 void schedule(ResampleStages& stages, const detail::TargetInfo& target);
 

@@ -146,7 +146,7 @@ double reduced(const AllTaps& taps, bool sums, const Dims& at, int axis,
     if (taps[axis].empty()) {
         return reduced(taps, sums, at, axis + 1, image);
     }
-    double result = sums ? 0 : -INFINITY;
+    double result = sums ? 0 : -std::numeric_limits<double>::infinity();
     for (const auto& [source, weight] : taps[axis][at[axis]]) {
         Dims moved = at;
         moved[axis] = source;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "apps/onnxruntime/placement.h"
-#include "apps/onnxruntime/resources.h"
+#include "apps/onnxruntime/launch.h"
 
 namespace saltern::onnx {
 
@@ -9,8 +8,7 @@ namespace saltern::onnx {
 class Binding {
 public:
     /// Both lists have an entry for each value, which is filled in for the program's inputs and constants.
-    Binding(const Program& program, std::vector<Form> forms, std::span<void* const> memory,
-            Resources& resources);
+    Binding(const Program& program, std::vector<Form> forms, Memory memory, Resources& resources);
 
     [[nodiscard]] const Form& form(Value value) const { return forms_[value]; }
 
@@ -19,19 +17,6 @@ public:
     void run(std::vector<void*> memory, OrtAllocator& allocator) const;
 
 private:
-    using Kernel = std::function<void(std::span<const ConstView> operands, const View& result)>;
-
-    struct Launch {
-        const Step* step;
-        Kernel kernel;
-        std::vector<Place> operands;
-        Place result;
-        Values last_uses = {};  ///< The owners whose memory is free afterwards.
-    };
-
-    void add_launches(Action& action, const std::vector<Place>& places, std::span<void* const> memory,
-                      Resources& resources);
-
     std::vector<Form> forms_;
     std::vector<Launch> launches_;
 };

@@ -7,7 +7,7 @@ namespace saltern::onnx {
 namespace {
 
 // These are for each element.
-constexpr double to_pass = 4e-4;  // Through an elementwise node, a copy or a transposition.
+constexpr double to_pass = 4e-4;            // Through an elementwise node, a copy or a transposition.
 constexpr double to_convert_narrow = 2e-3;  // With under a vector of channels.
 constexpr double to_interpolate = 6e-4;
 constexpr double to_gather_column = 3e-4;
@@ -22,9 +22,12 @@ constexpr double to_call_other = 2;
 
 /// ONNX Runtime's other convolutions are matrix products on columns.
 bool is_blocked(const Convolving& layer, const Dims& x, int lanes) {
-    const int64_t groups = layer.params.groups, inputs = x[1] / groups, outputs = layer.params.out_channels / groups;
+    const int64_t groups = layer.params.groups, inputs = x[1] / groups,
+                  outputs = layer.params.out_channels / groups;
     const bool is_depthwise = inputs == 1 && outputs == 1;
-    const bool fills_blocks = groups == 1 ? inputs < lanes || inputs % 4 == 0 : is_depthwise ? groups % 4 == 0 : inputs % lanes == 0 && outputs % lanes == 0;
+    const bool fills_blocks = groups == 1    ? inputs < lanes || inputs % 4 == 0
+                              : is_depthwise ? groups % 4 == 0
+                                             : inputs % lanes == 0 && outputs % lanes == 0;
     return lanes >= 8 && layer.op == &convolution_operator && x.rank() == 4 && fills_blocks;
 }
 
@@ -41,10 +44,13 @@ Estimate Estimator::of_convolution(const Node& node, const Convolving& layer) {
     const double products = plan.signature().flops / 2;
     const double share_of_arithmetic = (method.starts_with("F(") ? 0.4 : 0) + (blocked ? 0.03 : 0.25);
     const auto groups = static_cast<double>(params.groups);
-    const double inputs = static_cast<double>(x[1]) / groups, outputs = static_cast<double>(params.out_channels) / groups;
-    const double pixels = std::max(typical_.elements_of(*node.inputs[0]) / inputs, typical_.elements_of(*node.outputs[0]) / outputs);
+    const double inputs = static_cast<double>(x[1]) / groups,
+                 outputs = static_cast<double>(params.out_channels) / groups;
+    const double pixels = std::max(typical_.elements_of(*node.inputs[0]) / inputs,
+                                   typical_.elements_of(*node.outputs[0]) / outputs);
     double saved = share_of_arithmetic * 2 * products / (flops_per_lane * lanes) -
-                   to_start_pixel * (method == "sliding" ? pixels / groups : pixels) - to_call_layer * resources_.threads();
+                   to_start_pixel * (method == "sliding" ? pixels / groups : pixels) -
+                   to_call_layer * resources_.threads();
     if (layer.op != &convolution_operator) {
         saved += to_scatter_column * products / inputs;
     } else if (!blocked && params.kernel.elements() * params.stride.elements() > 1) {
@@ -68,7 +74,9 @@ double Estimator::saved_by_other(const Node& node) const {
         return to_interpolate * typical_.elements_of(*node.outputs[0]);
     }
     // ONNX Runtime leaves its blocked layout for a reduction, and comes back to it afterwards.
-    return node.type.starts_with("Reduce") ? to_pass * typical_.elements_of(*node.inputs[0]) - 3 * cost_of_stretch() : 0;
+    return node.type.starts_with("Reduce")
+               ? to_pass * typical_.elements_of(*node.inputs[0]) - 3 * cost_of_stretch()
+               : 0;
 }
 
 Estimate Estimator::of_node(const Node& node, const Translation& alone) {
@@ -88,7 +96,8 @@ Estimate Estimator::of_node(const Node& node, const Translation& alone) {
 double Estimator::cost_of_border(const Tensor& tensor, bool is_blocked) const {
     const Dims shape = typical_.form_of(tensor).shape;
     const double elements = typical_.elements_of(tensor);
-    if (shape.rank() < 3 || shape[1] == 1 || elements == static_cast<double>(shape[0]) * static_cast<double>(shape[1])) {
+    if (shape.rank() < 3 || shape[1] == 1 ||
+        elements == static_cast<double>(shape[0]) * static_cast<double>(shape[1])) {
         return 0;
     }
     return elements * (is_blocked ? to_pass / 4 : shape[1] < 8 ? to_convert_narrow : to_pass);

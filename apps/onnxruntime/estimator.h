@@ -19,7 +19,8 @@ class Estimator {
 public:
     explicit Estimator(Resources& resources) : resources_(resources) {}
 
-    /// Takes the nodes in their order, each with a program of its own. Throws if Saltern has no plan for a layer.
+    /// Takes the nodes in their order, each with a program of its own. Throws if Saltern has no plan for a
+    /// layer.
     Estimate of_node(const Node& node, const Translation& alone);
 
     [[nodiscard]] double cost_of_border(const Tensor& tensor, bool is_blocked) const;

@@ -16,7 +16,10 @@ bool has_activation(const Activation& activation) {
 /// The action's formula, if that is one step alone.
 const Formula* single_step(const Action& action) {
     const auto* formula = std::get_if<Formula>(&action.work);
-    return formula != nullptr && !formula->adds && has_activation(formula->activation) == (formula->pairing == Pairing::first) ? formula : nullptr;
+    return formula != nullptr && !formula->adds &&
+                   has_activation(formula->activation) == (formula->pairing == Pairing::first)
+               ? formula
+               : nullptr;
 }
 
 bool has_one_for_each_channel(const Dims& slopes, const Dims& image) {
@@ -82,7 +85,8 @@ bool merge(Action& first, Action& next, size_t side, Forms forms) {
     }
     auto* layer = std::get_if<Convolving>(&first.work);
     auto* formula = std::get_if<Formula>(&first.work);
-    if (layer != nullptr ? extend(*layer, first.operands, next, side, forms) : formula != nullptr && extend(*formula, first.operands, next, side)) {
+    if (layer != nullptr ? extend(*layer, first.operands, next, side, forms)
+                         : formula != nullptr && extend(*formula, first.operands, next, side)) {
         next = {first.step, first.work, first.operands, next.result};
         return true;
     }
@@ -106,9 +110,12 @@ void fuse(std::vector<Action>& actions, Forms forms) {
     std::vector<Action*> writers(forms.size());
     for (Action& action : actions) {
         // Of a sum's two operands, the later one is tried first, so that the other layer stays where it is.
-        const bool second_is_later = single_step(action) != nullptr && action.operands.size() == 2 && action.operands[1] > action.operands[0];
+        const bool second_is_later = single_step(action) != nullptr && action.operands.size() == 2 &&
+                                     action.operands[1] > action.operands[0];
         for (const size_t side : {second_is_later ? 1 : 0, second_is_later ? 0 : 1}) {
-            Action* writer = side < action.operands.size() && readers[action.operands[side]] == 1 ? writers[action.operands[side]] : nullptr;
+            Action* writer = side < action.operands.size() && readers[action.operands[side]] == 1
+                                 ? writers[action.operands[side]]
+                                 : nullptr;
             if (writer != nullptr && merge(*writer, action, side, forms)) {
                 writer->work = std::monostate();
                 break;
@@ -116,7 +123,8 @@ void fuse(std::vector<Action>& actions, Forms forms) {
         }
         writers[action.result] = &action;
     }
-    std::erase_if(actions, [](const Action& action) { return std::holds_alternative<std::monostate>(action.work); });
+    std::erase_if(actions,
+                  [](const Action& action) { return std::holds_alternative<std::monostate>(action.work); });
 }
 
 }  // namespace saltern::onnx

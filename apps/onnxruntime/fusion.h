@@ -4,8 +4,8 @@
 
 namespace saltern::onnx {
 
-/// Merges elementwise actions into the convolutions and the formulas beside them. That waits for the shapes, since
-/// only they tell a residual from a sum that broadcasts.
+/// Merges elementwise actions into the convolutions and the formulas beside them. That waits for the shapes,
+/// since only they tell a residual from a sum that broadcasts.
 void fuse(std::vector<Action>& actions, Forms forms);
 
 /// For each value, how many times the actions read it.

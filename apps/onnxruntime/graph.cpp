@@ -4,7 +4,9 @@ namespace saltern::onnx {
 namespace {
 
 Tensor read_tensor(Ort::ConstValueInfo info) {
-    Tensor tensor{.info = info, .name = info.GetName(), .is_constant = info.IsConstantInitializer(),
+    Tensor tensor{.info = info,
+                  .name = info.GetName(),
+                  .is_constant = info.IsConstantInitializer(),
                   .is_graph_output = info.IsGraphOutput()};
     const OrtTypeInfo* known = nullptr;
     const Ort::Status status(Ort::GetApi().GetValueInfoTypeInfo(info, &known));
@@ -21,7 +23,7 @@ Tensor read_tensor(Ort::ConstValueInfo info) {
 
 std::string type_of(Ort::ConstNode node) {
     const std::string domain = node.GetDomain();
-    const std::string type = node.GetOperatorType();
+    std::string type = node.GetOperatorType();
     if (domain.empty() || domain == "ai.onnx") {
         return type;
     }
@@ -40,7 +42,8 @@ Dims dims_of(std::span<const int64_t> values) {
 }
 
 std::optional<float> Tensor::scalar() const {
-    return is_constant && has_floats() && shape && shape->rank() == 0 ? std::optional(elements<float>()[0]) : std::nullopt;
+    return is_constant && has_floats() && shape && shape->rank() == 0 ? std::optional(elements<float>()[0])
+                                                                      : std::nullopt;
 }
 
 std::string Node::name() const {
@@ -54,7 +57,7 @@ Ort::ConstOpAttr Node::find(const std::string& key) const {
             return attribute;
         }
     }
-    return Ort::ConstOpAttr(nullptr);
+    return {};
 }
 
 Graph::Graph(Ort::ConstGraph original) {
@@ -63,7 +66,8 @@ Graph::Graph(Ort::ConstGraph original) {
             return nullptr;
         }
         const auto found = tensors.find(info.GetName());
-        return &(found != tensors.end() ? found : tensors.emplace(info.GetName(), read_tensor(info)).first)->second;
+        return &(found != tensors.end() ? found : tensors.emplace(info.GetName(), read_tensor(info)).first)
+                    ->second;
     };
     for (const Ort::ConstNode& each : original.GetNodes()) {
         Node& node = nodes.emplace_back(Node{{each}, type_of(each)});

@@ -54,7 +54,9 @@ struct Node {
     /// Its own, or else its result's.
     [[nodiscard]] std::string name() const;
     [[nodiscard]] int version() const { return originals.back().GetSinceVersion(); }
-    [[nodiscard]] Tensor* input(size_t index) const { return index < inputs.size() ? inputs[index] : nullptr; }
+    [[nodiscard]] Tensor* input(size_t index) const {
+        return index < inputs.size() ? inputs[index] : nullptr;
+    }
 
     /// For an integer, a float or a string.
     template <typename Value>

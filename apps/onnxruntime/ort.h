@@ -23,7 +23,8 @@ OrtStatus* status_of(const Body& body) noexcept {
         body();
         return nullptr;
     } catch (const Error& error) {
-        return Ort::GetApi().CreateStatus(error.kind() == ErrorKind::invalid ? ORT_INVALID_ARGUMENT : ORT_FAIL, error.what());
+        return Ort::GetApi().CreateStatus(
+            error.kind() == ErrorKind::invalid ? ORT_INVALID_ARGUMENT : ORT_FAIL, error.what());
     } catch (const std::exception& error) {
         return Ort::GetApi().CreateStatus(ORT_FAIL, error.what());
     }

@@ -1,6 +1,7 @@
 #include "apps/onnxruntime/partition.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "apps/onnxruntime/estimator.h"
@@ -159,8 +160,8 @@ private:
         for (const Node& node : graph_.nodes) {
             give_back_if(node, &Partitioner::leads_in_vain);
         }
-        for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-            give_back_if(*node, &Partitioner::trails_in_vain);
+        for (const Node& node : std::views::reverse(graph_.nodes)) {
+            give_back_if(node, &Partitioner::trails_in_vain);
         }
         return trimmed;
     }

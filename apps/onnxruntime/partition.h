@@ -13,7 +13,7 @@ struct Verdict {
     std::string node;
     std::string type;
     std::string weights;  ///< Their shape, if it has any.
-    std::string method;  ///< For its input's shape, or a typical one if that is dynamic.
+    std::string method;   ///< For its input's shape, or a typical one if that is dynamic.
     std::string reason;   ///< Why ONNX Runtime keeps it, or nothing.
 };
 

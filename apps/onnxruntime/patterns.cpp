@@ -1,4 +1,5 @@
-// Exporters write some activations as several nodes, and ONNX Runtime expands others before a provider sees them.
+// Exporters write some activations as several nodes, and ONNX Runtime expands others before a provider sees
+// them.
 
 #include <algorithm>
 #include <cmath>
@@ -21,11 +22,16 @@ public:
 
     /// Returns the activation that the product is, and sets `x` to its argument.
     std::string_view activation(Tensor*& x) {
-        const bool is_halved = std::erase_if(factors_, [](const Factor& factor) { return factor.tensor->scalar() == 0.5F; }) == 1;
+        const bool is_halved = std::erase_if(factors_, [](const Factor& factor) {
+                                   return factor.tensor->scalar() == 0.5F;
+                               }) == 1;
         for (size_t gate = 0; gate < 2 && factors_.size() == 2 && is_halved == (passed.size() == 1); ++gate) {
             x = factors_[1 - gate].tensor;
             Node* node = private_producer(factors_[gate].tensor, factors_[gate].reader);
-            if (const std::string_view type = node == nullptr ? "" : is_halved ? as_gelu(*node, x) : as_gated(*node, x); !type.empty()) {
+            if (const std::string_view type = node == nullptr ? ""
+                                              : is_halved     ? as_gelu(*node, x)
+                                                              : as_gated(*node, x);
+                !type.empty()) {
                 return type;
             }
         }
@@ -80,7 +86,8 @@ private:
     std::string_view as_gelu(Node& gate, const Tensor* x) {
         Node* erf = private_producer(beside(&gate, "Add", 1), &gate);
         Node* scaled = erf != nullptr && erf->type == "Erf" ? private_producer(erf->inputs[0], erf) : nullptr;
-        if (beside(scaled, "Div", std::numbers::sqrt2) != x && beside(scaled, "Mul", 1 / std::numbers::sqrt2) != x) {
+        if (beside(scaled, "Div", std::numbers::sqrt2) != x &&
+            beside(scaled, "Mul", 1 / std::numbers::sqrt2) != x) {
             return {};
         }
         passed.insert(passed.end(), {&gate, erf, scaled});
@@ -108,7 +115,8 @@ void join_activations(Graph& graph) {
             node.originals.insert(node.originals.begin(), part->originals.begin(), part->originals.end());
             part->originals.clear();
         }
-        std::erase_if(x->consumers, [&](const Node* reader) { return reader == &node || reader->originals.empty(); });
+        std::erase_if(x->consumers,
+                      [&](const Node* reader) { return reader == &node || reader->originals.empty(); });
         x->consumers.push_back(&node);
         node.type = type;
         node.inputs = {x};

@@ -1,5 +1,7 @@
 #include "apps/onnxruntime/placement.h"
 
+#include <ranges>
+
 #include "apps/onnxruntime/fusion.h"
 #include "runtime/contract/view_algebra.h"
 
@@ -42,7 +44,10 @@ std::optional<View> seen_back(const Viewing& viewing, const Dims& operand_shape,
 class Placer {
 public:
     Placer(const Program& program, const std::vector<Action>& actions, Forms forms)
-        : forms_(forms), readers_(count_readers(actions, forms.size())), writers_(forms.size()), is_settled_(forms.size()) {
+        : forms_(forms),
+          readers_(count_readers(actions, forms.size())),
+          writers_(forms.size()),
+          is_settled_(forms.size()) {
         for (const Form& form : forms) {
             places_.push_back({places_.size(), {.shape = form.shape}});
         }
@@ -56,9 +61,9 @@ public:
                 places_[action.result].view = channels_last(forms[action.result].shape);
             }
         }
-        for (auto action = actions.rbegin(); action != actions.rend(); ++action) {
-            if (std::holds_alternative<Concatenation>(action->work)) {
-                gather_parts(*action);
+        for (const Action& action : std::views::reverse(actions)) {
+            if (std::holds_alternative<Concatenation>(action.work)) {
+                gather_parts(action);
             }
         }
         for (const Action& action : actions) {
@@ -83,10 +88,12 @@ private:
             return false;
         }
         const bool broadcasts = std::holds_alternative<glue::Formula>(action.work);
-        return std::holds_alternative<Convolving>(action.work) || std::ranges::any_of(action.operands, [&](Value operand) {
+        return std::holds_alternative<Convolving>(action.work) ||
+               std::ranges::any_of(action.operands, [&](Value operand) {
                    const View& view = places_[operand].view;
                    const Dims& shape = forms_[action.result].shape;
-                   return is_channels_last(view) && view.shape.rank() == shape.rank() && (!broadcasts || view.shape == shape);
+                   return is_channels_last(view) && view.shape.rank() == shape.rank() &&
+                          (!broadcasts || view.shape == shape);
                });
     }
 
@@ -109,12 +116,16 @@ private:
     }
 
     void gather_parts(const Action& concatenation) {
-        // In a dense block each concatenation begins a later one, in which its parts already lie side by side.
+        // In a dense block each concatenation begins a later one, in which its parts already lie side by
+        // side.
         const Value result = concatenation.result;
-        if (Place spanning = places_[concatenation.operands[0]]; !is_settled_[result] && is_settled_[concatenation.operands[0]] &&
-                                                                 spanning.view.shape.rank() == forms_[result].shape.rank()) {
+        if (Place spanning = places_[concatenation.operands[0]];
+            !is_settled_[result] && is_settled_[concatenation.operands[0]] &&
+            spanning.view.shape.rank() == forms_[result].shape.rank()) {
             spanning.view.shape = forms_[result].shape;
-            if (std::ranges::all_of(slots_of(concatenation, spanning, forms_), [&](const auto& slot) { return is_same_place(places_[slot.first], slot.second); })) {
+            if (std::ranges::all_of(slots_of(concatenation, spanning, forms_), [&](const auto& slot) {
+                    return is_same_place(places_[slot.first], slot.second);
+                })) {
                 places_[result] = spanning;
             }
         }
@@ -124,7 +135,8 @@ private:
         }
     }
 
-    /// A residual that nothing reads again is still in the cache, where a new result would have to be fetched.
+    /// A residual that nothing reads again is still in the cache, where a new result would have to be
+    /// fetched.
     void overwrite_addend(const Action& action, const std::vector<Action>& actions) {
         const auto* layer = std::get_if<Convolving>(&action.work);
         if (layer == nullptr || layer->params.sum == 0 || is_settled_[action.result]) {
@@ -133,9 +145,13 @@ private:
         const Value addend = action.operands[layer->params.bias ? 3 : 2];
         const Place& place = places_[addend];
         const auto lies_there = [&](Value value) { return places_[value].owner == place.owner; };
-        const auto reads_it = [&](const Action& later) { return std::ranges::any_of(later.operands, lies_there); };
-        if (writers_[place.owner] != nullptr && !is_settled_[place.owner] && same_elements(place.view, places_[action.result].view) &&
-            std::ranges::count_if(action.operands, lies_there) == 1 && std::none_of(&action + 1, actions.data() + actions.size(), reads_it)) {
+        const auto reads_it = [&](const Action& later) {
+            return std::ranges::any_of(later.operands, lies_there);
+        };
+        if (writers_[place.owner] != nullptr && !is_settled_[place.owner] &&
+            same_elements(place.view, places_[action.result].view) &&
+            std::ranges::count_if(action.operands, lies_there) == 1 &&
+            std::none_of(&action + 1, actions.data() + actions.size(), reads_it)) {
             places_[action.result] = place;
         }
     }
@@ -159,7 +175,8 @@ std::vector<std::pair<Value, Place>> slots_of(const Action& concatenation, const
     int64_t begin = 0;
     for (const Value part : concatenation.operands) {
         if (const Dims& shape = forms[part].shape; shape.elements() != 0) {
-            slots.emplace_back(part, axis < 0 ? whole : Place{whole.owner, slice(whole.view, axis, {begin, shape[axis]})});
+            slots.emplace_back(
+                part, axis < 0 ? whole : Place{whole.owner, slice(whole.view, axis, {begin, shape[axis]})});
             begin += axis < 0 ? 0 : shape[axis];
         }
     }

@@ -9,7 +9,8 @@ namespace {
 
 using namespace detail;
 
-constexpr auto policy_names = std::to_array<Named<Policy>>({{"faster", Policy::faster}, {"all", Policy::all}});
+constexpr auto policy_names =
+    std::to_array<Named<Policy>>({{"faster", Policy::faster}, {"all", Policy::all}});
 
 /// Tells a subgraph from the model's others, and stays the same while ONNX Runtime rewrites it.
 std::string path_of(Ort::ConstGraph graph) {
@@ -34,7 +35,8 @@ Provider::Options Provider::read_options(const OrtSessionOptions* session) {
         }
     }
     KeyReader keys(given);
-    Options options{static_cast<int>(keys.integer({"threads", 0, 0, Context::max_threads})), keys.choice("take", policy_names, Policy::faster), report};
+    Options options{static_cast<int>(keys.integer({"threads", 0, 0, Context::max_threads})),
+                    keys.choice("take", policy_names, Policy::faster), report};
     std::ignore = keys.finish();
     return options;
 }
@@ -48,7 +50,8 @@ Provider::Provider(const Options& options)
     GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* claims) noexcept {
         return status_of([&] { static_cast<Provider*>(self)->claim(Ort::ConstGraph(graph), claims); });
     };
-    Compile = [](OrtEp* self, const OrtGraph** graphs, const OrtNode** fused, size_t count, OrtNodeComputeInfo** stretches, OrtNode** /*saved*/) noexcept {
+    Compile = [](OrtEp* self, const OrtGraph** graphs, const OrtNode** fused, size_t count,
+                 OrtNodeComputeInfo** stretches, OrtNode** /*saved*/) noexcept {
         return status_of([&] { static_cast<Provider*>(self)->compile({graphs, count}, fused, stretches); });
     };
     ReleaseNodeComputeInfos = [](OrtEp* /*self*/, OrtNodeComputeInfo** stretches, size_t count) noexcept {
@@ -69,22 +72,27 @@ void Provider::claim(Ort::ConstGraph original, OrtEpGraphSupportInfo* claims) {
             nodes.insert(nodes.end(), node->originals.begin(), node->originals.end());
         }
         // The plain weights stay, since another shape may want them packed for another method.
-        const OrtNodeFusionOptions options{.ort_version_supported = api_version, .drop_constant_initializers = false};
-        Ort::ThrowOnError(Ort::GetEpApi().EpGraphSupportInfo_AddNodesToFuse(claims, nodes.data(), nodes.size(), &options));
+        const OrtNodeFusionOptions options{.ort_version_supported = api_version,
+                                           .drop_constant_initializers = false};
+        Ort::ThrowOnError(
+            Ort::GetEpApi().EpGraphSupportInfo_AddNodesToFuse(claims, nodes.data(), nodes.size(), &options));
     }
 }
 
-void Provider::compile(std::span<const OrtGraph*> graphs, const OrtNode** fused, OrtNodeComputeInfo** stretches) {
+void Provider::compile(std::span<const OrtGraph*> graphs, const OrtNode** fused,
+                       OrtNodeComputeInfo** stretches) {
     std::vector<std::unique_ptr<Stretch>> compiled;
     for (size_t index = 0; index < graphs.size(); ++index) {
         const Graph graph{Ort::ConstGraph(graphs[index])};
         Translation translation;
         for (const Node& node : graph.nodes) {
             const Translator* translator = translator_of(node);
-            Translation::require(translator != nullptr, "was given node '", node.name(), "', which it did not ask for");
+            Translation::require(translator != nullptr, "was given node '", node.name(),
+                                 "', which it did not ask for");
             translation.add(node, *translator);
         }
-        compiled.push_back(std::make_unique<Stretch>(std::move(translation).finish(Ort::ConstNode(fused[index])), resources_));
+        compiled.push_back(std::make_unique<Stretch>(
+            std::move(translation).finish(Ort::ConstNode(fused[index])), resources_));
     }
     std::ranges::transform(compiled, stretches, &std::unique_ptr<Stretch>::release);
     report_.note_compiled();

@@ -22,7 +22,8 @@ void Report::update(const std::string& graph, std::vector<Verdict> verdicts) {
         std::ranges::sort(rows, {}, &Verdict::place);
         for (const Verdict& row : rows) {
             file << std::quoted(row.node, '"', '"') << ',' << row.type << ',' << row.weights << ','
-                 << (row.reason.empty() ? "Saltern" : "ONNX Runtime") << ',' << std::quoted(row.method) << ',' << std::quoted(row.reason, '"', '"') << '\n';
+                 << (row.reason.empty() ? "Saltern" : "ONNX Runtime") << ',' << std::quoted(row.method) << ','
+                 << std::quoted(row.reason, '"', '"') << '\n';
         }
     }
     if (!file.flush()) {

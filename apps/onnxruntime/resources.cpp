@@ -11,15 +11,18 @@ using namespace detail;
 // ONNX Runtime lends its threads only through the context of the node that is running.
 thread_local const OrtKernelContext* running_node = nullptr;
 
-void on_the_sessions_threads(void* /*user*/, int count, void (*task)(void* closure, int index), void* closure) {
+void on_the_sessions_threads(void* /*user*/, int count, void (*task)(void* closure, int index),
+                             void* closure) {
     auto call = [&](size_t index) { task(closure, static_cast<int>(index)); };
     Ort::ThrowOnError(Ort::GetApi().KernelContext_ParallelFor(
-        running_node, [](void* self, size_t index) { (*static_cast<decltype(call)*>(self))(index); }, count, 0, &call));
+        running_node, [](void* self, size_t index) { (*static_cast<decltype(call)*>(self))(index); }, count,
+        0, &call));
 }
 
 }  // namespace
 
-Resources::Resources(int threads) : shared_({.threads = threads, .parallel_for = {on_the_sessions_threads}}) {}
+Resources::Resources(int threads)
+    : shared_({.threads = threads, .parallel_for = {on_the_sessions_threads}}) {}
 
 void Resources::borrow_threads_of(const OrtKernelContext* node) {
     running_node = node;
@@ -30,22 +33,30 @@ Plan Resources::new_plan(const Operator& op, const Problem& problem, const Table
 }
 
 Plan Resources::plan(const Planned& layer) {
-    return plans_.get(layer.problem.text(), [&] { return new_plan(*layer.op, layer.problem, layer.implementations()); });
+    return plans_.get(layer.problem.text(),
+                      [&] { return new_plan(*layer.op, layer.problem, layer.implementations()); });
 }
 
 Plan Resources::plan(const Convolving& layer, const Dims& x) {
     const ConvolutionParams& params = layer.params;
     const auto text_of = [](const Activation& activation) {
-        return concat(' ', static_cast<int>(activation.kind), ' ', exact_text(activation.slope), ' ', exact_text(activation.relux_max_limit));
+        return concat(' ', static_cast<int>(activation.kind), ' ', exact_text(activation.slope), ' ',
+                      exact_text(activation.relux_max_limit));
     };
-    const std::string key = concat(x, ' ', params.sum != 0, params.sum_after_activation, text_of(params.activation), text_of(params.input_activation), layer.geometry);
-    return plans_.get(key, [&] { return new_plan(*layer.op, to_problem(*layer.op, params, {.shape = x, .layout = Layout::nhwc}), convolutions_); });
+    const std::string key =
+        concat(x, ' ', params.sum != 0, params.sum_after_activation, text_of(params.activation),
+               text_of(params.input_activation), layer.geometry);
+    return plans_.get(key, [&] {
+        return new_plan(*layer.op, to_problem(*layer.op, params, {.shape = x, .layout = Layout::nhwc}),
+                        convolutions_);
+    });
 }
 
 PackedWeights Resources::packed(const Convolving& layer, const Plan& plan, const ConstView& weights) {
     const std::scoped_lock lock(packing_);
     std::vector<PackedWeights>& formats = packed_[{layer.weights, layer.geometry}];
-    const auto found = std::ranges::find_if(formats, [&](const PackedWeights& each) { return plan.method(each) == plan.method(); });
+    const auto found = std::ranges::find_if(
+        formats, [&](const PackedWeights& each) { return plan.method(each) == plan.method(); });
     return found != formats.end() ? *found : formats.emplace_back(plan.pack(weights));
 }
 

@@ -8,7 +8,8 @@ namespace {
 Form form_of(const Ort::ConstValue& tensor, bool has_integers) {
     Form form{dims_of(tensor.GetTensorTypeAndShapeInfo().GetShape())};
     if (has_integers) {
-        form.integers.assign(tensor.GetTensorData<int64_t>(), tensor.GetTensorData<int64_t>() + form.shape.elements());
+        form.integers.assign(tensor.GetTensorData<int64_t>(),
+                             tensor.GetTensorData<int64_t>() + form.shape.elements());
     }
     return form;
 }
@@ -18,7 +19,8 @@ Form form_of(const Ort::ConstValue& tensor, bool has_integers) {
 Stretch::Stretch(Program program, Resources& resources)
     : OrtNodeComputeInfo{}, program_(std::move(program)), resources_(resources) {
     ort_version_supported = api_version;
-    CreateState = [](OrtNodeComputeInfo* /*self*/, OrtNodeComputeContext* /*node*/, void** state) -> OrtStatus* {
+    CreateState = [](OrtNodeComputeInfo* /*self*/, OrtNodeComputeContext* /*node*/,
+                     void** state) -> OrtStatus* {
         *state = nullptr;
         return nullptr;
     };
@@ -28,7 +30,7 @@ Stretch::Stretch(Program program, Resources& resources)
     ReleaseState = [](OrtNodeComputeInfo* /*self*/, void* /*state*/) {};
 }
 
-std::shared_ptr<const Binding> Stretch::bind(const Ort::KernelContext& node, std::span<void* const> memory) const {
+std::shared_ptr<const Binding> Stretch::bind(const Ort::KernelContext& node, Memory memory) const {
     std::vector<Form> forms = program_.constant_forms();
     for (const Program::Port& input : program_.inputs) {
         forms[input.value] = form_of(node.GetInput(input.index), input.has_integers);
@@ -59,7 +61,8 @@ void Stretch::run(OrtKernelContext* node) {
     const std::shared_ptr<const Binding> binding = bindings_.get(key, [&] { return bind(context, memory); });
     for (const Program::Port& output : program_.outputs) {
         const auto& [shape, integers] = binding->form(output.value);
-        memory[output.value] = context.GetOutput(output.index, shape.begin(), shape.rank()).GetTensorMutableRawData();
+        memory[output.value] =
+            context.GetOutput(output.index, shape.begin(), shape.rank()).GetTensorMutableRawData();
         std::ranges::copy(integers, static_cast<int64_t*>(memory[output.value]));
     }
     Ort::Allocator allocator = context.GetAllocator(*cpu_);

@@ -17,7 +17,7 @@ private:
     static constexpr size_t most_bindings = 8;
 
     void run(OrtKernelContext* node);
-    [[nodiscard]] std::shared_ptr<const Binding> bind(const Ort::KernelContext& node, std::span<void* const> memory) const;
+    [[nodiscard]] std::shared_ptr<const Binding> bind(const Ort::KernelContext& node, Memory memory) const;
 
     const Program program_;
     Resources& resources_;

@@ -5,10 +5,12 @@
 namespace saltern::onnx {
 
 const Translator* translator_of(const Node& node) {
-    const bool gives_integers = !node.outputs.empty() && node.outputs[0] != nullptr && node.outputs[0]->has_integers();
-    for (const Translators& kind : gives_integers ? std::vector{shape_translators()}
-                                                  : std::vector{layer_translators(), elementwise_translators(), pooling_translators(),
-                                                                resizing_translators(), view_translators()}) {
+    const bool gives_integers =
+        !node.outputs.empty() && node.outputs[0] != nullptr && node.outputs[0]->has_integers();
+    for (const Translators& kind :
+         gives_integers ? std::vector{shape_translators()}
+                        : std::vector{layer_translators(), elementwise_translators(), pooling_translators(),
+                                      resizing_translators(), view_translators()}) {
         if (const auto found = std::ranges::find(kind, node.type, &Translator::type); found != kind.end()) {
             return &*found;
         }
@@ -47,7 +49,9 @@ Program Translation::finish(Ort::ConstNode fused) && {
         node_ = tensor->producer;
         // An output is a concatenation of one part, so that the same rule spares both their copies.
         const auto copy = [](Forms forms) { return Resolved{forms[0], Concatenation{-1}}; };
-        program_.outputs.push_back({program_.outputs.size(), tensor->has_integers() ? value : step({value}, copy), tensor->has_integers()});
+        program_.outputs.push_back({program_.outputs.size(),
+                                    tensor->has_integers() ? value : step({value}, copy),
+                                    tensor->has_integers()});
     }
     return std::move(program_);
 }
@@ -83,8 +87,10 @@ Value Translation::integers(size_t index, const std::string& attribute) {
         return value_of(*tensor);
     }
     std::vector<int64_t> values = constant_integers(index, attribute);
-    const Dims shape = node_->input(index) != nullptr ? node_->input(index)->shape.value_or(Dims()) : Dims{std::ssize(values)};
-    return program_.constants.emplace_back(Program::Constant{program_.values++, {shape, std::move(values)}}).value;
+    const Dims shape = node_->input(index) != nullptr ? node_->input(index)->shape.value_or(Dims())
+                                                      : Dims{std::ssize(values)};
+    return program_.constants.emplace_back(Program::Constant{program_.values++, {shape, std::move(values)}})
+        .value;
 }
 
 std::vector<float> Translation::constant_floats(size_t index) const {
@@ -102,17 +108,21 @@ std::vector<int64_t> Translation::constant_integers(size_t index, const std::str
     if (tensor == nullptr) {
         return node_->list(attribute);
     }
-    require(tensor->is_constant && tensor->has_integers(), "'", tensor->name, "' is no constant 64-bit integer");
+    require(tensor->is_constant && tensor->has_integers(), "'", tensor->name,
+            "' is no constant 64-bit integer");
     const std::span<const int64_t> elements = tensor->elements<int64_t>();
     return {elements.begin(), elements.end()};
 }
 
 Value Translation::constant(const Dims& shape, std::vector<float> floats) {
-    return program_.constants.emplace_back(Program::Constant{program_.values++, {shape}, std::move(floats)}).value;
+    return program_.constants.emplace_back(Program::Constant{program_.values++, {shape}, std::move(floats)})
+        .value;
 }
 
 Value Translation::step(Values inputs, Operation operation) {
-    return program_.steps.emplace_back(Step{node_->name(), std::move(inputs), program_.values++, std::move(operation)}).result;
+    return program_.steps
+        .emplace_back(Step{node_->name(), std::move(inputs), program_.values++, std::move(operation)})
+        .result;
 }
 
 }  // namespace saltern::onnx

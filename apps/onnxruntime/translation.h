@@ -68,12 +68,14 @@ public:
     Value input(size_t index);
     Values inputs();
 
-    /// An input of integers. If that is left out, the attribute that older versions have in its place, or none.
+    /// An input of integers. If that is left out, the attribute that older versions have in its place, or
+    /// none.
     Value integers(size_t index, const std::string& attribute = "");
 
     /// The values of an input that must be a constant. One that is left out has none.
     [[nodiscard]] std::vector<float> constant_floats(size_t index) const;
-    [[nodiscard]] std::vector<int64_t> constant_integers(size_t index, const std::string& attribute = "") const;
+    [[nodiscard]] std::vector<int64_t> constant_integers(size_t index,
+                                                         const std::string& attribute = "") const;
 
     Value constant(const Dims& shape, std::vector<float> floats);
     Value step(Values inputs, Operation operation);

@@ -17,7 +17,9 @@ Form TypicalForms::form_of(const Tensor& tensor) const {
     Dims shape = tensor.shape.value_or(Dims{-1, -1, -1});
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (shape[axis] < 0) {
-            shape[axis] = axis == 0 ? 1 : axis == 1 ? typical_channels : typical_extents.at(std::min(shape.rank(), 5) - 3);
+            shape[axis] = axis == 0   ? 1
+                          : axis == 1 ? typical_channels
+                                      : typical_extents.at(std::min(shape.rank(), 5) - 3);
         }
     }
     return {shape};
@@ -35,14 +37,16 @@ Dims TypicalForms::input_of(const Node& convolution) const {
     const Tensor& x = *convolution.inputs[0];
     const Dims weights = convolution.inputs[1]->shape.value_or(Dims());
     const bool transposed = convolution.type == "ConvTranspose";
-    const std::vector<int64_t> strides = convolution.list("strides"), dilations = convolution.list("dilations");
+    const std::vector<int64_t> strides = convolution.list("strides"),
+                               dilations = convolution.list("dilations");
     const Dims before = followed_.contains(&x) ? form_of(x).shape : Dims();
     Dims shape = {1, transposed ? weights[0] : weights[1] * convolution.attribute<int64_t>("group", 1)};
     for (int axis = 2; axis < weights.rank(); ++axis) {
         const int64_t span = 1 + (weights[axis] - 1) * (dilations.empty() ? 1 : dilations[axis - 2]);
         // A waveform's first layer may have a stride of hundreds.
         const int64_t step = weights.rank() > 3 || transposed || strides.empty() ? 1 : strides[0];
-        const int64_t usual = step * (shape[1] <= 4 ? typical_picture : typical_extents).at(weights.rank() - 3);
+        const int64_t usual =
+            step * (shape[1] <= 4 ? typical_picture : typical_extents).at(weights.rank() - 3);
         shape.push_back(std::max(span, before.rank() == weights.rank() ? before[axis] : usual));
     }
     const Dims known = x.shape.value_or(Dims());
@@ -63,13 +67,15 @@ Work TypicalForms::follow(const Node& node, const Translation& alone) {
     std::vector<Form> forms = alone.program().constant_forms();
     for (const Tensor* input : node.inputs) {
         if (const std::optional<Value> value = alone.find(input)) {
-            Translation::require(!input->has_integers() || followed_.contains(input), "its sizes are given at run time");
+            Translation::require(!input->has_integers() || followed_.contains(input),
+                                 "its sizes are given at run time");
             forms[*value] = form_of(*input);
         }
     }
     std::vector<Action> actions = alone.program().resolve(forms);
     // A guess that went through a node says no more than one that did not.
-    const bool has_grounds = translator_of(node)->role == Role::layer || followed_.contains(node.inputs[0]) || followed_.contains(node.inputs.back());
+    const bool has_grounds = translator_of(node)->role == Role::layer || followed_.contains(node.inputs[0]) ||
+                             followed_.contains(node.inputs.back());
     for (const Tensor* output : node.outputs) {
         if (const std::optional<Value> value = alone.find(output); value && has_grounds) {
             followed_[output] = forms[*value];

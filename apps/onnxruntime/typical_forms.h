@@ -4,12 +4,12 @@
 
 namespace saltern::onnx {
 
-/// Who runs a node is settled before any shape is given. So each extent that is dynamic gets a typical value, which
-/// is followed through the nodes that Saltern knows.
+/// Who runs a node is settled before any shape is given. So each extent that is dynamic gets a typical value,
+/// which is followed through the nodes that Saltern knows.
 class TypicalForms {
 public:
-    /// Notes the forms of the node's results, and returns the last work that they take. Throws if the node cannot
-    /// take the forms of its inputs.
+    /// Notes the forms of the node's results, and returns the last work that they take. Throws if the node
+    /// cannot take the forms of its inputs.
     Work follow(const Node& node, const Translation& alone);
 
     [[nodiscard]] Form form_of(const Tensor& tensor) const;

@@ -24,7 +24,7 @@ struct Convolving {
     const Operator* op;
     ConvolutionParams params;
     std::string geometry;  ///< The parameters as text, before anything was fused.
-    std::string weights;  ///< Their name.
+    std::string weights;   ///< Their name.
 };
 
 /// Any other of Saltern's operators.
@@ -32,7 +32,8 @@ struct Planned {
     const Operator* op;
     Table (*implementations)();
     Problem problem;
-    bool keeps_layout = false;  ///< Whether it is as fast channels last, and gives a result of its input's shape.
+    bool keeps_layout =
+        false;  ///< Whether it is as fast channels last, and gives a result of its input's shape.
 };
 
 struct Concatenation {
@@ -50,7 +51,8 @@ struct Viewing {
 };
 
 /// Nothing is left to do for a result that follows from shapes alone.
-using Work = std::variant<std::monostate, Convolving, Planned, glue::Formula, glue::Resampling, Concatenation, Viewing>;
+using Work = std::variant<std::monostate, Convolving, Planned, glue::Formula, glue::Resampling, Concatenation,
+                          Viewing>;
 
 struct Resolved {
     Form result;

@@ -37,7 +37,11 @@ def piper() -> Case:
         phonemes = numpy.random.default_rng(count).integers(14, 70, count)
         ids = numpy.array([[1, 0, *numpy.stack([phonemes, 0 * phonemes], 1).flat, 2]])
         feeds.append(
-            {"input": ids, "input_lengths": numpy.array([ids.size]), "scales": numpy.float32([0, 1, 0])}
+            {
+                "input": ids,
+                "input_lengths": numpy.array([ids.size]),
+                "scales": numpy.array([0, 1, 0], numpy.float32),
+            }
         )
     return Path(voice), feeds
 
@@ -89,6 +93,10 @@ def opened(make: Callable[..., Any], case: Case, threads: int) -> tuple[Callable
     ], f"{ready - start:.2f} + {time.perf_counter() - ready:.2f}"
 
 
+def print_row(name: str, *cells: str) -> None:
+    print(f"{name:28}", *(f"{cell:>12}" for cell in cells), flush=True)
+
+
 def race(name: str, case: Case, report: Path, options: argparse.Namespace) -> float:
     """Prints a row, and returns the median of the ratios between neighbouring turns."""
     case[0].read_bytes()  # Otherwise only the first side would wait for the disk.
@@ -108,9 +116,15 @@ def race(name: str, case: Case, report: Path, options: argparse.Namespace) -> fl
     with report.open(newline="") as file:
         runners = [row["runner"] for row in csv.DictReader(file)]
     taken = f"{runners.count('Saltern')}/{len(runners)}"
-    print(
-        f"{name:28}{before:9.2f}{before / ratio:9.2f}{ratio:7.2f}x{taken:>9}{difference:12.0e}{their_start:>14}{our_start:>14}",
-        flush=True,
+    print_row(
+        name,
+        f"{before:.2f}",
+        f"{before / ratio:.2f}",
+        f"{ratio:.2f}x",
+        taken,
+        f"{difference:.0e}",
+        their_start,
+        our_start,
     )
     return ratio
 
@@ -131,15 +145,15 @@ def main() -> None:
     if options.threads < 1 or options.seconds <= 0:
         parser.error("--threads and --seconds must be above 0")
 
-    print(
-        f"{'ms':28}{'alone':>9}{'Saltern':>9}{'':8}{'layers':>9}{'difference':>12}{'start alone':>14}{'with Saltern':>14}"
+    print_row(
+        "", "ms alone", "with Saltern", "speed-up", "layers", "difference", "start alone", "with Saltern"
     )
     ratios = []
     for name in options.models or [*MODELS, *VOICES]:
         with tempfile.TemporaryDirectory() as folder:
             case = VOICES[name]() if name in VOICES else exported(name, Path(folder))
             ratios.append(race(name, case, Path(folder, "layers.csv"), options))
-    print(f"{'geometric mean':46}{statistics.geometric_mean(ratios):7.2f}x")
+    print_row("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}x")
 
 
 if __name__ == "__main__":

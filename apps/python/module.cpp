@@ -168,7 +168,9 @@ void define(nb::module_& module) {
         .value("norm", adapter::Follower::norm)
         .value("residual", adapter::Follower::residual)
         .value("activation", adapter::Follower::activation);
-    module.def("can_fuse", [](const std::vector<adapter::Follower>& fused, adapter::Follower next) { return adapter::can_fuse(fused, next); });
+    module.def("can_fuse", [](const std::vector<adapter::Follower>& fused, adapter::Follower next) {
+        return adapter::can_fuse(fused, next);
+    });
     nb::class_<Place>(module, "Place")
         .def(nb::init<std::optional<int>, uintptr_t, int, uintptr_t>(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg())
@@ -183,7 +185,8 @@ void define(nb::module_& module) {
         .def("output_shapes", [](const Plan& plan) { return shapes_of(plan.signature().outputs); })
         .def("weights_index", [](const Plan& plan) { return plan.signature().packable(); })
         .def("method", method, nb::arg().none())
-        .def("is_too_small_to_share", [](const Plan& plan) { return adapter::is_too_small_to_share(plan.signature()); })
+        .def("is_too_small_to_share",
+             [](const Plan& plan) { return adapter::is_too_small_to_share(plan.signature()); })
         .def("why_it_would_lose", adapter::why_it_would_lose)
         .def("pack", pack)
         .def("device_scratch_bytes", device_scratch_bytes, nb::arg(), nb::arg(), nb::arg().none())

@@ -46,22 +46,25 @@ Expr polynomial(const Expr& x, const std::vector<float>& coefficients) {
 /// Past this, exp would leave the normal numbers.
 constexpr float widest_exponent = 80;
 
-/// exp(-x), for an x within `widest_exponent`. Halide's exp spends half of its instructions on other arguments.
+/// exp(-x), for an x within `widest_exponent`. Halide's exp spends half of its instructions on other
+/// arguments.
 Expr decay(const Expr& x) {
-    // With the exponent's bias the number is positive, so a cast rounds it. Halide's floor takes half a vector at a
-    // time on AVX-512.
+    // With the exponent's bias the number is positive, so a cast rounds it. Halide's floor takes half a
+    // vector at a time on AVX-512.
     constexpr int bias = 127;
     const Expr exponent = cast<int32_t>(bias + 0.5F - x * std::numbers::log2e_v<float>);
     const Expr rest = cast<float>(bias - exponent) * std::numbers::ln2_v<float> - x;
     // This is fitted for the least relative error, which is 9.2e-8.
-    const Expr near_one = polynomial(rest, {1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418981202F, 0.00829028897F});
+    const Expr near_one =
+        polynomial(rest, {1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418981202F, 0.00829028897F});
     return near_one * reinterpret<float>(exponent << 23);
 }
 
-/// SiLU is z times the sigmoid. A gate that is shut gives zero, since with a tiny number the next layer's products
-/// would be subnormal, and several times slower.
+/// SiLU is z times the sigmoid. A gate that is shut gives zero, since with a tiny number the next layer's
+/// products would be subnormal, and several times slower.
 Expr by_logistic(const Expr& is_silu, const Expr& z) {
-    return select(z < -widest_exponent, 0.0F, select(is_silu, z, 1.0F) / (1.0F + decay(clamp(z, -widest_exponent, widest_exponent))));
+    return select(z < -widest_exponent, 0.0F,
+                  select(is_silu, z, 1.0F) / (1.0F + decay(clamp(z, -widest_exponent, widest_exponent))));
 }
 
 /// The fraction is fitted for the least relative error up to 9, where tanh rounds to 1. It is good to 3.1e-7.

@@ -26,7 +26,8 @@ Scheduled combine(const TargetInfo& target, CombineArguments<InGenerator>& argum
     const std::vector<Var>& vars = stages.vars;
     const auto load = [&](Func& operand, const ImageParam& tensor) {
         operand(vars) = tensor(0, vars[1], vars[2]);
-        update_if(operand, tensor.dim(0).extent() > 1, tensor(inside(vars[0], tensor, 0), vars[1], vars[2]), "has_rows");
+        update_if(operand, tensor.dim(0).extent() > 1, tensor(inside(vars[0], tensor, 0), vars[1], vars[2]),
+                  "has_rows");
         return operand(vars);
     };
     Func& value = stages.steps[2];
@@ -41,7 +42,8 @@ Scheduled combine(const TargetInfo& target, CombineArguments<InGenerator>& argum
     pair(Pairing::multiply, first * second, "multiply");
     pair(Pairing::divide, strict_float(first / second), "divide");
     pair(Pairing::maximum, larger(first, second), "maximum");
-    pair(Pairing::minimum, select(is_nan_bits(second) || strict_float(second < first), second, first), "minimum");
+    pair(Pairing::minimum, select(is_nan_bits(second) || strict_float(second < first), second, first),
+         "minimum");
     pair(Pairing::leak, select(reinterpret<int32_t>(first) < 0, first * second, first), "leak_by_second");
     update_if(value, arguments.adds, value(vars) + addend, "add_addend");
     epilogue_of(arguments.activation).apply(value, 0.0F);
@@ -57,7 +59,9 @@ struct TapTable {
 
     [[nodiscard]] Expr most() const { return table.dim(0).extent() / 2; }
     [[nodiscard]] Expr count() const { return reinterpret<int32_t>(table(0, position)); }
-    [[nodiscard]] Expr source(const Expr& tap) const { return reinterpret<int32_t>(table(1 + 2 * tap, position)); }
+    [[nodiscard]] Expr source(const Expr& tap) const {
+        return reinterpret<int32_t>(table(1 + 2 * tap, position));
+    }
     [[nodiscard]] Expr weight(const Expr& tap) const { return table(2 + 2 * tap, position); }
 };
 
@@ -81,8 +85,8 @@ Scheduled resample(const ResampleRequest& request, ResampleArguments<InGenerator
     const std::vector<Var> at = {c, x, y, z, n, tap_y, tap_z};
     along_row = RDom(0, of_x.most(), "along_row");
     along_row.where(along_row < of_x.count());
-    const Expr pixel = image(c, inside(of_x.source(along_row), image, 1), inside(of_y.source(tap_y), image, 2),
-                             inside(of_z.source(tap_z), image, 3), n);
+    const Expr pixel = image(c, inside(of_x.source(along_row), image, 1),
+                             inside(of_y.source(tap_y), image, 2), inside(of_z.source(tap_z), image, 3), n);
     row(at) = start;
     row(at) = reduced(row(at), pixel, of_x.weight(along_row));
 

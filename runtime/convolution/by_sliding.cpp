@@ -71,12 +71,12 @@ void ImageLauncher::by_sliding(const Kernels& kernels, const SweepTensors& tenso
             }
             const View target = widened(crop(tensors.target, its_box), lanes);
             call_kernel(kernels.run(), setup_.row, sliding_kernel(index, !setup_.row.problem.empty()),
-                    {.slide = its_slide,
-                     .post_ops = post_ops.arguments(weights),
-                     .source = flat_image,
-                     .weights = weights,
-                     .addend = tensors.addend ? widened(crop(*tensors.addend, its_box), lanes) : target,
-                     .target = target});
+                        {.slide = its_slide,
+                         .post_ops = post_ops.arguments(weights),
+                         .source = flat_image,
+                         .weights = weights,
+                         .addend = tensors.addend ? widened(crop(*tensors.addend, its_box), lanes) : target,
+                         .target = target});
         }
     });
 }

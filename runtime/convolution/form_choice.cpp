@@ -75,9 +75,12 @@ int64_t interleaved_rows(const Spec& spec) {
     const Axis& x = spec.axes[2];
     constexpr int64_t shortest = 6;
     const bool has_window = std::ranges::any_of(sliding_windows, [&](const SlidingWindow& window) {
-        return window.group == spec.small_channels && window.taps == x.kernel && window.stride == 1 && !window.square;
+        return window.group == spec.small_channels && window.taps == x.kernel && window.stride == 1 &&
+               !window.square;
     });
-    return spec.role() == Role::gather && x.stride == 1 && has_window && x.small >= shortest * x.dilation ? x.dilation : 1;
+    return spec.role() == Role::gather && x.stride == 1 && has_window && x.small >= shortest * x.dilation
+               ? x.dilation
+               : 1;
 }
 
 std::optional<size_t> sliding_window_for(const Spec& spec, const TargetInfo& target) {
@@ -95,7 +98,8 @@ std::optional<size_t> sliding_window_for(const Spec& spec, const TargetInfo& tar
                         ? window.taps == axis.kernel && window.stride == axis.stride
                         : window.taps * axis.stride == axis.kernel && window.stride == 1);
         };
-        return window.group == spec.small_channels && (window.taps == 0 || fits(spec.axes[2], interleaved_rows(spec))) &&
+        return window.group == spec.small_channels &&
+               (window.taps == 0 || fits(spec.axes[2], interleaved_rows(spec))) &&
                (!window.square || fits(spec.axes[1], 1));
     });
     return found != sliding_windows.end() ? std::optional<size_t>(found - sliding_windows.begin())

@@ -93,8 +93,8 @@ inline constexpr auto sliding_windows = std::to_array<SlidingWindow>({
     {8},
 });
 
-/// Along a dilated row, the pixels that are a dilation apart make a row of their own with dense taps. Returns how
-/// many such rows the kernel is given in its place, which is 1 if they would be too short to gain.
+/// Along a dilated row, the pixels that are a dilation apart make a row of their own with dense taps. Returns
+/// how many such rows the kernel is given in its place, which is 1 if they would be too short to gain.
 int64_t interleaved_rows(const Spec& spec);
 
 /// Returns the index of the problem's window, or nothing if it cannot slide.

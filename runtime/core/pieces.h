@@ -105,7 +105,8 @@ struct ZippedViews {
         }
         for (int axis = 0; axis < rank(); ++axis) {
             const Dims& strides = output.strides;
-            move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()), axis);
+            move(static_cast<int>(std::max_element(strides.begin() + axis, strides.end()) - strides.begin()),
+                 axis);
         }
         join(0, rank() - 1);
     }

@@ -11,8 +11,8 @@ struct alignas(64) Share {
     int64_t end;
 };
 
-/// A worker starts on the same run of tasks each time, which finds its data still in that core's cache. When it
-/// has finished those, it takes the others'.
+/// A worker starts on the same run of tasks each time, which finds its data still in that core's cache. When
+/// it has finished those, it takes the others'.
 class Shares {
 public:
     explicit Shares(std::span<Share> shares) : shares_(shares) {}

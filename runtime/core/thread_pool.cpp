@@ -178,7 +178,8 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run_on_lent(int count, Task task, void* closure) const {
     const int workers = std::min(count, threads_);
-    // Any number of runs may be here at once, so the shares are on the stack. Further workers join in on them.
+    // Any number of runs may be here at once, so the shares are on the stack. Further workers join in on
+    // them.
     std::array<Share, 64> room;
     Shares shares({room.data(), std::min<size_t>(workers, room.size())});
     shares.deal(count);

@@ -10,10 +10,12 @@ using namespace detail;
 
 Glue::Glue(Context context, const Table& table) : context_(std::move(context)) {
     const auto found = std::ranges::find_if(table, [&](const Implementation& row) {
-        return row.backend == context_.backend() && context_.engine().obstacle_to(find_target(row.target)).empty();
+        return row.backend == context_.backend() &&
+               context_.engine().obstacle_to(find_target(row.target)).empty();
     });
     if (found == table.end()) {
-        fail(ErrorKind::unsupported, "this build has no kernels for a model's nodes that this processor runs");
+        fail(ErrorKind::unsupported,
+             "this build has no kernels for a model's nodes that this processor runs");
     }
     row_ = *found;
 }

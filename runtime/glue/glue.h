@@ -1,8 +1,9 @@
 #pragma once
 
-// Elementwise nodes, pooling and resizing, on f32 tensors of any strides. A host has its own, but only for its
-// own layouts. With these, an adapter keeps tensors channels last from one of Saltern's layers to the next.
-// They run on the CPU, and need no plan, since a model has hundreds of them and may change shape on each call.
+// Elementwise nodes, pooling and resizing, on f32 tensors of any strides. A host has its own, but only for
+// its own layouts. With these, an adapter keeps tensors channels last from one of Saltern's layers to the
+// next. They run on the CPU, and need no plan, since a model has hundreds of them and may change shape on
+// each call.
 
 #include <optional>
 #include <span>
@@ -62,8 +63,8 @@ public:
 
     void copy(const ConstView& source, const View& result) const;
 
-    /// The operands have the result's shape, with zero strides to broadcast. Those that the formula does not use
-    /// are left out.
+    /// The operands have the result's shape, with zero strides to broadcast. Those that the formula does not
+    /// use are left out.
     void combine(const Formula& formula, std::span<const ConstView> operands, const View& result) const;
 
     void resample(const Resampling& resampling, const ConstView& image, const View& result) const;

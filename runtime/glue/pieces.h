@@ -9,8 +9,8 @@ namespace saltern::glue {
 /// The elements that a task reads. Sharing out fewer would take longer than the work does.
 inline constexpr int64_t task_elements = 16384;
 
-/// Cuts a shape into boxes of about `budget` elements, which are whole along as many inner axes as they can be.
-/// `limits` caps each of a box's extents.
+/// Cuts a shape into boxes of about `budget` elements, which are whole along as many inner axes as they can
+/// be. `limits` caps each of a box's extents.
 class Pieces {
 public:
     Pieces(const Dims& shape, const Dims& limits, int64_t budget) : shape_(shape), extents_(shape) {

@@ -20,8 +20,8 @@ Taps identity_taps(int64_t extent) {
     return taps;
 }
 
-/// Which of the tensors' axes is the kernel's n, z, y, x and c, or -1 for none. The channels are the axis with no
-/// taps along which the image is densest.
+/// Which of the tensors' axes is the kernel's n, z, y, x and c, or -1 for none. The channels are the axis
+/// with no taps along which the image is densest.
 std::array<int, 5> kernel_axes(const Resampling& resampling, const ConstView& image) {
     std::vector<int> resampled;
     std::vector<int> kept;
@@ -62,7 +62,8 @@ BasicView<Pointer> on_axes(const BasicView<Pointer>& view, const std::array<int,
 
 Taps::Taps(int64_t positions, int64_t most_taps) : width_(1 + 2 * std::max<int64_t>(most_taps, 1)) {
     if (positions > max_extent / width_) {
-        fail(ErrorKind::unsupported, "cannot index ", most_taps, " taps for each of ", positions, " positions");
+        fail(ErrorKind::unsupported, "cannot index ", most_taps, " taps for each of ", positions,
+             " positions");
     }
     table_.resize(positions * width_);
 }
@@ -83,7 +84,8 @@ void Glue::resample(const Resampling& resampling, const ConstView& image, const 
     const ConstView source = on_axes(image, axes);
     const View target = on_axes(result, axes);
     if (slice(source, 0, {0, 1}).shape.elements() > max_extent) {
-        fail(ErrorKind::unsupported, "an image of shape=", image.shape, " has more than ", max_extent, " elements");
+        fail(ErrorKind::unsupported, "an image of shape=", image.shape, " has more than ", max_extent,
+             " elements");
     }
 
     std::array<std::optional<Taps>, 3> identities;
@@ -91,9 +93,9 @@ void Glue::resample(const Resampling& resampling, const ConstView& image, const 
     int64_t budget = 4 * task_elements;  // Most taps are of pixels that a neighbour has just read.
     for (int place = 0; place < 3; ++place) {
         const int axis = axes.at(1 + place);
-        const Taps& taps = axis >= 0 && resampling.axes[axis]
-                               ? *resampling.axes[axis]
-                               : identities.at(place).emplace(identity_taps(source.shape[1 + place]));
+        const std::optional<Taps>& given = axis >= 0 ? resampling.axes[axis] : identities.at(place);
+        const Taps& taps =
+            given ? *given : identities.at(place).emplace(identity_taps(source.shape[1 + place]));
         tables.at(place) = taps.table();
         budget /= taps.most_taps();
     }
@@ -112,8 +114,10 @@ void Glue::resample(const Resampling& resampling, const ConstView& image, const 
             piece = slice(piece, axis, box.at(axis));
         }
         Staging staging(run, row_);
-        call_kernel(run, row_, resampling.reduction == Resampling::Reduction::sum ? sum_kernel : maximum_kernel,
-                    {.tables = {slice(tables[2], 0, box[3]), slice(tables[1], 0, box[2]), slice(tables[0], 0, box[1])},
+        call_kernel(run, row_,
+                    resampling.reduction == Resampling::Reduction::sum ? sum_kernel : maximum_kernel,
+                    {.tables = {slice(tables[2], 0, box[3]), slice(tables[1], 0, box[2]),
+                                slice(tables[0], 0, box[1])},
                      .image = slice(slice(ready, 0, box[0]), 4, box[4]),
                      .result = staging.write(piece)});
         staging.write_back();

@@ -30,7 +30,8 @@ std::string text_of(Number number) {
 
 template <typename... Parts>
 std::string concat(const Parts&... parts) {
-    // Planning joins hundreds of words and numbers, and to make a stream takes longer than all the rest of that.
+    // Planning joins hundreds of words and numbers, and to make a stream takes longer than all the rest of
+    // that.
     if constexpr (requires { (text_of(parts), ...); }) {
         std::string text;
         (text.append(text_of(parts)), ...);

@@ -10,8 +10,8 @@ using namespace schedules;
 
 constexpr int widest_tile = 4;  // In vectors.
 
-/// Takes each of the output's rows in the widest tile that fits, and moves the last one back until it is full.
-/// `stages` are computed in registers for each tile.
+/// Takes each of the output's rows in the widest tile that fits, and moves the last one back until it is
+/// full. `stages` are computed in registers for each tile.
 void in_tiles(Func& output, const std::vector<Stage>& stages, int lanes) {
     const Var x = output.args()[0], lane("lane");
     const Expr width = output.output_buffer().dim(0).extent();
@@ -48,7 +48,8 @@ void schedule(ResampleStages& stages, const detail::TargetInfo& target) {
     rows.compute_at(output, c).bound_storage(c, widest_tile * target.lanes);
     row.compute_at(rows, across_rows.x).bound_storage(c, widest_tile * target.lanes);
     in_tiles(output,
-             {row, row.update().reorder(c, along_row.x), rows, rows.update().reorder(c, across_rows.x, across_rows.y)},
+             {row, row.update().reorder(c, along_row.x), rows,
+              rows.update().reorder(c, across_rows.x, across_rows.y)},
              target.lanes);
 }
 

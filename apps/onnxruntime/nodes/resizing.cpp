@@ -1,4 +1,5 @@
-// Resize and Pad. Positions are worked out in f32, as ONNX Runtime's are, since a tie decides the nearest pixel.
+// Resize and Pad. Positions are worked out in f32, as ONNX Runtime's are, since a tie decides the nearest
+// pixel.
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +16,8 @@ using glue::Resampling;
 using glue::Taps;
 
 template <typename Choice, size_t count>
-Choice chosen(const Translation& node, const std::string& key, const std::string& fallback, const std::array<Named<Choice>, count>& names) {
+Choice chosen(const Translation& node, const std::string& key, const std::string& fallback,
+              const std::array<Named<Choice>, count>& names) {
     const std::string name = node->attribute(key, fallback);
     const auto found = std::ranges::find(names, name, &Named<Choice>::name);
     Translation::require(found != names.end(), "it has ", key, "=", name);
@@ -39,17 +41,23 @@ public:
     explicit Resize(const Translation& node)
         : is_old_(node->version() < 11),
           filter_(chosen(node, "mode", "nearest", filters)),
-          origin_(chosen(node, "coordinate_transformation_mode", is_old_ ? "asymmetric" : "half_pixel", origins)),
+          origin_(
+              chosen(node, "coordinate_transformation_mode", is_old_ ? "asymmetric" : "half_pixel", origins)),
           rounding_(chosen(node, "nearest_mode", is_old_ ? "floor" : "round_prefer_floor", roundings)),
           sharpness_(node->attribute("cubic_coeff_a", -0.75F)),
-          scales_(node->find("scales") != nullptr ? node->list<float>("scales") : node.constant_floats(is_old_ ? 1 : 2)),
+          scales_(node->find("scales") != nullptr ? node->list<float>("scales")
+                                                  : node.constant_floats(is_old_ ? 1 : 2)),
           axes_(node->list("axes")) {
-        Translation::require(node->attribute<int64_t>("antialias", 0) == 0 && node->attribute<int64_t>("exclude_outside", 0) == 0 &&
-                                 node->attribute<std::string>("keep_aspect_ratio_policy", "stretch") == "stretch",
-                             "it has a rare option");
-        Translation::require(std::ranges::all_of(scales_, [&](float scale) { return scale > 0 && (scale >= 1 || !is_old_); }) &&
-                                 std::ssize(scales_) - std::ranges::count(scales_, 1) <= Resampling::most_axes,
-                             "it has rare scales");
+        Translation::require(
+            node->attribute<int64_t>("antialias", 0) == 0 &&
+                node->attribute<int64_t>("exclude_outside", 0) == 0 &&
+                node->attribute<std::string>("keep_aspect_ratio_policy", "stretch") == "stretch",
+            "it has a rare option");
+        Translation::require(
+            std::ranges::all_of(scales_,
+                                [&](float scale) { return scale > 0 && (scale >= 1 || !is_old_); }) &&
+                std::ssize(scales_) - std::ranges::count(scales_, 1) <= Resampling::most_axes,
+            "it has rare scales");
     }
 
     /// The forms are those of the image and of the sizes, which may be empty.
@@ -62,12 +70,14 @@ public:
         for (size_t index = 0; index < axes.size(); ++index) {
             const int64_t extent = image[axes[index]];
             const auto length = static_cast<float>(extent);
-            const double size = scales_.empty() ? static_cast<double>(sizes[index]) : std::floor(scales_.at(index) * length);
+            const double size =
+                scales_.empty() ? static_cast<double>(sizes[index]) : std::floor(scales_.at(index) * length);
             if (size < 0 || size > max_extent || (extent == 0 && size != 0)) {
                 refuse("cannot resize an extent of ", extent, " to ", size);
             }
             shape[axes[index]] = static_cast<int64_t>(size);
-            if (const float scale = scales_.empty() ? static_cast<float>(size) / length : scales_[index]; scale != 1 && extent != 0) {
+            if (const float scale = scales_.empty() ? static_cast<float>(size) / length : scales_[index];
+                scale != 1 && extent != 0) {
                 resampling.axes[axes[index]] = taps(extent, shape[axes[index]], scale);
             }
         }
@@ -79,11 +89,18 @@ private:
     enum class Origin { half_pixel, pytorch_half_pixel, align_corners, asymmetric };
     enum class Rounding { prefer_floor, prefer_ceil, floor, ceil };
 
-    static constexpr auto filters = std::to_array<Named<Filter>>({{"nearest", Filter::nearest}, {"linear", Filter::linear}, {"cubic", Filter::cubic}});
-    static constexpr auto origins = std::to_array<Named<Origin>>({{"half_pixel", Origin::half_pixel}, {"pytorch_half_pixel", Origin::pytorch_half_pixel},
-                                                                  {"align_corners", Origin::align_corners}, {"asymmetric", Origin::asymmetric}});
-    static constexpr auto roundings = std::to_array<Named<Rounding>>({{"round_prefer_floor", Rounding::prefer_floor}, {"round_prefer_ceil", Rounding::prefer_ceil},
-                                                                      {"floor", Rounding::floor}, {"ceil", Rounding::ceil}});
+    static constexpr auto filters = std::to_array<Named<Filter>>(
+        {{"nearest", Filter::nearest}, {"linear", Filter::linear}, {"cubic", Filter::cubic}});
+    static constexpr auto origins =
+        std::to_array<Named<Origin>>({{"half_pixel", Origin::half_pixel},
+                                      {"pytorch_half_pixel", Origin::pytorch_half_pixel},
+                                      {"align_corners", Origin::align_corners},
+                                      {"asymmetric", Origin::asymmetric}});
+    static constexpr auto roundings =
+        std::to_array<Named<Rounding>>({{"round_prefer_floor", Rounding::prefer_floor},
+                                        {"round_prefer_ceil", Rounding::prefer_ceil},
+                                        {"floor", Rounding::floor},
+                                        {"ceil", Rounding::ceil}});
 
     [[nodiscard]] float source_of(float position, float extent, float size, float scale) const {
         if (origin_ == Origin::asymmetric) {
@@ -92,7 +109,8 @@ private:
         if (size == 1 && origin_ != Origin::half_pixel) {
             return 0;
         }
-        return origin_ == Origin::align_corners ? position * (extent - 1) / (size - 1) : (position + 0.5F) / scale - 0.5F;
+        return origin_ == Origin::align_corners ? position * (extent - 1) / (size - 1)
+                                                : (position + 0.5F) / scale - 0.5F;
     }
 
     [[nodiscard]] float nearest(float source) const {
@@ -102,23 +120,28 @@ private:
         case Rounding::ceil:
             return std::ceil(source);
         default:
-            return rounding_ == Rounding::prefer_floor && source - std::floor(source) == 0.5F ? std::floor(source) : std::round(source);
+            return rounding_ == Rounding::prefer_floor && source - std::floor(source) == 0.5F
+                       ? std::floor(source)
+                       : std::round(source);
         }
     }
 
     [[nodiscard]] float weight_at(float distance) const {
         const float a = sharpness_;
         return filter_ == Filter::linear ? 1 - distance
-               : distance <= 1 ? ((a + 2) * distance - (a + 3)) * distance * distance + 1
-                               : ((distance - 5) * distance + 8) * distance * a - 4 * a;
+               : distance <= 1           ? ((a + 2) * distance - (a + 3)) * distance * distance + 1
+                                         : ((distance - 5) * distance + 8) * distance * a - 4 * a;
     }
 
     [[nodiscard]] Taps taps(int64_t extent, int64_t size, float scale) const {
         const auto count = static_cast<int>(filter_);
-        const auto inside = [&](float index) { return std::clamp<int64_t>(static_cast<int64_t>(index), 0, extent - 1); };
+        const auto inside = [&](float index) {
+            return std::clamp<int64_t>(static_cast<int64_t>(index), 0, extent - 1);
+        };
         Taps taps(size, count);
         for (int64_t position = 0; position < size; ++position) {
-            const float source = source_of(static_cast<float>(position), static_cast<float>(extent), static_cast<float>(size), scale);
+            const float source = source_of(static_cast<float>(position), static_cast<float>(extent),
+                                           static_cast<float>(size), scale);
             if (filter_ == Filter::nearest) {
                 taps.add(position, inside(nearest(source)), 1);
             }
@@ -144,10 +167,14 @@ Values resize(Translation& node) {
 }
 
 enum class Border { zeros, reflect, edge, wrap };
-constexpr auto borders = std::to_array<Named<Border>>({{"constant", Border::zeros}, {"reflect", Border::reflect}, {"edge", Border::edge}, {"wrap", Border::wrap}});
+constexpr auto borders = std::to_array<Named<Border>>({{"constant", Border::zeros},
+                                                       {"reflect", Border::reflect},
+                                                       {"edge", Border::edge},
+                                                       {"wrap", Border::wrap}});
 
 Taps padded(Border border, int64_t extent, int64_t before, int64_t after) {
-    if (border != Border::zeros && (extent == 0 || (border == Border::reflect && std::max(before, after) >= extent))) {
+    if (border != Border::zeros &&
+        (extent == 0 || (border == Border::reflect && std::max(before, after) >= extent))) {
         refuse("an extent of ", extent, " is too short for its padding");
     }
     Taps taps(before + extent + after, 1);
@@ -155,8 +182,9 @@ Taps padded(Border border, int64_t extent, int64_t before, int64_t after) {
         if (border != Border::zeros || (source >= 0 && source < extent)) {
             taps.add(before + source,
                      border == Border::reflect ? extent - 1 - std::abs(extent - 1 - std::abs(source))
-                     : border == Border::wrap ? source - floor_div(source, extent) * extent
-                                              : std::clamp<int64_t>(source, 0, extent - 1), 1);
+                     : border == Border::wrap  ? source - floor_div(source, extent) * extent
+                                               : std::clamp<int64_t>(source, 0, extent - 1),
+                     1);
         }
     }
     return taps;
@@ -166,7 +194,9 @@ Values pad(Translation& node) {
     const Border border = chosen(node, "mode", "constant", borders);
     const std::vector<int64_t> given_axes = node.constant_integers(3);
     const std::vector<float> filling = node.constant_floats(2);
-    Translation::require(border != Border::zeros || (filling.empty() ? node->attribute("value", 0.0F) : filling[0]) == 0, "it pads with another value");
+    Translation::require(
+        border != Border::zeros || (filling.empty() ? node->attribute("value", 0.0F) : filling[0]) == 0,
+        "it pads with another value");
     const std::vector<int64_t> pads = node.constant_integers(1, "pads");
     const size_t count = pads.size() / 2;
     int padded_axes = 0;
@@ -176,14 +206,18 @@ Values pad(Translation& node) {
         padded_axes += most > 0 ? 1 : 0;
     }
     const int rank = node->input(0)->shape.value_or(Dims()).rank();
-    Translation::require(padded_axes <= Resampling::most_axes && rank >= 1 && rank <= 5, "it has too many axes");
+    Translation::require(padded_axes <= Resampling::most_axes && rank >= 1 && rank <= 5,
+                         "it has too many axes");
     return {node.step({node.input(0)}, [=](Forms forms) {
         Dims shape = forms[0].shape;
         const std::vector<int> axes = axes_for(count, shape.rank(), given_axes);
         Resampling resampling{.axes = std::vector<std::optional<Taps>>(shape.rank())};
         for (size_t index = 0; index < count; ++index) {
             if (const int axis = axes[index]; pads[index] + pads[count + index] > 0) {
-                shape[axis] = resampling.axes[axis].emplace(padded(border, forms[0].shape[axis], pads[index], pads[count + index])).positions();
+                shape[axis] =
+                    resampling.axes[axis]
+                        .emplace(padded(border, forms[0].shape[axis], pads[index], pads[count + index]))
+                        .positions();
             }
         }
         return Resolved{{shape}, std::move(resampling)};

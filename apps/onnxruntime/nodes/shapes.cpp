@@ -1,5 +1,5 @@
-// A model with dynamic shapes works out its sizes from its tensors. Left to ONNX Runtime, each Shape node would
-// need its tensor converted, and would cut the stretch in two.
+// A model with dynamic shapes works out its sizes from its tensors. Left to ONNX Runtime, each Shape node
+// would need its tensor converted, and would cut the stretch in two.
 
 #include <algorithm>
 
@@ -17,7 +17,9 @@ Resolved list_of(std::vector<int64_t> integers) {
 Values short_lists(Translation& node) {
     const auto require_short = [](const Tensor* tensor) {
         const Dims shape = tensor == nullptr ? Dims() : tensor->shape.value_or(Dims{-1});
-        Translation::require(shape.rank() == 0 || (shape.rank() == 1 && shape[0] >= 0 && shape[0] <= Dims::max_rank), "it is no shape");
+        Translation::require(
+            shape.rank() == 0 || (shape.rank() == 1 && shape[0] >= 0 && shape[0] <= Dims::max_rank),
+            "it is no shape");
     };
     require_short(node->outputs[0]);
     Values values;
@@ -33,7 +35,8 @@ Values shape(Translation& node) {
     const Form end{{1}, {node->attribute<int64_t>("end", Dims::max_rank)}};
     return {node.step({node.input(0)}, [=](Forms forms) {
         const Dims& extents = forms[0].shape;
-        const detail::Range range = sliced(std::array<Form, 5>{Form{{extents.rank()}}, start, end}).axes[0].range;
+        const detail::Range range =
+            sliced(std::array<Form, 5>{Form{{extents.rank()}}, start, end}).axes[0].range;
         return list_of({extents.begin() + range.begin, extents.begin() + range.begin + range.count});
     })};
 }
@@ -50,14 +53,16 @@ Values gather(Translation& node) {
 
 Values slice_list(Translation& node) {
     const Value list = short_lists(node)[0];
-    return {node.step({list, node.integers(1, "starts"), node.integers(2, "ends"), node.integers(3, "axes"), node.integers(4)}, [](Forms forms) {
-        const auto [begin, count, step] = sliced(forms).axes.at(0).range;
-        std::vector<int64_t> integers(count);
-        for (int64_t index = 0; index < count; ++index) {
-            integers[index] = forms[0].integers[begin + index * step];
-        }
-        return list_of(integers);
-    })};
+    return {node.step({list, node.integers(1, "starts"), node.integers(2, "ends"), node.integers(3, "axes"),
+                       node.integers(4)},
+                      [](Forms forms) {
+                          const auto [begin, count, step] = sliced(forms).axes.at(0).range;
+                          std::vector<int64_t> integers(count);
+                          for (int64_t index = 0; index < count; ++index) {
+                              integers[index] = forms[0].integers[begin + index * step];
+                          }
+                          return list_of(integers);
+                      })};
 }
 
 Values join_lists(Translation& node) {
@@ -92,8 +97,9 @@ Values arithmetic(Translation& node) {
         const std::vector<int64_t>&left = forms[0].integers, &right = forms[1].integers;
         Form result = forms[left.size() == 1 && forms[1].shape.rank() == 1 ? 1 : 0];
         for (size_t index = 0; index < result.integers.size(); ++index) {
-            result.integers[index] = static_cast<int64_t>(operation(static_cast<Number>(left.at(left.size() == 1 ? 0 : index)),
-                                                                    static_cast<Number>(right.at(right.size() == 1 ? 0 : index))));
+            result.integers[index] =
+                static_cast<int64_t>(operation(static_cast<Number>(left.at(left.size() == 1 ? 0 : index)),
+                                               static_cast<Number>(right.at(right.size() == 1 ? 0 : index))));
         }
         return Resolved{result};
     })};

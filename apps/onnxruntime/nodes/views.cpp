@@ -26,7 +26,8 @@ Range clamped(int64_t start, int64_t end, int64_t step, int64_t extent) {
 }
 
 Values slice(Translation& node) {
-    return {node.step({node.input(0), node.integers(1, "starts"), node.integers(2, "ends"), node.integers(3, "axes"), node.integers(4)},
+    return {node.step({node.input(0), node.integers(1, "starts"), node.integers(2, "ends"),
+                       node.integers(3, "axes"), node.integers(4)},
                       [](Forms forms) { return viewed(sliced(forms)); })};
 }
 
@@ -44,7 +45,8 @@ Values split(Translation& node) {
                 sizes.resize(parts - 1, ceil_div(shape[axis], parts));
                 sizes.push_back(shape[axis] - (parts - 1) * ceil_div(shape[axis], parts));
             }
-            if (std::ssize(sizes) != parts || std::ranges::min(sizes) < 0 || std::ranges::max(sizes) > shape[axis] ||
+            if (std::ssize(sizes) != parts || std::ranges::min(sizes) < 0 ||
+                std::ranges::max(sizes) > shape[axis] ||
                 std::reduce(sizes.begin(), sizes.end()) != shape[axis]) {
                 refuse("cannot split ", shape[axis], " elements into ", join(sizes));
             }
@@ -60,7 +62,8 @@ Values transpose(Translation& node) {
     const std::vector<int64_t> order = node->list("perm");
     std::vector<int64_t> axes(order.size());
     std::iota(axes.begin(), axes.end(), 0);
-    Translation::require(!order.empty() && std::ranges::is_permutation(order, axes), "it lists no order of the axes");
+    Translation::require(!order.empty() && std::ranges::is_permutation(order, axes),
+                         "it lists no order of the axes");
     return {node.step({node.input(0)}, [=](Forms forms) {
         const Dims& shape = forms[0].shape;
         if (shape.rank() != std::ssize(order)) {
@@ -87,7 +90,8 @@ std::vector<int> sorted_axes(int rank, const std::vector<int64_t>& given) {
 Values unsqueeze(Translation& node) {
     return {node.step({node.input(0), node.integers(1, "axes")}, [](Forms forms) {
         Viewing viewing = whole(forms[0].shape);
-        for (const int axis : sorted_axes(static_cast<int>(viewing.axes.size() + forms[1].integers.size()), forms[1].integers)) {
+        for (const int axis : sorted_axes(static_cast<int>(viewing.axes.size() + forms[1].integers.size()),
+                                          forms[1].integers)) {
             viewing.axes.insert(viewing.axes.begin() + axis, Viewing::Axis());
         }
         return viewed(viewing);
@@ -116,14 +120,16 @@ Values identity(Translation& node) {
 Values concatenate(Translation& node) {
     return {node.step(node.inputs(), [along = node->attribute<int64_t>("axis", 1)](Forms forms) {
         // ONNX Runtime lets an empty part have any shape.
-        const auto filled = std::ranges::find_if(forms, [](const Form& form) { return form.shape.elements() != 0; });
+        const auto filled =
+            std::ranges::find_if(forms, [](const Form& form) { return form.shape.elements() != 0; });
         Dims shape = (filled != forms.end() ? *filled : forms[0]).shape;
         const int axis = axis_in(shape.rank(), along);
         int64_t total = 0;
         for (const Form& part : forms) {
             shape[axis] = part.shape.rank() == shape.rank() ? part.shape[axis] : 0;
             if (part.shape != shape && part.shape.elements() != 0) {
-                refuse("cannot concatenate shapes ", filled->shape, " and ", part.shape, " along axis ", axis);
+                refuse("cannot concatenate shapes ", filled->shape, " and ", part.shape, " along axis ",
+                       axis);
             }
             total += part.shape == shape ? shape[axis] : 0;
         }
@@ -152,14 +158,17 @@ Resolved viewed(Viewing viewing) {
 
 Viewing sliced(Forms forms) {
     const Dims& shape = forms[0].shape;
-    const std::vector<int64_t>&starts = forms[1].integers, &ends = forms[2].integers, &axes = forms[3].integers, &steps = forms[4].integers;
-    if (ends.size() != starts.size() || (!axes.empty() && axes.size() != starts.size()) || (!steps.empty() && steps.size() != starts.size())) {
+    const std::vector<int64_t>&starts = forms[1].integers, &ends = forms[2].integers,
+          &axes = forms[3].integers, &steps = forms[4].integers;
+    if (ends.size() != starts.size() || (!axes.empty() && axes.size() != starts.size()) ||
+        (!steps.empty() && steps.size() != starts.size())) {
         refuse("a slice's starts, ends, axes and steps must be equally many");
     }
     Viewing viewing = whole(shape);
     for (int64_t index = 0; index < std::ssize(starts); ++index) {
         const int axis = axis_in(shape.rank(), axes.empty() ? index : axes[index]);
-        viewing.axes[axis].range = clamped(starts[index], ends[index], steps.empty() ? 1 : steps[index], shape[axis]);
+        viewing.axes[axis].range =
+            clamped(starts[index], ends[index], steps.empty() ? 1 : steps[index], shape[axis]);
     }
     return viewing;
 }

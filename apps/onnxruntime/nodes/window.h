@@ -10,7 +10,9 @@ struct Window {
     Window(const Translation& node, const Dims& taps);
 
     [[nodiscard]] int64_t span(int axis) const { return (kernel[axis] - 1) * dilation[axis] + 1; }
-    [[nodiscard]] bool is_same() const { return auto_pad == AutoPad::same_upper || auto_pad == AutoPad::same_lower; }
+    [[nodiscard]] bool is_same() const {
+        return auto_pad == AutoPad::same_upper || auto_pad == AutoPad::same_lower;
+    }
 
     Dims kernel;
     Dims stride;

@@ -86,7 +86,7 @@ def _read_inputs(file: Path | None) -> Feed:
     if file is None:
         return {}
     try:
-        with numpy.lib.npyio.NpzFile(file) as arrays:
+        with file.open("rb") as opened, numpy.lib.npyio.NpzFile(opened) as arrays:
             return dict(arrays)
     except zipfile.BadZipFile as error:
         raise ValueError(f"--inputs {file} is not as numpy.savez writes it") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -80,7 +81,6 @@ def _without_functions(step: Callable[..., Any], model: Any, *arguments: Any) ->
 @cache
 def _spare_functions_from_inlining() -> None:
     """Both of the exporter's last steps inline every function, and it has no option against that."""
-    from torch.onnx._internal._lazy_import import onnxscript_apis  # noqa: PLC0415
-
+    steps = import_module("torch.onnx._internal._lazy_import").onnxscript_apis
     for step in ("convert_version", "optimize"):
-        setattr(onnxscript_apis, step, partial(_without_functions, getattr(onnxscript_apis, step)))
+        setattr(steps, step, partial(_without_functions, getattr(steps, step)))

@@ -6,7 +6,9 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy
 import torch
+from numpy.typing import ArrayLike
 
 from saltern._plans import Settings
 from saltern.torch._onnx import DOMAIN, Node
@@ -38,9 +40,10 @@ def _axes_of(convention: str, keys: dict[str, list[int]]) -> list[_Axis]:
         (size,), (reach,), (step,) = keys["kernel_size"], keys["max_displacement"], keys["stride2"]
         radius, padding = (size - 1) // 2, keys["pad_size"][0] - reach
         displacements = range(-(reach // step) * step, reach + 1, step)
-        return [
-            _Axis(padding + radius, padding - radius, range(2 * radius + 1), *keys["stride1"], displacements)
-        ] * 2
+        axis = _Axis(
+            padding + radius, padding - radius, range(2 * radius + 1), keys["stride1"][0], displacements
+        )
+        return [axis, axis]
     names = "padding", "kernel_size", "dilation", "stride", "patch_size", "dilation_patch"
     return [
         _Axis(
@@ -73,32 +76,17 @@ class _Body:
             self._constants[values] = self.add("Constant", value_ints=values)
         return self._constants[values]
 
-    def crop(
-        self, image: str, before: Sequence[int], after: Sequence[int], steps: Sequence[int] = (1, 1)
-    ) -> str:
-        return self.add("Slice", image, [*before], [-each or _TO_THE_END for each in after], [3, 4], [*steps])
+    def crop(self, image: str, before: ArrayLike, after: ArrayLike, steps: Sequence[int] = (1, 1)) -> str:
+        ends = [-each or _TO_THE_END for each in numpy.asarray(after).tolist()]
+        return self.add("Slice", image, numpy.asarray(before).tolist(), ends, [3, 4], [*steps])
 
     def shifted(self, image: str, axes: list[_Axis], shifts: Sequence[Sequence[int]]) -> list[str]:
         """The padded image under each pair of shifts. It is padded once, widely enough for them all."""
-        margins = [
-            max(0, axis.before - min(own), axis.after + max(own))
-            for axis, own in zip(axes, shifts, strict=True)
-        ]
-        padded = self.add("Pad", image, [0, 0, 0, *margins] * 2)
-        return [
-            self.crop(
-                padded,
-                [
-                    margin - axis.before + shift
-                    for margin, axis, shift in zip(margins, axes, pair, strict=True)
-                ],
-                [
-                    margin - axis.after - shift
-                    for margin, axis, shift in zip(margins, axes, pair, strict=True)
-                ],
-            )
-            for pair in product(*shifts)
-        ]
+        before, after = numpy.array([[axis.before, axis.after] for axis in axes]).T
+        pairs = numpy.array([*product(*shifts)])
+        margins = numpy.vstack([before - pairs, after + pairs]).max(axis=0, initial=0)
+        padded = self.add("Pad", image, [0, 0, 0, *margins.tolist()] * 2)
+        return [self.crop(padded, margins - before + pair, margins - after - pair) for pair in pairs]
 
 
 def _costs_of_pixels(body: _Body, convention: str, groups: int, axes: list[_Axis], opset: int) -> str:
@@ -130,15 +118,8 @@ def _function(name: str, settings: Settings, dtype: torch.dtype, opset: int) -> 
     keys = {key: [int(number) for number in value.split(",")] for key, value in numbers}
     body, axes = _Body(onnx), _axes_of(convention, keys)
     costs = _costs_of_pixels(body, convention, keys.get("groups", [1])[0], axes, opset)
-    windows = [
-        body.crop(
-            costs,
-            tap,
-            [axis.taps[-1] - at for axis, at in zip(axes, tap, strict=True)],
-            [axis.stride for axis in axes],
-        )
-        for tap in product(*[axis.taps for axis in axes])
-    ]
+    taps, strides = numpy.array([*product(*[axis.taps for axis in axes])]), [axis.stride for axis in axes]
+    windows = [body.crop(costs, tap, taps[-1] - tap, strides) for tap in taps]
     costs = body.add("Sum", *windows) if len(windows) > 1 else windows[0]
     if convention == "flownet2":
         costs = body.add("Squeeze", costs, [1])

@@ -75,8 +75,9 @@ def _volume_in_onnx(col: Tensor, shape: Axes, *windows: Axes) -> Tensor:
     dense = col
     for axis, (span, gap) in enumerate(zip(spans, dilation, strict=True)):
         if gap > 1:
-            taps = [at // gap if at % gap == 0 else kernel[axis] for at in range(span)]
-            dense = functional.pad(dense, [0, 0] * (5 - axis) + [0, 1])[(*[slice(None)] * (2 + axis), taps)]
+            places = torch.arange(span, device=col.device)
+            taps = torch.where(places % gap == 0, places // gap, kernel[axis])
+            dense = functional.pad(dense, [0, 0] * (5 - axis) + [0, 1]).index_select(2 + axis, taps)
     extents = [
         torch.stack([torch.full([], each, dtype=torch.int64) for each in values])
         for values in (shape[2:], spans)

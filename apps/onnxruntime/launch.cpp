@@ -1,0 +1,110 @@
+#include "apps/onnxruntime/launch.h"
+
+#include "runtime/contract/view_algebra.h"
+
+namespace saltern::onnx {
+namespace {
+
+using namespace detail;
+
+/// By ONNX's rule, which aligns the last axes.
+void broadcast_to(View& view, const Dims& shape) {
+    view = with_rank(view, shape.rank());
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        view.strides[axis] = step_along(view, axis);
+    }
+    view.shape = shape;
+}
+
+void list_channels_last(View& image) {
+    image = move_axis(image, 1, image.shape.rank() - 1);
+}
+
+/// Returns the kernel for each kind of work, and turns the launch's views into those that it takes.
+struct KernelChooser {
+    Launch::Kernel operator()(const Convolving& layer) const {
+        const Plan plan = resources.plan(layer, operands[0].view.shape);
+        const PackedWeights weights = resources.packed(layer, plan, view_at(operands[1], memory));
+        operands.erase(operands.begin() + 1);
+        if (layer.params.sum != 0) {
+            View& addend = operands[layer.params.bias ? 2 : 1].view;
+            broadcast_to(addend, result.shape);
+            list_channels_last(addend);
+        }
+        if (layer.params.activation.kind == Activation::Kind::prelu) {
+            View& slopes = operands.back().view;
+            broadcast_to(slopes, result.shape);
+            slopes = {.shape = {result.shape[1]},
+                      .strides = {slopes.strides[1]},
+                      .byte_offset = slopes.byte_offset};
+        }
+        list_channels_last(operands[0].view);
+        list_channels_last(result);
+        return [=](auto inputs, const View& output) { plan.run(inputs, weights, {&output, 1}); };
+    }
+
+    Launch::Kernel operator()(Planned& layer) const {
+        if (layer.keeps_layout && operands[0].view.strides[1] == 1) {
+            layer.problem.set("layout", "nhwc");
+            list_channels_last(operands[0].view);
+            list_channels_last(result);
+        }
+        return [plan = resources.plan(layer)](auto inputs, const View& output) {
+            plan.run(inputs, {&output, 1});
+        };
+    }
+
+    Launch::Kernel operator()(const glue::Formula& formula) const {
+        for (Place& operand : operands) {
+            broadcast_to(operand.view, result.shape);
+        }
+        return [&glue = resources.glue(), formula](auto inputs, const View& output) {
+            glue.combine(formula, inputs, output);
+        };
+    }
+
+    Launch::Kernel operator()(glue::Resampling& resampling) const {
+        return [&glue = resources.glue(), kept = std::move(resampling)](auto inputs, const View& output) {
+            glue.resample(kept, inputs[0], output);
+        };
+    }
+
+    /// The launch has one of its parts.
+    Launch::Kernel operator()(const Concatenation& /*concatenation*/) const {
+        return [&glue = resources.glue()](auto inputs, const View& output) { glue.copy(inputs[0], output); };
+    }
+
+    Launch::Kernel operator()(const Viewing& /*viewing*/) const { return {}; }
+    Launch::Kernel operator()(std::monostate /*nothing*/) const { return {}; }
+
+    std::vector<Place>& operands;
+    View& result;
+    Memory memory;
+    Resources& resources;
+};
+
+}  // namespace
+
+std::vector<Launch> launches_of(Action action, std::span<const Place> places, Forms forms, Memory memory,
+                                Resources& resources) {
+    std::vector<Launch> launches;
+    if (std::holds_alternative<Concatenation>(action.work)) {
+        for (const auto& [part, slot] : slots_of(action, places[action.result], forms)) {
+            if (!is_same_place(places[part], slot)) {
+                launches.push_back({action.step, {places[part]}, slot});
+            }
+        }
+    } else if (!std::holds_alternative<Viewing>(action.work) && forms[action.result].shape.elements() != 0) {
+        Launch& launch = launches.emplace_back(Launch{action.step, {}, places[action.result]});
+        for (const Value operand : action.operands) {
+            launch.operands.push_back(places[operand]);
+        }
+    }
+    for (Launch& launch : launches) {
+        launch.kernel =
+            std::visit(KernelChooser{launch.operands, launch.result.view, memory, resources}, action.work);
+    }
+    return launches;
+}
+
+}  // namespace saltern::onnx
