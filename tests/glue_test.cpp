@@ -77,6 +77,7 @@ protected:
     /// Rows from empty to past the widest tile, and then tensors that are cut into pieces.
     std::vector<Dims> shapes() {
         std::vector<Dims> all = {{2, 3, 40, 170}, {40000, 3}, {1, 70000}, {2, 2, 3, 2, 5}};
+        all.insert(all.end(), 6, {2, 3, 2, 2, 3, 2, 2});  // The kernels have fewer axes.
         for (int64_t width = 0; width <= 130; width += sampling() ? 13 : 1) {
             all.push_back({from(1, 2), from(1, 3), from(1, 5), width});
         }
@@ -164,7 +165,7 @@ TEST_P(GlueKernels, ResampleAlongAnyAxes) {
                               std::vector<std::optional<glue::Taps>>(shape.rank())};
         AllTaps taps(shape.rank());
         Dims result = shape;
-        for (int axis = shape.rank() == 5 ? 1 : 0; axis < shape.rank() - 1; ++axis) {
+        for (int axis = 0; axis < shape.rank() - (shape.rank() > 5 ? 0 : 1); ++axis) {
             if (from(0, 2) == 0) {
                 continue;
             }

@@ -84,7 +84,9 @@ Estimate Estimator::of_node(const Node& node, const Translation& alone) {
         return of_convolution(node, std::get<Convolving>(typical_.follow(node, alone)));
     }
     if (node.type == "LRN") {
-        return {to_pass * resources_.plan(std::get<Planned>(typical_.follow(node, alone))).signature().flops};
+        const Work work = typical_.follow(node, alone);
+        const auto* layer = std::get_if<Planned>(&work);
+        return {layer != nullptr ? to_pass * resources_.plan(*layer).signature().flops : 0};
     }
     try {
         typical_.follow(node, alone);

@@ -65,8 +65,11 @@ bool extend(Formula& first, Values& operands, const Action& next, size_t side) {
         operands.push_back(next.operands[1 - side]);
         return true;
     }
-    first.activation = formula.activation;
-    return formula.pairing == Pairing::first;
+    if (formula.pairing == Pairing::first) {
+        first.activation = formula.activation;
+        return true;
+    }
+    return false;
 }
 
 /// Makes `next` do the work of both, if it can.

@@ -20,9 +20,29 @@ void list_channels_last(View& image) {
     image = move_axis(image, 1, image.shape.rank() - 1);
 }
 
+/// A plan needs a pixel. So a convolution of nothing but padding gets a zero for it, and as much less
+/// padding.
+void pad_by_a_pixel(ConvolutionParams& params, View& x) {
+    for (int axis = 0; axis < params.pad_begin.rank(); ++axis) {
+        if (x.shape[2 + axis] == 0) {
+            x.shape[2 + axis] = 1;
+            --(params.pad_begin[axis] > 0 ? params.pad_begin : params.pad_end)[axis];
+        }
+    }
+    std::ranges::fill(x.strides, 0);
+    x.byte_offset = 0;
+    params.input_activation = {};
+}
+
 /// Returns the kernel for each kind of work, and turns the launch's views into those that it takes.
 struct KernelChooser {
-    Launch::Kernel operator()(const Convolving& layer) const {
+    Launch::Kernel operator()(Convolving& layer) const {
+        const bool is_all_padding =
+            operands[0].view.shape.elements() == 0 && layer.op == &convolution_operator;
+        if (is_all_padding) {
+            pad_by_a_pixel(layer.params, operands[0].view);
+            layer.geometry = to_problem(*layer.op, layer.params, {}).text();
+        }
         const Plan plan = resources.plan(layer, operands[0].view.shape);
         const PackedWeights weights = resources.packed(layer, plan, view_at(operands[1], memory));
         operands.erase(operands.begin() + 1);
@@ -40,7 +60,11 @@ struct KernelChooser {
         }
         list_channels_last(operands[0].view);
         list_channels_last(result);
-        return [=](auto inputs, const View& output) { plan.run(inputs, weights, {&output, 1}); };
+        return [=](std::span<ConstView> inputs, const View& output) {
+            static constexpr float zero = 0;
+            inputs[0].data = is_all_padding ? &zero : inputs[0].data;
+            plan.run(inputs, weights, {&output, 1});
+        };
     }
 
     Launch::Kernel operator()(Planned& layer) const {

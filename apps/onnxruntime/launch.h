@@ -10,7 +10,7 @@ using Memory = std::span<void* const>;
 
 /// One call of a plan or of a kernel, with its tensors as that wants to see them.
 struct Launch {
-    using Kernel = std::function<void(std::span<const ConstView> operands, const View& result)>;
+    using Kernel = std::function<void(std::span<ConstView> operands, const View& result)>;
 
     const Step* step;
     std::vector<Place> operands;

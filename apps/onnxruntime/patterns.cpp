@@ -15,103 +15,98 @@ bool is_near(float value, double wanted) {
     return std::abs(value - wanted) < 2e-7 * wanted;
 }
 
-/// Follows the nodes that lead only to one product, and notes those that it has passed.
-class Product {
-public:
-    explicit Product(Node& last) : last_(last) { expand(last); }
-
-    /// Returns the activation that the product is, and sets `x` to its argument.
-    std::string_view activation(Tensor*& x) {
-        const bool is_halved = std::erase_if(factors_, [](const Factor& factor) {
-                                   return factor.tensor->scalar() == 0.5F;
-                               }) == 1;
-        for (size_t gate = 0; gate < 2 && factors_.size() == 2 && is_halved == (passed.size() == 1); ++gate) {
-            x = factors_[1 - gate].tensor;
-            Node* node = private_producer(factors_[gate].tensor, factors_[gate].reader);
-            if (const std::string_view type = node == nullptr ? ""
-                                              : is_halved     ? as_gelu(*node, x)
-                                                              : as_gated(*node, x);
-                !type.empty()) {
-                return type;
-            }
-        }
-        return {};
-    }
-
-    std::vector<Node*> passed;
-
-private:
-    struct Factor {
-        Tensor* tensor;
-        Node* reader;
-    };
-
-    static Node* private_producer(const Tensor* tensor, const Node* reader) {
-        return tensor != nullptr && tensor->is_read_only_by(reader) ? tensor->producer : nullptr;
-    }
-
-    /// The operand of a node of that type whose other operand is this constant, or null.
-    static Tensor* beside(const Node* node, std::string_view type, double constant) {
-        for (size_t side = type == "Div" ? 1 : 0; node != nullptr && node->type == type && side < 2; ++side) {
-            if (is_near(node->inputs[side]->scalar().value_or(0), constant)) {
-                return node->inputs[1 - side];
-            }
-        }
-        return nullptr;
-    }
-
-    void expand(Node& product) {
-        for (Tensor* tensor : product.inputs) {
-            Node* inner = private_producer(tensor, &product);
-            if (&product == &last_ && passed.empty() && inner != nullptr && inner->type == "Mul") {
-                passed.push_back(inner);
-                expand(*inner);
-            } else {
-                factors_.push_back({tensor, &product});
-            }
-        }
-    }
-
-    std::string_view as_gated(Node& gate, const Tensor* x) {
-        const bool is_hard = gate.type == "HardSigmoid" && is_near(gate.attribute("alpha", 0.2F), 1.0 / 6) &&
-                             gate.attribute("beta", 0.5F) == 0.5F;
-        if (gate.input(0) != x || (!is_hard && gate.type != "Sigmoid")) {
-            return {};
-        }
-        passed.push_back(&gate);
-        return is_hard ? "HardSwish" : "Swish";
-    }
-
-    /// The gate is 1 + erf(x / sqrt(2)).
-    std::string_view as_gelu(Node& gate, const Tensor* x) {
-        Node* erf = private_producer(beside(&gate, "Add", 1), &gate);
-        Node* scaled = erf != nullptr && erf->type == "Erf" ? private_producer(erf->inputs[0], erf) : nullptr;
-        if (beside(scaled, "Div", std::numbers::sqrt2) != x &&
-            beside(scaled, "Mul", 1 / std::numbers::sqrt2) != x) {
-            return {};
-        }
-        passed.insert(passed.end(), {&gate, erf, scaled});
-        return "Gelu";
-    }
-
-    Node& last_;
-    std::vector<Factor> factors_;
+struct Match {
+    std::string_view type;
+    Tensor* x;
+    std::vector<Node*> parts;  ///< All but the last node.
 };
+
+/// The tensor's producer, if that is of this type and nothing but `reader` sees its result. Otherwise null.
+Node* private_producer(const Tensor* tensor, const Node* reader, std::string_view type) {
+    const bool is_private =
+        tensor != nullptr && tensor->is_read_only_by(reader) && tensor->producer != nullptr;
+    return is_private && tensor->producer->type == type ? tensor->producer : nullptr;
+}
+
+/// The node's operand beside this constant, or null.
+Tensor* beside(const Node* node, double constant) {
+    for (size_t side = 0; node != nullptr && side < 2; ++side) {
+        if (is_near(node->inputs[side]->scalar().value_or(0), constant) &&
+            (side == 1 || node->type != "Div")) {
+            return node->inputs[1 - side];
+        }
+    }
+    return nullptr;
+}
+
+/// x times a sigmoid of x, or a hard one.
+std::optional<Match> as_swish(const Node& product) {
+    for (const size_t side : {0, 1}) {
+        Tensor* x = product.inputs[1 - side];
+        if (Node* gate = private_producer(product.inputs[side], &product, "Sigmoid");
+            gate != nullptr && gate->inputs[0] == x) {
+            return Match{"Swish", x, {gate}};
+        }
+        if (Node* gate = private_producer(product.inputs[side], &product, "HardSigmoid");
+            gate != nullptr && gate->inputs[0] == x && is_near(gate->attribute("alpha", 0.2F), 1.0 / 6) &&
+            gate->attribute("beta", 0.5F) == 0.5F) {
+            return Match{"HardSwish", x, {gate}};
+        }
+    }
+    return std::nullopt;
+}
+
+/// The nodes of 1 + erf(x / sqrt(2)), if the tensor is that.
+std::vector<Node*> as_erf_gate(const Tensor* tensor, const Node* reader, const Tensor* x) {
+    Node* sum = private_producer(tensor, reader, "Add");
+    Node* erf = private_producer(beside(sum, 1), sum, "Erf");
+    for (const auto& [type, constant] :
+         {std::pair("Div", std::numbers::sqrt2), {"Mul", 1 / std::numbers::sqrt2}}) {
+        if (Node* scaled = erf != nullptr ? private_producer(erf->inputs[0], erf, type) : nullptr;
+            beside(scaled, constant) == x) {
+            return {sum, erf, scaled};
+        }
+    }
+    return {};
+}
+
+/// The product of x, a half and the gate, in any order.
+std::optional<Match> as_gelu(const Node& product) {
+    for (const size_t side : {0, 1}) {
+        Node* inner = private_producer(product.inputs[side], &product, "Mul");
+        if (inner == nullptr) {
+            continue;
+        }
+        const std::array factors = {inner->inputs[0], inner->inputs[1], product.inputs[1 - side]};
+        std::array<size_t, 3> order = {0, 1, 2};
+        do {
+            const auto [x, half, gate] = order;
+            std::vector<Node*> parts =
+                as_erf_gate(factors.at(gate), gate == 2 ? &product : inner, factors.at(x));
+            if (!parts.empty() && factors.at(half)->scalar() == 0.5F) {
+                parts.push_back(inner);
+                return Match{"Gelu", factors.at(x), parts};
+            }
+        } while (std::ranges::next_permutation(order).found);
+    }
+    return std::nullopt;
+}
+
+std::optional<Match> as_activation(const Node& product) {
+    const std::optional<Match> swish = as_swish(product);
+    return swish ? swish : as_gelu(product);
+}
 
 }  // namespace
 
 void join_activations(Graph& graph) {
     for (Node& node : graph.nodes) {
-        if (node.type != "Mul") {
+        const std::optional<Match> match = node.type == "Mul" ? as_activation(node) : std::nullopt;
+        if (!match) {
             continue;
         }
-        Product product(node);
-        Tensor* x = nullptr;
-        const std::string_view type = product.activation(x);
-        if (type.empty()) {
-            continue;
-        }
-        for (Node* part : product.passed) {
+        const auto& [type, x, parts] = *match;
+        for (Node* part : parts) {
             node.originals.insert(node.originals.begin(), part->originals.begin(), part->originals.end());
             part->originals.clear();
         }

@@ -31,6 +31,8 @@ void Translation::add(const Node& node, const Translator& translator) {
     for (size_t index = 0; index < node.outputs.size(); ++index) {
         if (const Tensor* output = node.outputs[index]) {
             require(index < results.size(), "it has a further output");
+            require(output->has_floats() || output->has_integers(),
+                    "its result has too many axes, or no known type");
             known_[output->name] = {results[index], output};
         }
     }

@@ -43,10 +43,8 @@ struct Resampling {
     /// The maximum ignores weights. With no taps it is minus infinity, and a sum is zero.
     enum class Reduction { sum, maximum };
 
-    static constexpr int most_axes = 3;
-
     Reduction reduction = Reduction::sum;
-    /// An entry for each axis. At most `most_axes` have taps, and the others stay as they are.
+    /// An entry for each axis. Those with no taps stay as they are.
     std::vector<std::optional<Taps>> axes;
 };
 

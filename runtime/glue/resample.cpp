@@ -1,16 +1,18 @@
 #include <bit>
-#include <numeric>
 
 #include "runtime/core/kernel_call.h"
 #include "runtime/core/staging.h"
 #include "runtime/glue/glue.h"
 #include "runtime/glue/pieces.h"
 #include "runtime/problem/text.h"
+#include "saltern/buffer.h"
 
 namespace saltern::glue {
 namespace {
 
 using namespace detail;
+
+constexpr size_t most_resampled_axes = 3;
 
 Taps identity_taps(int64_t extent) {
     Taps taps(extent, 1);
@@ -21,8 +23,8 @@ Taps identity_taps(int64_t extent) {
 }
 
 /// Which of the tensors' axes is the kernel's n, z, y, x and c, or -1 for none. The channels are the axis
-/// with no taps along which the image is densest.
-std::array<int, 5> kernel_axes(const Resampling& resampling, const ConstView& image) {
+/// with no taps along which the image is densest. Returns nothing if the kernel has too few axes.
+std::optional<std::array<int, 5>> kernel_axes(const Resampling& resampling, const ConstView& image) {
     std::vector<int> resampled;
     std::vector<int> kept;
     for (int axis = 0; axis < image.shape.rank(); ++axis) {
@@ -39,8 +41,8 @@ std::array<int, 5> kernel_axes(const Resampling& resampling, const ConstView& im
         }
     }
     resampled.insert(resampled.begin(), kept.begin(), kept.end());
-    if (resampled.size() > Resampling::most_axes) {
-        fail(ErrorKind::unsupported, "cannot resample so many axes of shape=", image.shape);
+    if (resampled.size() > most_resampled_axes) {
+        return std::nullopt;
     }
     std::ranges::copy_backward(resampled, axes.begin() + 4);
     return axes;
@@ -56,6 +58,32 @@ BasicView<Pointer> on_axes(const BasicView<Pointer>& view, const std::array<int,
         }
     }
     return moved;
+}
+
+/// For more axes than the kernel has. Each call is spared one: an axis that stays is taken index by index,
+/// and otherwise the first is resampled by itself.
+void resample_in_parts(const Glue& glue, const Context& context, Resampling resampling,
+                       const ConstView& image, const View& result) {
+    const auto resampled =
+        static_cast<size_t>(std::ranges::count_if(resampling.axes, &std::optional<Taps>::has_value));
+    for (int axis = 0; axis < image.shape.rank(); ++axis) {
+        if (resampled > most_resampled_axes && resampling.axes[axis]) {
+            Resampling first{resampling.reduction, std::vector<std::optional<Taps>>(resampling.axes.size())};
+            std::swap(first.axes[axis], resampling.axes[axis]);
+            Dims shape = image.shape;
+            shape[axis] = result.shape[axis];
+            const Buffer between(context, DataType::f32, shape);
+            glue.resample(first, image, between.view());
+            glue.resample(resampling, between.view(), result);
+            return;
+        }
+        if (resampled <= most_resampled_axes && !resampling.axes[axis] && image.shape[axis] > 1) {
+            for (int64_t index = 0; index < image.shape[axis]; ++index) {
+                glue.resample(resampling, slice(image, axis, {index, 1}), slice(result, axis, {index, 1}));
+            }
+            return;
+        }
+    }
 }
 
 }  // namespace
@@ -80,7 +108,12 @@ void Glue::resample(const Resampling& resampling, const ConstView& image, const 
     if (result.shape.elements() == 0) {
         return;
     }
-    const std::array<int, 5> axes = kernel_axes(resampling, image);
+    const std::optional<std::array<int, 5>> found = kernel_axes(resampling, image);
+    if (!found) {
+        resample_in_parts(*this, context_, resampling, image, result);
+        return;
+    }
+    const std::array<int, 5>& axes = *found;
     const ConstView source = on_axes(image, axes);
     const View target = on_axes(result, axes);
     if (slice(source, 0, {0, 1}).shape.elements() > max_extent) {

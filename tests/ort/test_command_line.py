@@ -62,6 +62,15 @@ def test_it_takes_shapes_or_arrays(command, tmp_path):
     )
 
 
+def test_an_input_may_have_its_channels_last_or_a_default(command, tmp_path):
+    graph = Graph()
+    model = graph.model(graph.conv(graph.Transpose(graph.input(["n", "y", "x", 3]), perm=[0, 3, 1, 2]), 3))
+    model.graph.input.append(onnx.helper.make_tensor_value_info("c1", onnx.TensorProto.FLOAT, [3]))
+    onnx.save(model, tmp_path / "last.onnx")
+    np.savez(tmp_path / "given.npz", c1=np.ones(3, np.float32))
+    assert "Inputs: x0=1x256x256x3, c1=3" in command("last.onnx", "--inputs", "given.npz")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

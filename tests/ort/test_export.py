@@ -7,6 +7,7 @@ import onnxruntime
 import pytest
 import torch
 from torch import nn
+from torch.nn import functional
 
 import saltern.torch
 from saltern.torch import flownet2, mmcv
@@ -38,7 +39,6 @@ def run(session, inputs):
     return torch.from_numpy(session.run(None, feed)[0])
 
 
-@torch.no_grad()
 def check(model, shapes, file, dynamo, **options):
     torch.manual_seed(1)
     exported = export(model, tuple(torch.randn(shape) for shape in shapes), file, dynamo, **options)
@@ -47,7 +47,7 @@ def check(model, shapes, file, dynamo, **options):
         for n, c, *rest in shapes
     ]
     torch.testing.assert_close(
-        run(onnxruntime.InferenceSession(file), larger), model(*larger), atol=2e-5, rtol=2e-5
+        run(onnxruntime.InferenceSession(file), larger), model(*larger).detach(), atol=2e-5, rtol=2e-5
     )
     return exported
 
@@ -134,14 +134,32 @@ def test_the_function_is_there_with_no_optimising_and_after_more_of_it():
 
 
 def test_too_old_an_opset_is_named(tmp_path):
-    with pytest.raises(ValueError, match="opset_version=12 must be at least 13"):
-        export(
-            mmcv.Correlation(),
-            tuple(torch.randn(2, 1, 3, 4, 5)),
-            tmp_path / "model.onnx",
-            False,
-            opset_version=12,
-        )
+    file, images = tmp_path / "model.onnx", tuple(torch.randn(2, 1, 3, 4, 5))
+    with pytest.raises(ValueError, match="Correlation: opset_version=12 must be at least 13"):
+        export(mmcv.Correlation(), images, file, False, opset_version=12)
+    with pytest.raises(ValueError, match="Col2Im: opset_version=17 must be at least 18"):
+        export(Patches(), (torch.randn(2, 2, 5, 6, 7),), file, False, opset_version=17)
+    assert not file.exists()
+
+
+@exporters
+@pytest.mark.parametrize("opset", [17, 20])
+def test_a_correlation_may_be_the_whole_model(dynamo, opset, tmp_path):
+    check(mmcv.Correlation(), [(2, 3, 4, 5)] * 2, tmp_path / "model.onnx", dynamo, opset_version=opset)
+
+
+class NeedsExtents(nn.Module):
+    def forward(self, a, b):
+        costs = functional.instance_norm(flownet2.Correlation(1, 1, 1, 1, 1)(a, b))
+        return functional.adaptive_avg_pool2d(saltern.torch.local_response_norm(costs, 3), 2)
+
+
+def test_torchscripts_exporter_still_knows_fixed_extents(tmp_path):
+    inputs = tuple(torch.randn(2, 1, 3, 8, 6))
+    torch.onnx.export(NeedsExtents(), inputs, tmp_path / "model.onnx", dynamo=False)
+    torch.testing.assert_close(
+        run(onnxruntime.InferenceSession(tmp_path / "model.onnx"), inputs), NeedsExtents()(*inputs)
+    )
 
 
 class Small(nn.Module):

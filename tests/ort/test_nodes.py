@@ -4,6 +4,7 @@ import random
 from itertools import product
 
 import numpy as np
+import onnxruntime
 import pytest
 from graphs import Graph, alone, assert_close, assignment, compare, feed_of, with_saltern
 
@@ -145,6 +146,45 @@ def test_resizing_rows_and_volumes(mode, axes):
     check_between_layers(lambda g, x: g.Resize(x, "", [1.0, 1, 2, 0.6, 1.5][: 2 + axes], mode=mode), axes)
 
 
+@pytest.mark.skipif(
+    onnxruntime.__version__ < "1.32", reason="older releases let rounding errors decide a tie"
+)
+@pytest.mark.parametrize("rounding", ["round_prefer_floor", "round_prefer_ceil"])
+def test_the_nearest_pixel_is_the_same_at_every_pair_of_sizes(rounding):
+    graph = Graph()
+    x = graph.Resize(
+        graph.conv(graph.input([1, 1, "x"]), 1, axes=1), "", "", graph.input([3], 7), nearest_mode=rounding
+    )
+    feeds = [
+        feed_of((1, 1, extent), np.array([1, 1, size])) for extent, size in product(range(1, 30), repeat=2)
+    ]
+    assert compare(graph.model(graph.conv(x, 1, axes=1)), *feeds)[1] == []
+
+
+def test_resizing_many_axes():
+    check_between_layers(
+        lambda g, x: g.Slice(g.Resize(x, "", [1.0, 2, 2, 2, 2]), [0], [CHANNELS], [1]), axes=3
+    )
+
+
+EMPTY = {
+    "padded": lambda g, x: g.conv(g.Pad(x, [0, 0, 0, 2, 0, 0, 0, 1], mode="constant"), 4, taps=3),
+    "a padded convolution": lambda g, x: g.Conv(
+        g.Sigmoid(x), g.normal(4, 4, 1, 2), g.normal(4), pads=[0, 0, 0, 3]
+    ),
+    "ReduceMax": lambda g, x: g.conv(g.Relu(g.ReduceMax(x, [2, 3])), 4),
+    "ReduceMean": lambda g, x: g.conv(g.ReduceMean(x, [2, 3]), 4),
+    "LRN": lambda g, x: g.LRN(x, size=3),
+}
+
+
+@pytest.mark.parametrize("name", EMPTY)
+def test_an_image_with_no_pixels(name):
+    graph = Graph()
+    x = graph.Slice(graph.conv(graph.input([2, 4, 5, "x"]), 4), [3], [99], [3])
+    assert compare(graph.model(EMPTY[name](graph, x)), feed_of((2, 4, 5, 3)), feed_of((2, 4, 5, 6)))[1] == []
+
+
 def test_sizes_that_follow_from_other_tensors():
     """As TorchScript's exporter writes F.interpolate(x, size=skip.shape[2:])."""
 
@@ -168,6 +208,7 @@ def test_padding(mode, axes):
 
 VIEWS = {
     "a reversed slice": lambda g, x: g.Slice(x, [-1, 1], [-(2**63), 2**63 - 1], [1, -1], [-1, 2]),
+    "a reversed slice with the other end": lambda g, x: g.Slice(x, [-2], [2**63 - 1], [3], [-1]),
     "uneven parts": lambda g, x: g.Concat(*reversed(g.Split(x, axis=1, num_outputs=3, outputs=3)), axis=1),
     "an empty part": lambda g, x: g.Concat(g.Relu(g.Slice(x, [5], [5], [1])), g.Tanh(x), axis=1),
     "one part twice": lambda g, x: g.Concat(*[g.Relu(x)] * 2, axis=-1),

@@ -61,6 +61,38 @@ def test_external_data_loads(tmp_path):
         saltern.onnx.session(tmp_path / "model.onnx", settings())
 
 
+def test_tensors_may_start_at_any_byte(tmp_path):
+    model = vocoder()
+    model.graph.initializer.insert(0, onnx.numpy_helper.from_array(np.ones(3, np.uint8), "odd"))
+    onnx.save(
+        model, tmp_path / "model.onnx", save_as_external_data=True, location="weights", size_threshold=0
+    )
+    feed = feed_of((1, 8, 50))
+    shifted = np.frombuffer(b"." + feed["x0"].tobytes(), np.float32, offset=1).reshape(1, 8, 50)
+    session = saltern.onnx.session(tmp_path / "model.onnx", settings(), take="all")
+    assert_close(session.run(None, {"x0": shifted}), alone(vocoder()).run(None, feed))
+
+
+def test_one_buffer_may_be_bound_as_the_input_and_the_output():
+    graph, feed = Graph(), feed_of((1, 16, 40, 40))
+    model = graph.model(y := graph.conv(graph.input([1, 16, 40, 40]), 16, taps=3))
+    expected, session = alone(model).run(None, feed), with_saltern(model)
+    binding, buffer = session.io_binding(), onnxruntime.OrtValue.ortvalue_from_numpy(feed["x0"])
+    binding.bind_ortvalue_input("x0", buffer)
+    binding.bind_ortvalue_output(y, buffer)
+    session.run_with_iobinding(binding)
+    assert_close([buffer.numpy()], expected)
+
+
+def test_a_file_that_onnx_runtime_has_optimised_says_so(tmp_path):
+    graph, options = Graph(), settings(threads=-1)
+    model = graph.model(graph.Relu(graph.conv(graph.input([1, 8, 9]), 8, axes=1)))
+    options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
+    onnxruntime.InferenceSession(model.SerializeToString(), options)
+    saltern.onnx.session(tmp_path / "optimised.onnx", settings(threads=-1), report=tmp_path / "layers.csv")
+    assert "ONNX Runtime rewrote it before this file was saved" in (tmp_path / "layers.csv").read_text()
+
+
 @pytest.mark.parametrize("level", ["ORT_DISABLE_ALL", "ORT_ENABLE_BASIC"])
 def test_any_settings_give_the_same_results(level):
     options, feed = settings(threads=3), feed_of((2, 8, 700))

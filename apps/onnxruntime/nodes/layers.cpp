@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/onnxruntime/nodes/views.h"
 #include "apps/onnxruntime/nodes/window.h"
 #include "saltern/convolution.h"
 #include "saltern/correlation.h"
@@ -97,6 +98,9 @@ Values lrn(Translation& node) {
                            .beta = node->attribute("beta", 0.75F),
                            .k = node->attribute("bias", 1.0F)};
     return {node.step({node.input(0)}, [=](Forms forms) {
+        if (forms[0].shape.elements() == 0) {
+            return viewed(whole(forms[0].shape));
+        }
         return resolve(
             {&lrn_operator, lrn_implementations, to_problem(lrn_operator, params, {forms[0].shape}), true});
     })};
@@ -171,6 +175,10 @@ Values quantised(Translation& /*node*/) {
     fail(ErrorKind::unsupported, "it is quantised");
 }
 
+Values already_optimised(Translation& /*node*/) {
+    fail(ErrorKind::unsupported, "ONNX Runtime rewrote it before this file was saved");
+}
+
 }  // namespace
 
 Translators layer_translators() {
@@ -181,6 +189,8 @@ Translators layer_translators() {
         {"ConvTranspose", Role::layer, convolution},
         {"LRN", Role::layer, lrn},
         {"QLinearConv", Role::layer, quantised},
+        {"com.microsoft.FusedConv", Role::layer, already_optimised},
+        {"com.microsoft.nchwc.Conv", Role::layer, already_optimised},
         {"saltern.Correlation", Role::layer, correlation},
     });
     return all;

@@ -89,7 +89,7 @@ Values pool(Translation& node) {
 
 /// Each position has the next `length` of the extent.
 Taps in_runs(int64_t extent, int64_t length, float weight) {
-    Taps taps(ceil_div(extent, length), std::min(length, extent));
+    Taps taps(extent > length ? ceil_div(extent, length) : 1, std::min(length, extent));
     for (int64_t source = 0; source < extent; ++source) {
         taps.add(source / length, source, weight);
     }
@@ -105,7 +105,7 @@ Values global_pool(Translation& node) {
     Translation::require(rank >= 3 && rank <= 5, "it is not known to have one to three spatial axes");
     const Value runs = node.step({node.input(0)}, [](Forms forms) {
         const Dims& shape = forms[0].shape;
-        if (shape.rank() < 3 || std::ranges::count(shape.begin() + 2, shape.end(), 0) > 0) {
+        if (shape.rank() < 3) {
             refuse("cannot pool an image of shape ", shape);
         }
         if (shape.elements() <= run_length * shape[0] * shape[1]) {

@@ -54,9 +54,7 @@ public:
                 node->attribute<std::string>("keep_aspect_ratio_policy", "stretch") == "stretch",
             "it has a rare option");
         Translation::require(
-            std::ranges::all_of(scales_,
-                                [&](float scale) { return scale > 0 && (scale >= 1 || !is_old_); }) &&
-                std::ssize(scales_) - std::ranges::count(scales_, 1) <= Resampling::most_axes,
+            std::ranges::all_of(scales_, [&](float scale) { return is_old_ ? scale >= 1 : scale > 0; }),
             "it has rare scales");
     }
 
@@ -114,15 +112,16 @@ private:
     }
 
     [[nodiscard]] float nearest(float source) const {
+        constexpr float tie = 1e-6F;  // ONNX Runtime allows this much for rounding.
+        const float below = std::floor(source), past_half = source - below - 0.5F;
         switch (rounding_) {
         case Rounding::floor:
-            return std::floor(source);
+            return below;
         case Rounding::ceil:
             return std::ceil(source);
         default:
-            return rounding_ == Rounding::prefer_floor && source - std::floor(source) == 0.5F
-                       ? std::floor(source)
-                       : std::round(source);
+            return past_half > tie || (past_half >= -tie && rounding_ == Rounding::prefer_ceil) ? below + 1
+                                                                                                : below;
         }
     }
 
@@ -199,15 +198,9 @@ Values pad(Translation& node) {
         "it pads with another value");
     const std::vector<int64_t> pads = node.constant_integers(1, "pads");
     const size_t count = pads.size() / 2;
-    int padded_axes = 0;
-    for (size_t index = 0; index < count; ++index) {
-        const auto [least, most] = std::minmax(pads[index], pads[count + index]);
-        Translation::require(least >= 0 && most <= max_extent, "it also crops");
-        padded_axes += most > 0 ? 1 : 0;
-    }
-    const int rank = node->input(0)->shape.value_or(Dims()).rank();
-    Translation::require(padded_axes <= Resampling::most_axes && rank >= 1 && rank <= 5,
-                         "it has too many axes");
+    Translation::require(
+        std::ranges::all_of(pads, [](int64_t each) { return each >= 0 && each <= max_extent; }),
+        "it also crops");
     return {node.step({node.input(0)}, [=](Forms forms) {
         Dims shape = forms[0].shape;
         const std::vector<int> axes = axes_for(count, shape.rank(), given_axes);

@@ -19,6 +19,9 @@ Range clamped(int64_t start, int64_t end, int64_t step, int64_t extent) {
     const auto within = [&](int64_t index, int64_t least, int64_t most) {
         return std::max(least, std::min(index < 0 ? index + extent : index, most));
     };
+    if (step < 0 && (end == INT32_MAX || end == INT64_MAX)) {
+        end = INT64_MIN;  // To ONNX Runtime these mean the end in either direction.
+    }
     step = std::clamp(step, -extent - 1, extent + 1);
     start = within(start, 0, step > 0 ? extent : extent - 1);
     const int64_t length = step > 0 ? within(end, 0, extent) - start : start - within(end, -1, extent - 1);

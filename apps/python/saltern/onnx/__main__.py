@@ -96,7 +96,12 @@ def _compare(options: argparse.Namespace) -> None:
     theirs = onnxruntime.InferenceSession(
         options.model, _settings(options.threads), ["CPUExecutionProvider"], enable_fallback=False
     )
-    feed = feed_for(theirs.get_inputs(), _read_inputs(options.inputs), dict(options.shape))
+    feed = feed_for(
+        theirs.get_inputs(),
+        theirs.get_overridable_initializers(),
+        _read_inputs(options.inputs),
+        dict(options.shape),
+    )
     with tempfile.TemporaryDirectory() as folder:
         ours = session(
             options.model, _settings(options.threads), take=options.take, report=Path(folder, "layers.csv")

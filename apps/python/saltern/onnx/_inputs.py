@@ -17,8 +17,8 @@ _LENGTH = 128
 
 def _shape_of(port: NodeArg) -> list[int]:
     usual = [1, *[_EXTENTS.get(len(port.shape), _LENGTH)] * (len(port.shape) - 1)]
-    if len(port.shape) == 4:
-        usual[1] = 3
+    if len(port.shape) == 4 and not isinstance(port.shape[3], int):
+        usual[1] = 3  # Its channels come first.
     return [extent if isinstance(extent, int) else usual[axis] for axis, extent in enumerate(port.shape)]
 
 
@@ -35,10 +35,14 @@ def _values_of(port: NodeArg, shape: Sequence[int], length: int) -> NDArray[Any]
     return numpy.random.default_rng(0).random(shape).astype(dtype)
 
 
-def feed_for(ports: Sequence[NodeArg], given: Feed, shapes: dict[str, list[int]]) -> Feed:
+def feed_for(
+    ports: Sequence[NodeArg], optional: Sequence[NodeArg], given: Feed, shapes: dict[str, list[int]]
+) -> Feed:
     """Fills in the inputs that are not `given`. One named as a length gets the first input's last extent."""
     names = [port.name for port in ports]
-    if unknown := [name for name in (*given, *shapes) if name not in names]:
+    if unknown := [
+        name for name in (*given, *shapes) if name not in names + [port.name for port in optional]
+    ]:
         raise ValueError(f"the model has no input {unknown[0]!r}; it has {', '.join(map(repr, names))}")
     shapes = (
         {port.name: _shape_of(port) for port in ports}
@@ -47,6 +51,5 @@ def feed_for(ports: Sequence[NodeArg], given: Feed, shapes: dict[str, list[int]]
     )
     length = [1, *shapes[names[0]]][-1] if names else 1
     return {
-        port.name: given[port.name] if port.name in given else _values_of(port, shapes[port.name], length)
-        for port in ports
-    }
+        port.name: _values_of(port, shapes[port.name], length) for port in ports if port.name not in given
+    } | given

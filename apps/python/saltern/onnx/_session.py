@@ -43,7 +43,7 @@ def session(
             onnxruntime.register_execution_provider_library(PROVIDER, library_path())
 
     # ONNX Runtime does not tell a provider how many threads its session has.
-    options = {"threads": str(sess_options.intra_op_num_threads if sess_options else 0), "take": take}
+    options = {"threads": str(max(sess_options.intra_op_num_threads, 0) if sess_options else 0), "take": take}
     if report is not None:
         options["report"] = os.fspath(report)
     providers = [(PROVIDER, options), "CPUExecutionProvider"]

@@ -1,6 +1,7 @@
 """Puts one ONNX node into the graph of either of `torch.onnx.export`'s exporters."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor
 
 DOMAIN = "saltern"
+_EXPORTERS_OPSET = 18
 _TYPE_LETTERS = {int: "i", list: "i", float: "f", str: "s"}
 
 
@@ -18,40 +20,70 @@ class Node(NamedTuple):
     attributes: dict[str, Any]
     #: For a node of Saltern's own: makes its `onnx.FunctionProto` for a version of the standard operators.
     function: Callable[[int], Any] | None = None
+    oldest_opset: int = 1
+
+    def check_opset(self, opset: int) -> None:
+        if opset < self.oldest_opset:
+            raise ValueError(
+                f"{self.name.partition('_')[0]}: opset_version={opset} must be at least {self.oldest_opset}"
+            )
 
     def __call__(
         self, inputs: Sequence[Tensor], shape: Sequence[int], compute: Callable[..., Tensor]
     ) -> Tensor:
         """`compute` gives the result from the inputs, since TorchScript's tracer runs the model."""
         if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
-            result: Tensor = _Traced.apply(lambda: (self, compute, len(shape)), *inputs)
+            result: Tensor = _Traced.apply(_Call(self, compute, shape), *inputs)
             return result
         if self.function is None:
             return torch.onnx.ops.symbolic(
                 self.name, inputs, self.attributes, dtype=inputs[0].dtype, shape=shape
             )
         _spare_functions_from_inlining()
-        _functions[self.name] = self.function
+        _functions[self.name] = self
         return torch.onnx.ops.symbolic(
             f"{DOMAIN}::{self.name}", inputs, self.attributes, dtype=inputs[0].dtype, shape=shape, version=1
         )
 
 
-class _Traced(torch.autograd.Function):
-    """The tracer would look inside a tuple, so what is not a tensor comes from a function."""
+@dataclass
+class _Call:
+    """It is no tuple, since the tracer would look inside one."""
 
+    node: Node
+    compute: Callable[..., Tensor]
+    #: Traced tensors stand for the extents that follow from an input's.
+    shape: Sequence[Any]
+    example_shape: Sequence[int] = ()
+
+    def known_extents(self, of_input: Sequence[int | None] | None) -> list[int | None]:
+        """Later nodes may need them. The batch and the channels follow from the input's alone."""
+        is_known = [extent is not None for extent in of_input or [None, None]]
+        return [
+            extent
+            if isinstance(self.shape[axis], int)
+            or (is_known[axis] if axis < 2 else all(is_known[2:] or [False]))
+            else None
+            for axis, extent in enumerate(self.example_shape)
+        ]
+
+
+class _Traced(torch.autograd.Function):
     @staticmethod
-    def forward(_ctx: Any, settings: Callable[[], Any], *inputs: Tensor) -> Any:
+    def forward(_ctx: Any, call: _Call, *inputs: Tensor) -> Tensor:
         state = torch._C._get_tracing_state()
         torch._C._set_tracing_state(None)  # type: ignore[attr-defined]
         try:
-            return settings()[1](*inputs)
+            result = call.compute(*inputs)
+            call.example_shape = result.shape
         finally:
             torch._C._set_tracing_state(state)  # type: ignore[attr-defined]
+        return result.clone()  # The tracer must have seen a tensor that needs a gradient.
 
     @staticmethod
-    def symbolic(graph: Any, settings: Callable[[], Any], *inputs: Any) -> Any:
-        (name, attributes, function), _, rank = settings()
+    def symbolic(graph: Any, call: _Call, *inputs: Any) -> Any:
+        name, attributes, function, _ = call.node
+        call.node.check_opset(graph.opset)
         typed = {f"{key}_{_TYPE_LETTERS[type(value)]}": value for key, value in attributes.items()}
         if function is None:
             result = graph.op(name, *inputs, **typed)
@@ -59,10 +91,11 @@ class _Traced(torch.autograd.Function):
             opset = SimpleNamespace(domain=DOMAIN, version=1)
             script = SimpleNamespace(name=name, opset=opset, to_function_proto=partial(function, graph.opset))
             result = graph.onnxscript_op(script, *inputs, **typed)
-        return result.setType(inputs[0].type().with_sizes([None] * rank))
+        first = inputs[0].type()
+        return result.setType(first.with_sizes(call.known_extents(first.varyingSizes())))
 
 
-_functions: dict[str, Callable[[int], Any]] = {}
+_functions: dict[str, Node] = {}
 
 
 def _without_functions(step: Callable[..., Any], model: Any, *arguments: Any) -> Any:
@@ -71,9 +104,13 @@ def _without_functions(step: Callable[..., Any], model: Any, *arguments: Any) ->
 
     for identifier in [each for each in model.functions if each[0] == DOMAIN and each[1] in _functions]:
         del model.functions[identifier]
+    model.opset_imports.setdefault("", _EXPORTERS_OPSET)  # The graph may have no standard node of its own.
     model = step(model, *arguments)
     for name in {node.op_type for node in model.graph.all_nodes() if node.domain == DOMAIN} & set(_functions):
-        function = onnx_ir.serde.deserialize_function(_functions[name](model.opset_imports[""]))
+        node, opset = _functions[name], model.opset_imports[""]
+        node.check_opset(opset)
+        assert node.function
+        function = onnx_ir.serde.deserialize_function(node.function(opset))
         model.functions[function.identifier()] = function
     return model
 

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from saltern._plans import Settings
 from saltern.torch._onnx import DOMAIN, Node
 
-_OLDEST_OPSET = 13
 _TO_THE_END = 2**63 - 1
 _TYPES = {
     torch.float32: "FLOAT",
@@ -112,8 +111,6 @@ def _costs_of_pixels(body: _Body, convention: str, groups: int, axes: list[_Axis
 def _function(name: str, settings: Settings, dtype: torch.dtype, opset: int) -> Any:
     import onnx  # noqa: PLC0415 - It is optional, and the exporter has loaded it.
 
-    if opset < _OLDEST_OPSET:
-        raise ValueError(f"correlation: opset_version={opset} must be at least {_OLDEST_OPSET}")
     (_, convention), *numbers = settings
     keys = {key: [int(number) for number in value.split(",")] for key, value in numbers}
     body, axes = _Body(onnx), _axes_of(convention, keys)
@@ -134,4 +131,4 @@ def correlation_node(settings: Settings, dtype: torch.dtype) -> Node:
     """A function's body is written out for its keys, so each set of them has a name of its own."""
     keys = " ".join(f"{key}={value}" for key, value in settings)
     name = f"Correlation_{hashlib.sha256(f'{keys} {dtype}'.encode()).hexdigest()[:8]}"
-    return Node(name, {"keys": keys}, partial(_function, name, settings, dtype))
+    return Node(name, {"keys": keys}, partial(_function, name, settings, dtype), oldest_opset=13)

@@ -82,7 +82,7 @@ def _volume_in_onnx(col: Tensor, shape: Axes, *windows: Axes) -> Tensor:
         torch.stack([torch.full([], each, dtype=torch.int64) for each in values])
         for values in (shape[2:], spans)
     ]
-    node = Node("Col2Im", {"strides": [*stride], "pads": [*padding, *padding]})
+    node = Node("Col2Im", {"strides": [*stride], "pads": [*padding, *padding]}, oldest_opset=18)
     return node(
         [dense.flatten(5).flatten(1, 4), *extents],
         shape,
