@@ -38,8 +38,9 @@ bool extend(Convolving& layer, Values& operands, const Action& next, size_t side
     if (has_activation(params.activation)) {
         fused.push_back(Follower::activation);
     }
+    const int64_t terms = forms[operands[1]].shape.elements() / params.out_channels;
     const Formula& formula = *single_step(next);
-    if (formula.pairing == Pairing::add && adapter::can_fuse(fused, Follower::residual)) {
+    if (formula.pairing == Pairing::add && adapter::can_fuse(fused, Follower::residual, terms)) {
         params.sum = 1;
         params.sum_after_activation = has_activation(params.activation);
         operands.insert(operands.begin() + (params.bias ? 3 : 2), next.operands[1 - side]);
@@ -47,7 +48,8 @@ bool extend(Convolving& layer, Values& operands, const Action& next, size_t side
     }
     const bool is_prelu = formula.pairing == Pairing::leak && side == 0 &&
                           has_one_for_each_channel(forms[next.operands[1]].shape, forms[next.result].shape);
-    if ((is_prelu || formula.pairing == Pairing::first) && adapter::can_fuse(fused, Follower::activation)) {
+    if ((is_prelu || formula.pairing == Pairing::first) &&
+        adapter::can_fuse(fused, Follower::activation, terms)) {
         params.activation = is_prelu ? Activation{Activation::Kind::prelu} : formula.activation;
         operands.insert(operands.end(), next.operands.begin() + 1, next.operands.end());
         return true;

@@ -59,14 +59,7 @@ public:
         }
         for (const Node& node : graph_.nodes) {
             if (facts_[&node].role == Role::layer) {
-                const Tensor* weights = node.type.starts_with("Conv") ? node.input(1) : nullptr;
-                partition.verdicts.push_back(
-                    {node.originals.back().GetId(), node.name(), node.type,
-                     weights != nullptr && weights->is_constant
-                         ? detail::concat(weights->shape.value_or(Dims()))
-                         : "",
-                     facts_[&node].reason.empty() ? facts_[&node].estimate.method : "",
-                     facts_[&node].reason});
+                partition.verdicts.push_back(verdict_on(node));
             }
         }
         return partition;
@@ -83,6 +76,19 @@ private:
         int exits = 0;
     };
 
+    Verdict verdict_on(const Node& layer) {
+        const Facts& facts = facts_[&layer];
+        const Tensor* weights = layer.type.starts_with("Conv") ? layer.input(1) : nullptr;
+        return {.place = layer.originals.back().GetId(),
+                .node = layer.name(),
+                .type = layer.type,
+                .weights = weights != nullptr && weights->is_constant
+                               ? detail::concat(weights->shape.value_or(Dims()))
+                               : "",
+                .method = facts.reason.empty() ? facts.estimate.method : "",
+                .reason = facts.reason};
+    }
+
     void consider(const Node& node) {
         Facts& facts = facts_[&node];
         const Translator* translator = translator_of(node);
@@ -92,7 +98,7 @@ private:
         facts.role = translator->role;
         try {
             Translation::require(policy_ != Policy::none, "it is in a subgraph");
-            Translation::require(node.originals.back().GetEpName().empty(), "an earlier provider runs it");
+            Translation::require(node.originals.back().GetEpName().empty(), already_assigned);
             Translation translation;
             translation.add(node, *translator);
             facts.estimate = estimator_.of_node(node, translation);

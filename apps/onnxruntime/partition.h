@@ -17,6 +17,9 @@ struct Verdict {
     std::string reason;   ///< Why ONNX Runtime keeps it, or nothing.
 };
 
+/// The reason for a node that was assigned before this partition, to any provider.
+inline constexpr std::string_view already_assigned = "an earlier provider runs it";
+
 struct Partition {
     std::vector<std::vector<const Node*>> stretches;
     std::vector<Verdict> verdicts;

@@ -12,6 +12,14 @@ void Report::update(const std::string& graph, std::vector<Verdict> verdicts) {
     if (path_.empty()) {
         return;
     }
+    for (Verdict& verdict : verdicts) {
+        // What Saltern declined last time has been assigned since, and the first reason is the real one.
+        const auto earlier = std::ranges::find(latest_[graph], verdict.place, &Verdict::place);
+        if (verdict.reason == already_assigned && earlier != latest_[graph].end() &&
+            !earlier->reason.empty()) {
+            verdict = *earlier;
+        }
+    }
     latest_[graph] = std::move(verdicts);
     std::ofstream file(path_);
     file << "node,type,weights,runner,method,reason\n";

@@ -168,9 +168,8 @@ void define(nb::module_& module) {
         .value("norm", adapter::Follower::norm)
         .value("residual", adapter::Follower::residual)
         .value("activation", adapter::Follower::activation);
-    module.def("can_fuse", [](const std::vector<adapter::Follower>& fused, adapter::Follower next) {
-        return adapter::can_fuse(fused, next);
-    });
+    module.def("can_fuse", [](const std::vector<adapter::Follower>& fused, adapter::Follower next,
+                              int64_t terms) { return adapter::can_fuse(fused, next, terms); });
     nb::class_<Place>(module, "Place")
         .def(nb::init<std::optional<int>, uintptr_t, int, uintptr_t>(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg())

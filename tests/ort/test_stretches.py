@@ -87,6 +87,13 @@ def test_a_layer_takes_on_what_the_pytorch_back_end_would(passes):
     ]
 
 
+def test_a_long_sum_leaves_out_a_residual_that_follows_its_activation(passes):
+    graph = Graph()
+    x = graph.input([1, 256, 4, 4])
+    compare(graph.model(graph.Add(graph.Relu(graph.conv(x, 256, taps=3)), x)), feed_of((1, 256, 4, 4)))
+    assert passes()[0].endswith("bias=true activation=relu")
+
+
 def test_nodes_at_the_ends_that_gain_nothing_stay():
     graph = Graph()
     x = graph.MaxPool(graph.Mul(graph.input([1, 3, 8, 8]), graph.input([1, 3, 1, 8])), kernel_shape=[2, 2])
@@ -158,6 +165,15 @@ def test_anything_else_stays_and_the_report_says_why(reason, tmp_path):
         "first": ("Saltern", ""),
         "odd": ("ONNX Runtime", reason.strip()),
         "last": ("Saltern", ""),
+    }
+
+
+def test_the_reason_stands_when_onnx_runtime_asks_again(tmp_path):
+    """It has no kernel for a HardSwish, so it expands that and partitions the graph once more."""
+    graph = Graph()
+    model = graph.model(graph.HardSwish(graph.conv(graph.input([1, 16, 2, 2]), 16, name="layer")))
+    assert verdicts(model, tmp_path, take="faster") == {
+        "layer": ("ONNX Runtime", "its stretch of the model would be no faster")
     }
 
 

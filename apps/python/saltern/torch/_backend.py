@@ -45,17 +45,18 @@ def _fuse_ends(node: Node, layer: Convolution) -> tuple[list[Node], Operands[Nod
     chain, operands, fusion = [node], Operands(layer.x, layer.weight, layer.bias, (), ()), Fusion()
     if not _is_inference(node) or value_of(node).dim() != value_of(layer.weight).dim():
         return chain, operands, fusion
+    terms = int(value_of(layer.weight).numel()) // max(int(value_of(node).shape[1]), 1)
     for after in _neighbours(node, "next"):
         if list(chain[-1].users) != [after] or not _is_inference(after):
             break
-        if fusion.can_take(Follower.residual) and (addend := patterns.as_addend(after, chain[-1])):
+        if fusion.can_take(Follower.residual, terms) and (addend := patterns.as_addend(after, chain[-1])):
             fusion = fusion._replace(residual="after" if fusion.activation else "before")
             operands = operands._replace(last=(addend, *operands.last))
         elif after.args[:1] != (chain[-1],):
             break
-        elif fusion.can_take(Follower.norm) and (norm := patterns.as_norm(after)):
+        elif fusion.can_take(Follower.norm, terms) and (norm := patterns.as_norm(after)):
             fusion, operands = Fusion(eps=norm[4]), operands._replace(norm=norm[:4])
-        elif fusion.can_take(Follower.activation) and (activation := patterns.as_activation(after)):
+        elif fusion.can_take(Follower.activation, terms) and (activation := patterns.as_activation(after)):
             fusion = fusion._replace(activation=activation)
             slopes = after.all_input_nodes[1:] if activation[0] == "prelu" else []
             operands = operands._replace(last=(*operands.last, *slopes))

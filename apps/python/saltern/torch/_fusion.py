@@ -60,13 +60,13 @@ class Fusion(NamedTuple):
     residual: Literal["before", "after"] | None = None
     activation: Activation | None = None
 
-    def can_take(self, follower: Follower) -> bool:
+    def can_take(self, follower: Follower, terms: int) -> bool:
         steps = {
             Follower.norm: self.eps,
             Follower.residual: self.residual,
             Follower.activation: self.activation,
         }
-        return can_fuse([kind for kind, step in steps.items() if step is not None], follower)
+        return can_fuse([kind for kind, step in steps.items() if step is not None], follower, terms)
 
     def keys(self) -> dict[str, object]:
         residual = {"sum": 1, "sum_after_activation": self.residual == "after"} if self.residual else {}
