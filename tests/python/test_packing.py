@@ -85,6 +85,20 @@ def test_a_change_is_never_missed(way, frozen, work):
         assert work == {"forward": 2}, name
 
 
+@pytest.mark.parametrize("way", WAYS)
+def test_frozen_weights_may_be_replaced_by_others_at_the_same_address(way):
+    """The allocator often does that to `model.half().float()`."""
+    torch.compiler.reset()
+    original = network()
+    model = copy.deepcopy(original)
+    run, memory = WAYS[way](model, frozen=True), original[0].weight.detach().numpy()
+    for _ in range(3):
+        model[0].weight.data = torch.empty(0)
+        memory *= -2
+        model[0].weight.data = torch.from_numpy(memory)
+        assert_gives_float64s_result(run, original, X)
+
+
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, to_dlpack  # type: ignore[attr-defined]
+from torch._C import _storage_id  # type: ignore[attr-defined]
+from torch.multiprocessing.reductions import StorageWeakRef
 
 from saltern import _core
 from saltern.torch._routes import Route
@@ -13,9 +15,12 @@ from saltern.torch._routes import Route
 DEFAULT_BUDGET = 5.0
 
 
-def _versions_of(tensors: tuple[Tensor, ...]) -> list[int]:
-    """A tensor that was made in inference mode has no counter."""
-    return [0 if each.is_inference() else each._version for each in tensors]
+def _versions_of(tensors: tuple[Tensor, ...]) -> list[tuple[int, int]]:
+    """`.to()` counts no version, and its new storage may get the old one's address, so a storage counts too.
+
+    A tensor that was made in inference mode has no counter.
+    """
+    return [(_storage_id(each), 0 if each.is_inference() else each._version) for each in tensors]
 
 
 class Budget:
@@ -40,6 +45,8 @@ class Contents(NamedTuple):
     fingerprints: object = None
     #: If the sources are frozen, their addresses and versions.
     stamp: object = None
+    #: Weak references to their storages, which keep those storages' identities from being given to others.
+    storages: object = None
 
 
 class Packing:
@@ -65,18 +72,17 @@ class Packing:
     ) -> Contents:
         """PyTorch's version counter misses a write through `.data`, so weights are read unless `trusted`."""
         contents, sources = self.contents, addresses[route.sources]
-        weights, _, recipe, known_fingerprints, known_stamp = contents
+        weights, _, recipe, known_fingerprints, known_stamp, _ = contents
         stamp = (sources, _versions_of(tensors[route.sources])) if trusted else None
         if (is_alike := recipe == route.recipe) and (weights is None or (trusted and stamp == known_stamp)):
             return contents
         fingerprints = route.place.fingerprints(sources, route.source_bytes)
         if not is_alike or fingerprints != known_fingerprints:
             contents = self.contents = Contents()  # The old ones go first, to make room.
-            contents = self.contents = Contents(
-                *self._pack(route, tensors), route.recipe, fingerprints, stamp
-            )
-        elif trusted:
-            contents = self.contents = contents._replace(stamp=stamp)
+            contents = self.contents = Contents(*self._pack(route, tensors), route.recipe, fingerprints)
+        if trusted:
+            storages = [StorageWeakRef(each.untyped_storage()) for each in tensors[route.sources]]  # type: ignore[no-untyped-call]
+            contents = self.contents = contents._replace(stamp=stamp, storages=storages)
         return contents
 
     @torch.no_grad()
