@@ -28,8 +28,12 @@ Expr wrapping_sum(const Expr& base, const Expr& index, const Expr& step) {
     return reinterpret<int32_t>(bits(base) + bits(index) * bits(step));
 }
 
+Expr promised_inside(const Expr& index, const ImageParam& tensor, int dimension) {
+    return promised_within(index, 0, tensor.dim(dimension).extent() - 1);
+}
+
 Expr read(const ImageParam& flat, const Expr& place) {
-    return flat(promised_within(place, 0, flat.dim(0).extent() - 1));
+    return flat(promised_inside(place, flat, 0));
 }
 
 Expr place_if(const Expr& condition, const Expr& place) {

@@ -29,6 +29,7 @@ Halide::Expr within(const Halide::Expr& index, const Halide::Expr& extent);
 Halide::Expr wrapping_sum(const Halide::Expr& base, const Halide::Expr& index, const Halide::Expr& step = 1);
 
 /// The launcher keeps a kernel inside its tensors, which Halide cannot see from numbers given at run time.
+Halide::Expr promised_inside(const Halide::Expr& index, const Halide::ImageParam& tensor, int dimension);
 Halide::Expr read(const Halide::ImageParam& flat, const Halide::Expr& place);
 
 /// The place if the condition holds. Otherwise one that stays outside the tensor when it is moved along an

@@ -1,5 +1,6 @@
 #include "generators/convolution/sliding.h"
 
+#include "generators/common/indexing.h"
 #include "generators/convolution/post_ops.h"
 #include "generators/lowering/expressions.h"
 #include "generators/lowering/turned_lanes.h"
@@ -9,10 +10,6 @@ namespace {
 
 using namespace Halide;
 using namespace generators;
-
-Expr inside(const Expr& index, const ImageParam& image, int dimension) {
-    return promised_within(index, 0, image.dim(dimension).extent() - 1);
-}
 
 /// How a sum moves along an axis. A known window steps over the source's pixels, so that each is loaded once
 /// for a whole tile. Any other steps over its taps.
@@ -149,7 +146,7 @@ private:
     [[nodiscard]] std::vector<Expr> inside_target(const Place& place) const {
         std::vector<Expr> promised;
         for (const Expr& index : place) {
-            promised.push_back(inside(index, shape_, static_cast<int>(promised.size())));
+            promised.push_back(promised_inside(index, shape_, static_cast<int>(promised.size())));
         }
         return promised;
     }

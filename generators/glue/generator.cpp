@@ -1,6 +1,7 @@
 // The kernels for the nodes between a model's layers. See runtime/glue/contract.h.
 
 #include "generators/common/driver.h"
+#include "generators/common/indexing.h"
 #include "generators/common/storage.h"
 #include "generators/lowering/expressions.h"
 #include "runtime/glue/contract.h"
@@ -12,10 +13,6 @@ namespace {
 using namespace generators;
 using namespace Halide;
 
-Expr inside(const Expr& index, const ImageParam& tensor, int dimension) {
-    return promised_within(index, 0, tensor.dim(dimension).extent() - 1);
-}
-
 /// A NaN in either gives a NaN, which Halide's own maximum does not promise.
 Expr larger(const Expr& kept, const Expr& next) {
     return select(is_nan_bits(next) || strict_float(next > kept), next, kept);
@@ -26,8 +23,8 @@ Scheduled combine(const TargetInfo& target, CombineArguments<InGenerator>& argum
     const std::vector<Var>& vars = stages.vars;
     const auto load = [&](Func& operand, const ImageParam& tensor) {
         operand(vars) = tensor(0, vars[1], vars[2]);
-        update_if(operand, tensor.dim(0).extent() > 1, tensor(inside(vars[0], tensor, 0), vars[1], vars[2]),
-                  "has_rows");
+        update_if(operand, tensor.dim(0).extent() > 1,
+                  tensor(promised_inside(vars[0], tensor, 0), vars[1], vars[2]), "has_rows");
         return operand(vars);
     };
     Func& value = stages.steps[2];
@@ -85,8 +82,9 @@ Scheduled resample(const ResampleRequest& request, ResampleArguments<InGenerator
     const std::vector<Var> at = {c, x, y, z, n, tap_y, tap_z};
     along_row = RDom(0, of_x.most(), "along_row");
     along_row.where(along_row < of_x.count());
-    const Expr pixel = image(c, inside(of_x.source(along_row), image, 1),
-                             inside(of_y.source(tap_y), image, 2), inside(of_z.source(tap_z), image, 3), n);
+    const Expr pixel = image(c, promised_inside(of_x.source(along_row), image, 1),
+                             promised_inside(of_y.source(tap_y), image, 2),
+                             promised_inside(of_z.source(tap_z), image, 3), n);
     row(at) = start;
     row(at) = reduced(row(at), pixel, of_x.weight(along_row));
 
