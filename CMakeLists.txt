@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
-project(saltern VERSION 0.1.0 DESCRIPTION "Correlation, deconvolution, Winograd, LRN and vol2col kernels" LANGUAGES CXX)
+project(saltern VERSION 0.1.0 DESCRIPTION "Convolution, correlation, LRN and vol2col kernels" LANGUAGES CXX)
 
-set(families correlation convolution lrn vol2col)
+set(families correlation convolution deformable lookup lrn vol2col)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     set(halide_system arm-64-linux)
@@ -53,6 +53,7 @@ set(operators "")
 set(headers "")
 set(problem_sources "")
 set(launcher_sources "")
+set(shared_parts "")
 foreach(family IN LISTS families)
     include(runtime/${family}/family.cmake)
 endforeach()

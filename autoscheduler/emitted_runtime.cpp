@@ -1,6 +1,7 @@
 #include "autoscheduler/emitted_runtime.h"
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "autoscheduler/install_paths.h"
@@ -20,6 +21,15 @@ void add_source(Contents& sources, const Path& file, const Path& included, std::
     }
 }
 
+/// The family's own, those that every family needs, and any other that its contract includes from.
+std::set<std::string> folders_for(std::string_view family, const Path& runtime) {
+    std::set<std::string> folders = {std::string(family), "contract", "core", "device", "problem", "repack"};
+    const std::string contract = read_file(runtime / family / "contract.h");
+    const std::regex include(R"(#include "runtime/(\w+)/)");
+    folders.insert(std::sregex_token_iterator(contract.begin(), contract.end(), include, 1), {});
+    return folders;
+}
+
 }  // namespace
 
 Contents runtime_sources(const Operator& op, Backend backend) {
@@ -33,8 +43,7 @@ Contents runtime_sources(const Operator& op, Backend backend) {
     }
 
     Contents sources = {{"launcher/HalideRuntime.h", read_file(halide_runtime_header())}};
-    for (const std::string_view folder :
-         {op.family, {"contract"}, {"core"}, {"device"}, {"problem"}, {"repack"}}) {
+    for (const std::string& folder : folders_for(op.family, runtime)) {
         for (const Path& file : fs::recursive_directory_iterator(runtime / folder)) {
             if (const Path name = file.lexically_relative(runtime); !left_out.contains(name)) {
                 add_source(sources, file, "runtime" / name, name);

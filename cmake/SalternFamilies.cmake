@@ -1,18 +1,27 @@
 # An operator family is declared once, in runtime/<family>/family.cmake. Every list follows from that.
 
 #[[
-_saltern_declare_family(<family> OPERATORS <operator>:<pass>... PROBLEM_SOURCES <file>... SOURCES <file>...)
+_saltern_declare_family(<family> OPERATORS <operator>:<pass>... PROBLEM_SOURCES <file>... SOURCES <file>...
+                        [USES <part>...])
 
 A pass names the kernels that serve an operator. saltern/<family>.h declares the operators. Generators compile in
-PROBLEM_SOURCES too.
+PROBLEM_SOURCES too. A part holds kernels that several families have, and is laid out as a family is.
 ]]
 macro(_saltern_declare_family family)
-    cmake_parse_arguments(declared "" "" "OPERATORS;PROBLEM_SOURCES;SOURCES" ${ARGN})
+    cmake_parse_arguments(declared "" "" "OPERATORS;PROBLEM_SOURCES;SOURCES;USES" ${ARGN})
     _saltern_declare_header(${family} ${family} ${declared_OPERATORS})
     list(APPEND problem_sources ${declared_PROBLEM_SOURCES})
     list(APPEND launcher_sources ${declared_SOURCES})
     list(TRANSFORM problem_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/ REGEX "^[^/]")
     list(TRANSFORM launcher_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/ REGEX "^[^/]")
+    set(${family}_USES ${declared_USES})
+    foreach(part IN LISTS declared_USES)
+        if(NOT part IN_LIST shared_parts)
+            list(APPEND shared_parts ${part})
+            file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/${part}/*.cpp)
+            list(APPEND launcher_sources ${sources})
+        endif()
+    endforeach()
 endmacro()
 
 #[[

@@ -70,16 +70,20 @@ endfunction()
 _saltern_add_generator_part(runtime common/halide_runtime.cpp)
 _saltern_add_generator(runtime runtime)
 
-# A program is a family's folder here, its loop nests for a CPU or a GPU, and its file for the back end.
-foreach(family probe repack ${families})
+foreach(family probe repack ${shared_parts} ${families})
     file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
     _saltern_add_generator_part(${family} ${sources})
     foreach(kind cpu gpu)
         file(GLOB sources CONFIGURE_DEPENDS ${schedules}/${kind}/${family}.cpp ${schedules}/${kind}/${family}_*.cpp)
         _saltern_add_generator_part(${family}_${kind} ${sources})
     endforeach()
+endforeach()
+
+# A program is a family's folder here, its loop nests for a CPU or a GPU, and its file for the back end.
+foreach(family probe repack ${families})
     foreach(back_end kind IN ZIP_LISTS back_ends kinds)
-        set(parts ${family} ${family}_${kind})
+        set(parts ${family} ${${family}_USES})
+        list(TRANSFORM parts REPLACE ".+" "\\0;\\0_${kind}")
         if(family IN_LIST families)  # The other two have no knobs, and so no variants.
             _saltern_add_generator_part(${family}_${back_end} ${schedules}/${back_end}/${family}.cpp)
             list(APPEND parts ${family}_${back_end})

@@ -6,6 +6,8 @@
 #include <sstream>
 #include <utility>
 
+#include "reference/sampling.h"
+
 namespace saltern::reference {
 namespace {
 
@@ -35,6 +37,23 @@ double error_of(double actual, DataType type, const Expected& expected) {
     return std::abs(actual - expected.value) / allowed_error(type, expected);
 }
 
+/// Adds each pixel's own place, and a flow that is smooth but for the edges of a few objects. One of those
+/// moves a quarter of the way across the image.
+void add_flow(HostTensor& tensor, const Keys& keys) {
+    const Image coords(tensor, keys);
+    for (int64_t index = 0; index < tensor.size(); ++index) {
+        const auto [n, axis, y, x] = coords.place(index, coords.channels());
+        const double across = static_cast<double>(x) / static_cast<double>(coords.width());
+        const double down = static_cast<double>(y) / static_cast<double>(coords.height());
+        double flow = std::round(8 * std::sin(3 * across + 2 * down + static_cast<double>(n + 2 * axis))) / 4;
+        flow += std::hypot(across - 0.3, down - 0.4) < 0.2 ? static_cast<double>(3 - 5 * axis) : 0;
+        flow -= across > 0.7 && down > 0.6
+                    ? static_cast<double>(axis == 0 ? coords.width() : coords.height()) / 4
+                    : 0;
+        tensor.set(index, tensor.get(index) + static_cast<double>(axis == 0 ? x : y) + flow);
+    }
+}
+
 }  // namespace
 
 std::vector<HostTensor> random_inputs(const Signature& signature, uint32_t seed) {
@@ -42,10 +61,14 @@ std::vector<HostTensor> random_inputs(const Signature& signature, uint32_t seed)
     std::vector<HostTensor> tensors;
     for (const TensorSpec& spec : signature.inputs) {
         HostTensor& tensor = tensors.emplace_back(signature.type, spec.shape);
+        const double reach = spec.name == "offset" ? 3 : spec.name == "coords" ? 0.25 : 1;
         for (int64_t i = 0; i < tensor.size(); ++i) {
             const auto bits = random();
             const double value = static_cast<double>(bits) * 0x1p-31 - 1;
-            tensor.set(i, bits % 8 == 0 ? std::round(2 * value) / 2 : value);
+            tensor.set(i, reach * (bits % 8 == 0 ? std::round(2 * value) / 2 : value));
+        }
+        if (spec.name == "coords") {
+            add_flow(tensor, Keys(signature.problem));
         }
     }
     return tensors;

@@ -11,7 +11,8 @@
 
 namespace saltern::reference {
 
-/// Seeded values from -1 to 1. One in eight is a multiple of a half, so that zeros and ties occur.
+/// Seeded values from -1 to 1. One in eight is a multiple of a half, so that zeros and ties occur. Offsets
+/// reach 3 pixels, and coordinates follow a flow with edges.
 std::vector<HostTensor> random_inputs(const Signature& signature, uint32_t seed = 1);
 
 /// Returns output tensors that are full of NaN.

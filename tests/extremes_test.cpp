@@ -116,7 +116,9 @@ TEST_P(EmptyBatch, IsTakenWhereverAFullOneIs) {
             const std::string emptied = keys.substr(0, batch) + "0" + keys.substr(keys.find('x', batch));
             const std::optional<Plan> plan = try_plan(adapted(emptied, more));
             // A weights' gradient still has to run, and an autoscheduler's tiles may need a batch.
-            const bool may_not_fit = !GetParam().row.definition.empty() && op().name.ends_with("weights");
+            const bool may_not_fit =
+                !GetParam().row.definition.empty() &&
+                (op().name.ends_with("weights") || &op() == &deformable_convolution_backward_operator);
             EXPECT_TRUE(plan || may_not_fit || !try_plan(adapted(keys, more))) << emptied << more;
             if (plan) {
                 expect_right(*plan);

@@ -22,6 +22,8 @@ GRADIENTS = {
     "correlation": ["correlation_backward_data1", "correlation_backward_data2"],
     "convolution": ["convolution_backward_data", "convolution_backward_weights"],
     "deconvolution": ["deconvolution_backward_data", "deconvolution_backward_weights"],
+    "correlation_lookup": ["correlation_lookup_backward"],
+    "deformable_convolution": ["deformable_convolution_backward"],
     "lrn": ["lrn_backward"],
     "vol2col": ["col2vol"],
 }

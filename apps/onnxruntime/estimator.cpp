@@ -60,8 +60,8 @@ Estimate Estimator::of_convolution(const Node& node, const Convolving& layer) {
 }
 
 double Estimator::saved_by_other(const Node& node) const {
-    if (node.type == "saltern.Correlation") {
-        // It always gains, since ONNX Runtime would run three nodes for each displacement.
+    if (node.type.starts_with("saltern.") || node.type == "DeformConv") {
+        // These always gain: ONNX Runtime would run a function's many nodes, or write all of the columns.
         return std::numeric_limits<float>::max();
     }
     if (node.type == "Col2Im") {

@@ -44,7 +44,8 @@ struct KernelChooser {
             layer.geometry = to_problem(*layer.op, layer.params, {}).text();
         }
         const Plan plan = resources.plan(layer, operands[0].view.shape);
-        const PackedWeights weights = resources.packed(layer, plan, view_at(operands[1], memory));
+        const PackedWeights weights =
+            resources.packed({layer.weights, layer.geometry}, plan, view_at(operands[1], memory));
         operands.erase(operands.begin() + 1);
         if (layer.params.sum != 0) {
             View& addend = operands[layer.params.bias ? 2 : 1].view;
@@ -68,14 +69,26 @@ struct KernelChooser {
     }
 
     Launch::Kernel operator()(Planned& layer) const {
-        if (layer.keeps_layout && operands[0].view.strides[1] == 1) {
-            layer.problem.set("layout", "nhwc");
-            list_channels_last(operands[0].view);
+        const bool channels_last =
+            layer.keeps_layout && (operands[0].view.strides[1] == 1 || result.strides[1] == 1);
+        layer.problem.set("layout", channels_last ? "nhwc" : "nchw");
+        const Plan plan = resources.plan(layer);
+        const std::optional<size_t> weights = plan.signature().packable();
+        if (channels_last) {
             list_channels_last(result);
+            for (size_t index = 0; index < operands.size(); ++index) {
+                if (View& operand = operands[index].view; index != weights && operand.shape.rank() > 1) {
+                    list_channels_last(operand);
+                }
+            }
         }
-        return [plan = resources.plan(layer)](auto inputs, const View& output) {
-            plan.run(inputs, {&output, 1});
-        };
+        if (!weights || layer.constant_weights.empty()) {
+            return [plan](auto inputs, const View& output) { plan.run(inputs, {&output, 1}); };
+        }
+        const PackedWeights packed = resources.packed({layer.constant_weights, layer.problem.name()}, plan,
+                                                      view_at(operands[*weights], memory));
+        operands.erase(operands.begin() + static_cast<ptrdiff_t>(*weights));
+        return [plan, packed](auto inputs, const View& output) { plan.run(inputs, packed, {&output, 1}); };
     }
 
     Launch::Kernel operator()(const glue::Formula& formula) const {

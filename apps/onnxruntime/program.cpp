@@ -5,7 +5,7 @@ namespace {
 
 size_t count_operands(const Work& work, size_t inputs) {
     if (const auto* planned = std::get_if<Planned>(&work)) {
-        return signature_of(*planned->op, planned->problem).inputs.size();
+        return planned->operands;
     }
     return std::holds_alternative<glue::Resampling>(work) || std::holds_alternative<Viewing>(work) ? 1
                                                                                                    : inputs;

@@ -52,9 +52,9 @@ Plan Resources::plan(const Convolving& layer, const Dims& x) {
     });
 }
 
-PackedWeights Resources::packed(const Convolving& layer, const Plan& plan, const ConstView& weights) {
+PackedWeights Resources::packed(const WeightsKey& key, const Plan& plan, const ConstView& weights) {
     const std::scoped_lock lock(packing_);
-    std::vector<PackedWeights>& formats = packed_[{layer.weights, layer.geometry}];
+    std::vector<PackedWeights>& formats = packed_[key];
     const auto found = std::ranges::find_if(
         formats, [&](const PackedWeights& each) { return plan.method(each) == plan.method(); });
     return found != formats.end() ? *found : formats.emplace_back(plan.pack(weights));

@@ -24,9 +24,12 @@ public:
     Plan plan(const Planned& layer);
     Plan plan(const Convolving& layer, const Dims& x);
 
+    /// The weights' name, and what sets apart the layers that share them but cannot share their packing.
+    using WeightsKey = std::pair<std::string, std::string>;
+
     /// Packs a layer's weights once for each method that its plans choose, so a result never depends on which
     /// shapes came before.
-    PackedWeights packed(const Convolving& layer, const Plan& plan, const ConstView& weights);
+    PackedWeights packed(const WeightsKey& key, const Plan& plan, const ConstView& weights);
 
 private:
     static constexpr size_t most_plans = 256;
@@ -39,7 +42,7 @@ private:
     glue::Glue glue_{shared_};
     Recent<std::string, Plan> plans_{most_plans};
     std::mutex packing_;
-    std::map<std::pair<std::string, std::string>, std::vector<PackedWeights>> packed_;
+    std::map<WeightsKey, std::vector<PackedWeights>> packed_;
 };
 
 }  // namespace saltern::onnx

@@ -9,8 +9,8 @@ const Translator* translator_of(const Node& node) {
         !node.outputs.empty() && node.outputs[0] != nullptr && node.outputs[0]->has_integers();
     for (const Translators& kind :
          gives_integers ? std::vector{shape_translators()}
-                        : std::vector{layer_translators(), elementwise_translators(), pooling_translators(),
-                                      resizing_translators(), view_translators()}) {
+                        : std::vector{layer_translators(), sampling_translators(), elementwise_translators(),
+                                      pooling_translators(), resizing_translators(), view_translators()}) {
         if (const auto found = std::ranges::find(kind, node.type, &Translator::type); found != kind.end()) {
             return &*found;
         }

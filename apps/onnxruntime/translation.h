@@ -29,6 +29,7 @@ struct Translator {
 
 using Translators = std::span<const Translator>;
 Translators layer_translators();
+Translators sampling_translators();
 Translators elementwise_translators();
 Translators pooling_translators();
 Translators resizing_translators();

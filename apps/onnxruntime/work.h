@@ -32,8 +32,10 @@ struct Planned {
     const Operator* op;
     Table (*implementations)();
     Problem problem;
-    bool keeps_layout =
-        false;  ///< Whether it is as fast channels last, and gives a result of its input's shape.
+    /// Whether it is as fast channels last, with all its images in the first one's layout.
+    bool keeps_layout = false;
+    std::string constant_weights = {};  ///< Their name, if it has some that can be packed once.
+    size_t operands = 0;                ///< How many of its step's inputs are the plan's.
 };
 
 struct Concatenation {

@@ -24,6 +24,7 @@ from correlation import Correlation
 from family import Family, Peers, Way
 from lrn import Lrn
 from onednn_peer import OnednnLayer, OnednnPeer
+from sampling import Deformable, Lookup
 from vol2col import Vol2Col
 from winograd import Winograd
 
@@ -31,6 +32,8 @@ FAMILIES: dict[str, type[Family]] = {
     "correlation": Correlation,
     "convolution": Convolution,
     "deconvolution": Convolution,
+    "correlation_lookup": Lookup,
+    "deformable": Deformable,
     "winograd": Winograd,
     "lrn": Lrn,
     "vol2col": Vol2Col,
@@ -61,18 +64,16 @@ class Row:
 
 
 def family_of(operator: str) -> type[Family]:
-    return FAMILIES.get(operator.split("_", maxsplit=1)[0], Family)
+    return FAMILIES.get(operator) or FAMILIES.get(operator.split("_", maxsplit=1)[0], Family)
 
 
 def family_for(problem: str) -> Family:
     operator, *settings = problem.split()
-    if family_of(operator) is Family or (operator.startswith("correlation") and "backward" in operator):
+    if family_of(operator) is Family or (
+        operator.startswith(("correlation", "deformable")) and "backward" in operator
+    ):
         raise NotImplementedError(f"no peer is set up for {operator}")
     return family_of(operator)(operator, dict(setting.split("=") for setting in settings))
-
-
-def random_inputs(family: Family) -> list[torch.Tensor]:
-    return [torch.rand(shape) * 2 - 1 for shape in family.input_shapes]
 
 
 def assert_same(result: torch.Tensor, expected: torch.Tensor, share: float = 1e-4) -> None:
@@ -130,7 +131,7 @@ class Bench:
     def peer_timers(self, problem: str) -> dict[tuple[str, str], Timer]:
         """The peers' ways, each checked against Saltern's result, which also warms it up."""
         family = family_for(problem)
-        inputs = random_inputs(family)
+        inputs = family.random_inputs()
         expected = self.result_of(problem, inputs)
         timers: dict[tuple[str, str], Timer] = {}
         if self.options.onednn and (arguments := family.onednn_arguments()):
@@ -187,7 +188,7 @@ class Bench:
                 raise NotImplementedError(
                     f"a sequence needs oneDNN, and convolutions with layout=nhwc: {problem}"
                 )
-            inputs = random_inputs(family)
+            inputs = family.random_inputs()
             layers.append(OnednnLayer.saved(arguments, inputs, self.folder / str(number)))
             expected.append(self.result_of(problem, inputs))
         way, timer = self.onednn_timer(layers, expected)

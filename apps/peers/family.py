@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+import torch
 from torch import Tensor
 
 Way = Callable[..., Tensor]
@@ -50,6 +51,9 @@ class Family:
     def numbers(self, key: str, default: int, rank: int) -> list[int]:
         values = [int(value) for value in self.keys.get(key, str(default)).replace("x", ",").split(",")]
         return values * rank if len(values) == 1 else values
+
+    def random_inputs(self) -> list[Tensor]:
+        return [torch.rand(shape) * 2 - 1 for shape in self.input_shapes]
 
     def input_sets(self, peers: Peers, inputs: list[Tensor]) -> list[list[Tensor]]:
         """The inputs that the ways take turns with."""

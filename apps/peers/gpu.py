@@ -71,7 +71,7 @@ def ours(problem: str, inputs: list[Tensor], operator: str = "") -> Callable[[],
 
 
 def measure(problem: str, family: Family, peers: Peers) -> Times:
-    inputs = [torch.rand(shape, device=DEVICE) * 2 - 1 for shape in family.input_shapes]
+    inputs = [each.to(DEVICE) for each in family.random_inputs()]
     expected = ours(problem, inputs)()
     times: Times = {"Saltern": (in_a_graph(ours(problem, inputs)), "")}
     for peer, ways in family.ways(peers).items():

@@ -63,6 +63,12 @@ nb::list shapes_of(const std::vector<TensorSpec>& specs) {
     return shapes;
 }
 
+std::vector<std::string_view> input_names(const Plan& plan) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(plan.signature().inputs, std::back_inserter(names), &TensorSpec::name);
+    return names;
+}
+
 std::vector<ConstView> inputs_beside(const Tensors& inputs, const Tensors& outputs) {
     if (!outputs.on_device_of(inputs)) {
         detail::refuse("the outputs are not on the same device as the inputs");
@@ -180,6 +186,7 @@ void define(nb::module_& module) {
         .def("description", &Tensors::description);
     nb::class_<Plan>(module, "Plan")
         .def("__init__", make_plan, nb::keep_alive<1, 2>())
+        .def("input_names", input_names)
         .def("input_shapes", [](const Plan& plan) { return shapes_of(plan.signature().inputs); })
         .def("output_shapes", [](const Plan& plan) { return shapes_of(plan.signature().outputs); })
         .def("weights_index", [](const Plan& plan) { return plan.signature().packable(); })

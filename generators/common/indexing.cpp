@@ -36,6 +36,10 @@ Expr read(const ImageParam& flat, const Expr& place) {
     return flat(promised_inside(place, flat, 0));
 }
 
+Expr at_most_last(const Expr& index, const ImageParam& tensor, int dimension) {
+    return min(index, tensor.dim(dimension).extent() - 1);
+}
+
 Expr place_if(const Expr& condition, const Expr& place) {
     return select(condition, place, std::numeric_limits<int>::min());
 }

@@ -32,6 +32,9 @@ Halide::Expr wrapping_sum(const Halide::Expr& base, const Halide::Expr& index, c
 Halide::Expr promised_inside(const Halide::Expr& index, const Halide::ImageParam& tensor, int dimension);
 Halide::Expr read(const Halide::ImageParam& flat, const Halide::Expr& place);
 
+/// The index, or the tensor's last along that dimension. A tile that passes the end then repeats that one.
+Halide::Expr at_most_last(const Halide::Expr& index, const Halide::ImageParam& tensor, int dimension);
+
 /// The place if the condition holds. Otherwise one that stays outside the tensor when it is moved along an
 /// axis.
 Halide::Expr place_if(const Halide::Expr& condition, const Halide::Expr& place);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/convolution/keys.h"
+#include "runtime/convolution/spec.h"
 #include "runtime/problem/activation.h"
 #include "runtime/problem/common_keys.h"
+#include "runtime/problem/placement.h"
 
 namespace saltern::convolution {
 namespace {
@@ -30,14 +31,14 @@ public:
 
     void forward(const Dims& weights, size_t inputs) {
         set_if_absent(problem_, "shape", first_);
-        from_weights(weights);
+        complete_from_weights(problem_, weights, rank_, transposed_);
         const size_t others = 2 + (keys_.real("sum", 0) != 0 ? 1 : 0) +
                               (read_activation(keys_).kind == Activation::Kind::prelu ? 1 : 0);
         set_if_absent(problem_, "bias", inputs > others);
     }
 
     void backward_data(const Dims& weights) {
-        Dims shape = {first_[0], from_weights(weights)};
+        Dims shape = {first_[0], complete_from_weights(problem_, weights, rank_, transposed_)};
         for (int axis = 0; axis < rank_; ++axis) {
             const int64_t stride = placement_.stride[axis];
             const int64_t output = first_[2 + axis];
@@ -80,30 +81,6 @@ private:
     [[nodiscard]] int64_t cropped(int axis) const {
         return placement_.pad_begin[axis] + placement_.pad_end[axis] -
                (transposed_ ? placement_.output_padding[axis] : 0);
-    }
-
-    /// Returns the forward's input channels.
-    int64_t from_weights(Dims weights) {
-        const WeightsLayout layout = read_weights_layout(keys_);
-        int64_t groups = keys_.integer({"groups", 1});
-        if (layout == WeightsLayout::onednn && weights.rank() == rank_ + 3) {
-            groups = weights[0];
-            set_if_absent(problem_, "groups", groups);
-            weights.erase(0);
-        } else if (weights.rank() != rank_ + 2) {
-            refuse(problem_.name(), ": the weights have shape ", weights, ", but the first input has ", rank_,
-                   " spatial axes");
-        } else if (layout == WeightsLayout::onednn) {
-            problem_.set("weights_layout", "onednn_ungrouped");
-        }
-        const int64_t first = layout == WeightsLayout::torch ? weights[0] : groups * weights[0];
-        const int64_t second = groups * weights[1];
-        const bool in_first = transposed_ && layout == WeightsLayout::torch;
-        set_if_absent(problem_, "out_channels", in_first ? second : first);
-        weights.erase(0);
-        weights.erase(0);
-        set_if_absent(problem_, "kernel", weights);
-        return in_first ? first : second;
     }
 
     Problem& problem_;

@@ -5,7 +5,7 @@ _saltern_declare_family(convolution
               convolution:convolution
               convolution_backward_data:convolution
               convolution_backward_weights:convolution
-    PROBLEM_SOURCES description.cpp form_choice.cpp keys.cpp spec.cpp variant.cpp grid/cost.cpp grid/matrices.cpp
+    PROBLEM_SOURCES description.cpp form_choice.cpp spec.cpp variant.cpp grid/cost.cpp grid/matrices.cpp
                     winograd/description.cpp winograd/front.cpp winograd/tile_choice.cpp winograd/tiling.cpp
     SOURCES by_overlap_add.cpp by_phases.cpp by_sliding.cpp channel_sums.cpp completion.cpp image_launcher.cpp
             images.cpp kernels.cpp launchers.cpp operator.cpp packing.cpp params.cpp phases.cpp pieces.cpp

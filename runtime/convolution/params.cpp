@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/convolution/keys.h"
 #include "runtime/problem/activation.h"
 #include "runtime/problem/common_keys.h"
+#include "runtime/problem/placement.h"
 #include "saltern/convolution.h"
 
 namespace saltern {
@@ -12,18 +12,8 @@ namespace saltern {
 Problem to_problem(const Operator& op, const ConvolutionParams& params, const TensorDesc& x) {
     using namespace detail;
     Problem problem = problem_for(op.name, x);
-    problem.set("out_channels", concat(params.out_channels)).set("groups", concat(params.groups));
-    set_lists(problem, {{"kernel", params.kernel},
-                        {"stride", params.stride},
-                        {"dilation", params.dilation},
-                        {"padding", params.padding},
-                        {"pad_begin", params.pad_begin},
-                        {"pad_end", params.pad_end},
-                        {"output_padding", params.output_padding},
-                        {"output_shape", params.output_shape}});
-    problem.set("auto_pad", name_in(convolution::auto_pad_names, params.auto_pad));
-    problem.set("weights_layout", name_in(convolution::weights_layout_names, params.weights_layout));
-    problem.set("bias", params.bias ? "true" : "false");
+    write_placement(problem, params);
+    set_lists(problem, {{"output_padding", params.output_padding}, {"output_shape", params.output_shape}});
     problem.set("scale", exact_text(params.scale)).set("sum", exact_text(params.sum));
     problem.set("sum_after_activation", params.sum_after_activation ? "true" : "false");
     problem.set("winograd", params.winograd ? "true" : "false");

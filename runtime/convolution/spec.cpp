@@ -3,66 +3,28 @@
 #include <algorithm>
 #include <span>
 
-#include "runtime/convolution/keys.h"
 #include "runtime/convolution/winograd/front.h"
 #include "runtime/problem/activation.h"
 #include "runtime/problem/common_keys.h"
+#include "runtime/problem/placement.h"
 
 namespace saltern::convolution {
 namespace {
 
 using namespace detail;
 
-/// Returns the leading part of a total padding. ONNX puts an odd pixel at the end only for same_upper.
-int64_t leading(int64_t total, AutoPad auto_pad) {
-    return std::max<int64_t>(auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2, 0);
-}
-
-/// Fills in the axis's two extents and its padding. Its other fields must be set already.
-void place_deconvolution(Axis& axis, int64_t input, const Placement& placement, int index) {
-    const int64_t natural = axis.stride * (input - 1) + axis.span() + placement.output_padding[index];
-    axis.small = input;
-    if (placement.output_shape[index] != 0 || placement.same()) {
-        axis.large = placement.output_shape[index] != 0 ? placement.output_shape[index] : input * axis.stride;
-        axis.pad = leading(natural - axis.large, placement.auto_pad);
-    } else {
-        axis.pad = placement.pad_begin[index];
-        axis.large = natural - axis.pad - placement.pad_end[index];
-    }
-}
-
-void place_convolution(Axis& axis, int64_t input, const Placement& placement, int index) {
-    axis.large = input;
-    if (placement.same()) {
-        axis.small = ceil_div(input, axis.stride);
-        axis.pad = leading((axis.small - 1) * axis.stride + axis.span() - input, placement.auto_pad);
-    } else {
-        axis.pad = placement.pad_begin[index];
-        axis.small = floor_div(input + axis.pad + placement.pad_end[index] - axis.span(), axis.stride) + 1;
-    }
-}
-
 void read_axes(KeyReader& keys, const Dims& shape, Spec& spec) {
     const Dims kernel = keys.per_axis({"kernel", std::nullopt}, spec.rank);
     const Placement placement = read_placement(keys, spec.rank, spec.transposed);
     for (int index = 0; index < spec.rank; ++index) {
-        Axis& axis = spec.axes.at(3 - spec.rank + index);
-        axis = {.kernel = kernel[index],
-                .stride = placement.stride[index],
-                .dilation = placement.dilation[index]};
-        if (axis.span() > max_extent) {
-            keys.reject_size("the dilated kernel spans ", axis.span(), ", past the limit of ", max_extent);
-        }
-        (spec.transposed ? place_deconvolution : place_convolution)(axis, shape[2 + index], placement, index);
-        const int64_t output = spec.transposed ? axis.large : axis.small;
-        if (output < 1) {
-            keys.reject_size("the output's extent on spatial axis ", index, " would be ", output,
-                             ", and must be at least 1");
-        }
-        if (std::max(output, axis.pad) > max_extent) {
-            keys.reject_size("spatial axis ", index, " would have an output of ", output,
-                             " and a padding of ", axis.pad, ", past the limit of ", max_extent);
-        }
+        const int64_t input = shape[2 + index];
+        const auto [output, pad] = placement.place(keys, index, input, kernel[index]);
+        spec.axes.at(3 - spec.rank + index) = {.small = spec.transposed ? input : output,
+                                               .large = spec.transposed ? output : input,
+                                               .kernel = kernel[index],
+                                               .stride = placement.stride[index],
+                                               .dilation = placement.dilation[index],
+                                               .pad = pad};
     }
     for (const Dims& tensor : {spec.small_shape(), spec.large_shape(), spec.weights_shape()}) {
         check_elements(keys, tensor);
@@ -70,18 +32,11 @@ void read_axes(KeyReader& keys, const Dims& shape, Spec& spec) {
 }
 
 void read_channels(KeyReader& keys, int64_t in_channels, Spec& spec) {
-    const int64_t out_channels = keys.integer({"out_channels", std::nullopt});
-    spec.groups = keys.integer({"groups", 1});
-    if (in_channels % spec.groups != 0 || out_channels % spec.groups != 0) {
-        keys.reject("groups", "must divide both the ", in_channels,
-                    " channels of shape and out_channels=", out_channels);
-    }
-    spec.small_channels = (spec.transposed ? in_channels : out_channels) / spec.groups;
-    spec.large_channels = (spec.transposed ? out_channels : in_channels) / spec.groups;
-    spec.weights_layout = read_weights_layout(keys);
-    if (spec.weights_layout == WeightsLayout::onednn_ungrouped && spec.groups != 1) {
-        keys.reject("weights_layout", "has no group axis, so it cannot take groups=", spec.groups);
-    }
+    const auto [out_channels, groups, weights_layout] = read_grouping(keys, in_channels);
+    spec.groups = groups;
+    spec.small_channels = (spec.transposed ? in_channels : out_channels) / groups;
+    spec.large_channels = (spec.transposed ? out_channels : in_channels) / groups;
+    spec.weights_layout = weights_layout;
 }
 
 Dims image_shape(const Spec& spec, int64_t channels, int64_t Axis::* extent) {

@@ -102,7 +102,7 @@ public:
 
 private:
     static constexpr int max_arguments = 160;
-    static constexpr int max_tensors = 8;
+    static constexpr int max_tensors = 10;
 
     struct Tensor {
         halide_buffer_t buffer;

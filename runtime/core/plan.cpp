@@ -99,7 +99,7 @@ struct Plan::State {
     size_t scratch_bytes = 0;
     std::vector<Declined> declined = {};
     Packing packing = {};
-    Dims packed_in_a_run = {};  // The shape that plain weights are packed into.
+    Packing packing_in_a_run = {};  // What a run does with plain weights.
     Signature without_weights = operation->signature();
 
     /// A plan whose outputs are all empty is never launched, so launchers need no test for that.
@@ -126,7 +126,7 @@ struct Plan::State {
                 return Objection{Objection::Stage::sizes, std::move(reason)};
             }
             packing = candidate->packing();
-            packed_in_a_run = candidate->for_plain_weights().packing().shape;
+            packing_in_a_run = candidate->for_plain_weights().packing();
             launcher = std::move(candidate);
             if (std::string reason = idle ? "" : measure_scratch(); !reason.empty()) {
                 launcher.reset();
@@ -199,12 +199,12 @@ struct Plan::State {
         check_views(context.engine(), operation->signature(), inputs, outputs);
         return [=, this](Run& run) {
             const std::optional<size_t> weights = operation->signature().packable();
-            if (!weights || packing.is_plain) {
-                launcher->launch(run, inputs, outputs);
+            const Launcher& reader = launcher->for_plain_weights();
+            if (!weights || packing_in_a_run.is_plain) {
+                reader.launch(run, inputs, outputs);
                 return;
             }
-            const Launcher& reader = launcher->for_plain_weights();
-            const Scratch packed(run, packed_in_a_run);
+            const Scratch packed(run, packing_in_a_run.shape);
             reader.pack(run, inputs[*weights], packed.view());
             launch(reader, run, inputs.first(*weights), packed.view(), inputs.subspan(*weights + 1), outputs);
         };

@@ -57,9 +57,9 @@ private:
     Run& run_;
     const Implementation& row_;
     KernelNeeds needs_;
-    std::array<ScratchPlace, 8> allocations_{};
+    std::array<ScratchPlace, 10> allocations_{};
     size_t allocation_count_ = 0;
-    std::array<std::optional<Result>, 2> results_;
+    std::array<std::optional<Result>, 5> results_;
     size_t result_count_ = 0;
 };
 

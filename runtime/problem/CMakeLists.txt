@@ -5,6 +5,7 @@ add_library(saltern_problems STATIC
     common_keys.cpp
     dims.cpp
     key_reader.cpp
+    placement.cpp
     problem.cpp
     targets.cpp
     text.cpp

@@ -72,6 +72,19 @@ Dims KeyReader::per_axis(const IntegerKey& key, int rank) {
     return values;
 }
 
+Dims KeyReader::extents(std::string_view key, const Dims& fallback) {
+    if (!has(key)) {
+        known_.push_back(key);
+        return fallback;
+    }
+    const Problem without_it = canonical_;
+    const Dims values = per_axis({key, std::nullopt}, fallback.rank());
+    if (values == fallback) {
+        canonical_ = without_it;
+    }
+    return values;
+}
+
 Dims KeyReader::shape(int min_rank, int max_rank) {
     const Dims shape = integers("shape", *take("shape", true));
     if (shape.rank() < min_rank || shape.rank() > max_rank) {

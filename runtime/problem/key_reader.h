@@ -33,6 +33,9 @@ public:
     /// A value for each of `rank` axes, outermost first. One number serves them all.
     Dims per_axis(const IntegerKey& key, int rank);
 
+    /// The same for a size whose default differs from axis to axis.
+    Dims extents(std::string_view key, const Dims& fallback);
+
     /// The logical shape: a batch, which may be empty, then the other extents.
     Dims shape(int min_rank, int max_rank);
 

@@ -28,7 +28,9 @@ def those(runs, test):
 
 
 def is_in_one_launchs_reach(problem):
-    """Correlations with a window, and LRN and vol2col, copy other types or layouts."""
+    """The others copy other types or layouts, or work in pieces."""
+    if problem.startswith(("deformable", "correlation_lookup")):
+        return False
     return "convolution" in problem or (problem.startswith("correlation") and "kernel_size" not in problem)
 
 

@@ -62,6 +62,8 @@ PROMISED_NAMES = {
         "output xyzcn shares xyzcn padded_share xyzcn share xyzcn own xyzcn omega xyzcn squares xyzcn "
         "padded_x xyzcn"
     ),
+    "deformable_convolution shape=1x2x5x5 out_channels=2 kernel=2": "output xyogn sums xyogn columns xytcn",
+    "correlation_lookup shape=1x2x5x5": "output xyvuln cells xyjiln pyramid xycln",
     "vol2col shape=1x2x5 kernel=2": "output xyzijkcn padded_vol xyzcn",
     "col2vol shape=1x2x5 kernel=2": "output xyzcn sums xyzcn padded_col xyzijkcn",
     "winograd_filter shape=2x2x3x3": "output coji transformed coji along_rows coji tiles coji",
@@ -83,6 +85,8 @@ METHODS = [
     ("winograd_output out_channels=8 height=6 width=6", "winograd"),
     ("correlation shape=1x8x16x64 max_displacement=2 pad_size=2", "banded"),
     ("correlation_backward_data2 shape=1x4x9x20 kernel_size=3 pad_size=2", "windowed"),
+    ("deformable_convolution shape=1x4x5x6 out_channels=3 kernel=2", "columns"),
+    ("correlation_lookup shape=1x4x9x11 radius=3", "windows"),
     (NORM, "fused"),
     ("col2vol shape=1x2x5x7 kernel=2", "rows"),
 ]

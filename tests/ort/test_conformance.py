@@ -9,7 +9,13 @@ from graphs import with_saltern
 from onnx import numpy_helper
 from onnx.backend.test.case import node
 
-MODULES = {"conv": "convolution", "convtranspose": "deconvolution", "lrn": "lrn", "col2im": "col2vol"}
+MODULES = {
+    "conv": "convolution",
+    "convtranspose": "deconvolution",
+    "lrn": "lrn",
+    "col2im": "col2vol",
+    "deformconv": "deformable_convolution",
+}
 
 
 def cases_of(module):
@@ -28,7 +34,7 @@ CASES = [
 
 def test_each_operator_has_its_cases():
     assert {each.values[1] for each in CASES} == set(MODULES.values())
-    assert len(CASES) >= 24
+    assert len(CASES) >= 28
 
 
 @pytest.mark.parametrize(("case", "operator"), CASES)
@@ -36,7 +42,7 @@ def test_saltern_passes(case, operator, passes):
     for inputs, expected in case.data_sets:
         model = copy.deepcopy(case.model)
         feed = {port.name: each for port, each in zip(model.graph.input, inputs, strict=True)}
-        while operator.endswith("convolution") and len(model.graph.input) > 1:
+        while operator in ("convolution", "deconvolution") and len(model.graph.input) > 1:
             name = model.graph.input.pop().name
             model.graph.initializer.append(numpy_helper.from_array(feed.pop(name), name))
         (actual,) = with_saltern(model).run(None, feed)

@@ -16,7 +16,7 @@ from conftest import BUILD, ROOT
 CMAKE = shutil.which("cmake")
 SYSTEM_LIBRARIES = {"libstdc++", "libm", "libgcc_s", "libc", "ld-linux-x86-64", "ld-linux-aarch64"}
 BASELINE = "arm" if platform.machine() == "aarch64" else "x86-baseline"
-FAMILIES = {"correlation", "convolution", "winograd", "lrn", "vol2col"}
+FAMILIES = {"correlation", "convolution", "winograd", "deformable", "lookup", "lrn", "vol2col"}
 
 
 def sh(*words, cwd=None, **variables):

@@ -1,3 +1,3 @@
-from watching import forced, work
+from watching import forced, launches, work
 
-__all__ = ["forced", "work"]
+__all__ = ["forced", "launches", "work"]

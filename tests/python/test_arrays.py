@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import typing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -21,6 +22,10 @@ CALLS = {
     "correlation": ([IMAGE, IMAGE, (25,)], FLOW | {"activation": "prelu"}),
     "correlation_backward_data1": ([(2, 25, 7, 9), IMAGE, IMAGE], FLOW),
     "correlation_backward_data2": ([(2, 25, 7, 9), IMAGE, IMAGE], FLOW | {"is_multiply": False}),
+    "correlation_lookup": ([IMAGE, (2, 3, 5, 6), (2, 2, 7, 9)], {"radius": 1, "levels": 2}),
+    "correlation_lookup_backward": ([(2, 6, 7, 9), IMAGE, IMAGE, (2, 1, 7, 9)], {"radius": 1, "levels": 2}),
+    "deformable_convolution": ([IMAGE, (2, 24, 3, 9), (5, 3, 4, 3), (5,), (2, 12, 3, 9)], UP),
+    "deformable_convolution_backward": ([(2, 6, 3, 9), IMAGE, (2, 72, 3, 9), (6, 1, 4, 3)], UP),
     "deconvolution": ([IMAGE, (3, 5, 4, 3), (5,)], UP | {"scale": 0.3}),
     "deconvolution_backward_data": ([(2, 5, 14, 9), (3, 5, 4, 3)], UP),
     "deconvolution_backward_weights": ([(2, 5, 14, 9), IMAGE], UP),
@@ -37,6 +42,7 @@ CALLS = {
     "vol2col": ([IMAGE], {"kernel": (2, 3)}),
     "col2vol": ([(2, 3, 2, 3, 6, 7), IMAGE], {"average": True}),
 }
+RESULTS = {"correlation_lookup_backward": 2, "deformable_convolution_backward": 3}
 
 
 def random(*shapes, dtype=np.float32):
@@ -76,18 +82,24 @@ def test_each_operator_gives_what_the_command_line_gives(name, saltern, tmp_path
     for index, array in enumerate(inputs):
         np.save(tmp_path / f"{index}.npy", array)
         words += ["-i", f"{index}.npy"]
-    saltern("run", name, *words, "-o", "out.npy")
-    expected = np.load(tmp_path / "out.npy")
+    files = [f"out{index}.npy" for index in range(RESULTS.get(name, 1))]
+    saltern("run", name, *words, *[word for file in files for word in ("-o", file)])
+    expected = [np.load(tmp_path / file) for file in files]
 
-    function = getattr(package, name)
+    def assert_expected(results, check):
+        for result, wanted in zip(results if len(files) > 1 else [results], expected, strict=True):
+            check(result, wanted)
+
+    function, nearly = getattr(package, name), partial(assert_allclose, rtol=0, atol=1e-5, equal_nan=False)
     assert function.__doc__
-    assert_array_equal(function(*inputs, **keys), expected, strict=True)
-    assert_array_equal(package.run(name, *inputs, **keys), expected)
+    assert_expected(function(*inputs, **keys), partial(assert_array_equal, strict=True))
+    assert_expected(package.run(name, *inputs, **keys), assert_array_equal)
     for disguise in (reversed_and_spread, np.asfortranarray, packed_field, OnlyDlpack, torch.from_numpy):
-        assert_allclose(function(*map(disguise, inputs), **keys), expected, rtol=0, atol=1e-5)
-    out = reversed_and_spread(np.full_like(expected, np.nan))
+        assert_expected(function(*map(disguise, inputs), **keys), nearly)
+    blanks = tuple(reversed_and_spread(np.full_like(each, np.nan)) for each in expected)
+    out = blanks if len(files) > 1 else blanks[0]
     assert function(*inputs, out=out, **keys) is out
-    assert_allclose(out, expected, rtol=0, atol=1e-5, equal_nan=False)
+    assert_expected(out, nearly)
 
 
 @pytest.mark.parametrize("name", package.operators())

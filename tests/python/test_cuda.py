@@ -48,6 +48,24 @@ class Habits(unittest.TestCase):
         self.layer, self.original = twins(512, 32, 4, 2, 1)
         self.x = new(2, 512, 6, 6)
 
+    def test_the_operators_that_sample_agree_with_the_cpu_and_repeat(self):
+        def results(layer, x, offset):
+            x, offset = x.requires_grad_(), offset.requires_grad_()
+            features = layer(x, offset)
+            samples = ours.raft.CorrBlock(features, x, 2, 2)(3 * offset[:, :2].detach())
+            return samples, *torch.autograd.grad(samples.square().sum(), [x, offset, *layer.parameters()])
+
+        given = (
+            ours.DeformConv2d(16, 16, 3, padding=1),
+            torch.randn(2, 16, 24, 40),
+            torch.randn(2, 36, 24, 40),
+        )
+        expected = results(*given)
+        first, second = (results(*[each.to("cuda") for each in given]) for _ in range(2))
+        for one, again, wanted in zip(first, second, expected, strict=True):
+            assert_agree(one.cpu(), wanted)
+            assert torch.equal(one, again)
+
     def test_a_run_is_ordered_with_the_streams_other_work(self):
         network = torch.nn.Sequential(ours.ConvTranspose2d(8, 16, 4, 2, 1), ours.LocalResponseNorm(3, 0.5))
 

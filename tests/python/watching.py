@@ -9,7 +9,7 @@ from originals import assert_match
 
 import saltern
 from saltern import _core
-from saltern.torch import _gradients, _layer, _packing, _routes
+from saltern.torch import _gradients, _launch, _layer, _packing, _routes
 
 
 @pytest.fixture
@@ -29,6 +29,19 @@ def work(monkeypatch):
     counted(_layer, "_compute", "forward")
     counted(_gradients, "launch", None)
     counted(_packing.Packing, "_pack", "pack")
+    return counts
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """Counts the runs of the operators under torch.ops.saltern, by the library's names for them."""
+    counts, original = Counter(), _launch._planned
+
+    def counting(operator, *arguments):
+        counts[operator] += 1
+        return original(operator, *arguments)
+
+    monkeypatch.setattr(_launch, "_planned", counting)
     return counts
 
 

@@ -18,17 +18,19 @@ SOURCES = {
 
 PUBLIC = "runtime/include/"
 SHARED = f"{PUBLIC}|runtime/(problem|contract)/"
-METHODS = SHARED + r"|generators/(common|lowering)/|runtime/{family}/contract\.h"
+# A family may also include the same layer of the kernels that families share.
+SAMPLING = r"runtime/sampling/(contract|images)\.h"
+METHODS = rf"{SHARED}|{SAMPLING}|generators/(common|lowering|sampling)/|runtime/{{family}}/contract\.h"
 SCHEDULES = SHARED + r"|generators/lowering/|schedules/(cpu/|gpu/|\w+\.h)"
 # For the first pattern that a file's path matches, what it may include beside its own folder.
 LAYERS = {
     PUBLIC: "",
     "runtime/problem/": PUBLIC,
     "runtime/(contract|device)/": f"{PUBLIC}|runtime/problem/",
-    r"runtime/(?P<family>\w+)/contract\.h": f"{SHARED}|runtime/{{family}}/",
+    r"runtime/(?P<family>\w+)/contract\.h": f"{SHARED}|{SAMPLING}|runtime/{{family}}/",
     "runtime/core/": rf"{SHARED}|runtime/device/|runtime/repack/contract\.h",
     r"runtime/(c_api/|operators\.cpp)": f"{SHARED}|runtime/(core|c_api)/",
-    r"runtime/(?P<family>\w+)/": f"{SHARED}|runtime/(core|{{family}})/",
+    r"runtime/(?P<family>\w+)/": f"{SHARED}|runtime/(core|sampling|{{family}})/",
     "generators/lowering/": SHARED,
     "generators/common/": f"{SHARED}|generators/lowering/",
     # Only a family's generators know both its methods and its schedules.
@@ -72,6 +74,8 @@ def test_includes_run_one_way():
         ("generators/lrn/generator.cpp", "runtime/vol2col/contract.h"),
         ("generators/lrn/sliding_window.cpp", "schedules/lrn.h"),
         ("schedules/cpu/lrn.cpp", "generators/lrn/sliding_window.h"),
+        ("runtime/lookup/forward.cpp", "runtime/deformable/columns.h"),
+        ("generators/lookup/windows.cpp", "runtime/sampling/windows.h"),
         ("runtime/core/plan.cpp", "runtime/lrn/contract.h"),
         ("runtime/device/device.h", "runtime/core/run.h"),
         ("reference/lrn.cpp", "runtime/lrn/spec.h"),

@@ -78,7 +78,7 @@ std::vector<Subject> activating_subjects_of(std::string_view family) {
     std::vector<Subject> subjects = hand_written_subjects_of(family);
     std::erase_if(subjects, [](const Subject& subject) {
         const std::string_view name = subject.op->name;
-        return !name.ends_with("tion") && name != "winograd_output";
+        return (!name.ends_with("tion") && name != "winograd_output") || name == "deformable_convolution";
     });
     return subjects;
 }

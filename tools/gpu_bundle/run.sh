@@ -19,7 +19,7 @@ others='*cuda*'
 [[ $backend == cuda ]] && others='*opencl*'
 failed=()
 
-# usage: step NAME SECONDS COMMAND...   The limits add up to under 9 minutes.
+# usage: step NAME SECONDS COMMAND...   The limits add up to under 10 minutes.
 step() {
     printf '\n== %s\n' "$1"
     timeout "${@:2}" || failed+=("$1")
@@ -48,6 +48,7 @@ main() {
     elif python3 -c 'import torch, saltern' 2>/dev/null; then
         step habits 60 python3 "$here/python/test_cuda.py"
         step peers 120 python3 "$here/peers/gpu.py" "$file" "$here/workloads-training.txt" --eager
+        step sampling 40 python3 "$here/peers/sampling_modules.py" --device cuda
     else
         echo "Skipped: python3 needs PyTorch, and must be the version that ./dev gpu-bundle was given."
     fi

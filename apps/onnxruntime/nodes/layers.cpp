@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/onnxruntime/nodes/planned.h"
 #include "apps/onnxruntime/nodes/views.h"
 #include "apps/onnxruntime/nodes/window.h"
 #include "saltern/convolution.h"
@@ -88,10 +89,6 @@ Values convolution(Translation& node) {
     })};
 }
 
-Resolved resolve(const Planned& planned) {
-    return {{signature_of(*planned.op, planned.problem).outputs[0].shape}, planned};
-}
-
 Values lrn(Translation& node) {
     const LrnParams params{.size = node->attribute<int64_t>("size", 0),
                            .alpha = node->attribute("alpha", 1e-4F),
@@ -107,10 +104,7 @@ Values lrn(Translation& node) {
 }
 
 Values correlation(Translation& node) {
-    const Problem keys = Problem::parse("correlation " + node->attribute<std::string>("keys", ""));
-    Translation::require(node->inputs.size() == 2 && keys.find("layout") == nullptr &&
-                             keys.find("dtype") == nullptr && keys.find("activation") == nullptr,
-                         "it is not as Saltern exports it");
+    const Problem keys = exported_keys(node, correlation_operator, 2);
     // Keys that are refused even for a large image, as a later release's might be, leave the function to its
     // body.
     const std::string* groups = keys.find("groups");

@@ -1,4 +1,4 @@
-"""Convolution, deconvolution, correlation, LRN and vol2col, on NumPy arrays and DLPack tensors.
+"""Convolutions of several kinds, correlations, LRN and vol2col, on NumPy arrays and DLPack tensors.
 
 Each function takes the operator's tensors, then its problem keys as keywords, and `out=` for tensors to write
 into. `saltern.torch` has differentiable modules.
@@ -14,9 +14,13 @@ from saltern._operators import (
     correlation,
     correlation_backward_data1,
     correlation_backward_data2,
+    correlation_lookup,
+    correlation_lookup_backward,
     deconvolution,
     deconvolution_backward_data,
     deconvolution_backward_weights,
+    deformable_convolution,
+    deformable_convolution_backward,
     lrn,
     lrn_backward,
     vol2col,
@@ -39,9 +43,13 @@ __all__ = [
     "correlation",
     "correlation_backward_data1",
     "correlation_backward_data2",
+    "correlation_lookup",
+    "correlation_lookup_backward",
     "deconvolution",
     "deconvolution_backward_data",
     "deconvolution_backward_weights",
+    "deformable_convolution",
+    "deformable_convolution_backward",
     "device_scratch_bytes",
     "lrn",
     "lrn_backward",

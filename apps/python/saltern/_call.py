@@ -139,7 +139,7 @@ def device_scratch_bytes(operator: str, /, *inputs: Tensor, **keys: object) -> i
 def pack(operator: str, /, *inputs: Tensor, **keys: object) -> Packed:
     """Pack the weights of the same call of `run`, to pass in their place to any number of calls.
 
-    Those calls may have other batch and image sizes.
+    Those calls may have other batch and image sizes. A look-up packs `b`, whose sizes are then fixed.
     """
     plan, tensors, _, stream, packed = _prepare(operator, inputs, keys)
     position = plan.weights_index()

@@ -9,6 +9,9 @@ from saltern.keys import (
     ConvolutionForward,
     Correlation,
     CorrelationForward,
+    Deformable,
+    DeformableBackward,
+    Lookup,
     Lrn,
     LrnForward,
     Result,
@@ -51,6 +54,21 @@ def correlation_backward_data1(grad: Tensor, a: Tensor, b: Tensor, **keys: Unpac
 def correlation_backward_data2(grad: Tensor, a: Tensor, b: Tensor, **keys: Unpack[Correlation]) -> Result:
     """The gradient of `b`, from the cost volume's and with `correlation`'s keys."""
     return call("correlation_backward_data2", (grad, a, b), dict(keys))
+
+
+def correlation_lookup(a: Tensor, b: Tensor, coords: Tensor, **keys: Unpack[Lookup]) -> Result:
+    """RAFT's look-up: each pixel of `a` against a window of `b` around its `coords`, on each level.
+
+    `coords` is [N, 2, H, W] with x first, or [N, 1, H, W] for RAFT-Stereo's form.
+    """
+    return call("correlation_lookup", (a, b, coords), dict(keys))
+
+
+def correlation_lookup_backward(
+    grad: Tensor, a: Tensor, b: Tensor, coords: Tensor, **keys: Unpack[Lookup]
+) -> Result:
+    """The gradients of `a` and `b`, as a tuple."""
+    return call("correlation_lookup_backward", (grad, a, b, coords), dict(keys))
 
 
 def deconvolution(
@@ -103,6 +121,32 @@ def convolution_backward_data(grad: Tensor, weights: Tensor, **keys: Unpack[Conv
 def convolution_backward_weights(grad: Tensor, x: Tensor, **keys: Unpack[ConvolutionBackward]) -> Result:
     """The gradient of `convolution`'s weights, and with `bias=True` the bias's. A stride needs `kernel`."""
     return call("convolution_backward_weights", (grad, x), dict(keys))
+
+
+def deformable_convolution(
+    x: Tensor,
+    offset: Tensor,
+    weights: Tensor,
+    bias: Tensor | None = None,
+    mask: Tensor | None = None,
+    **keys: Unpack[Deformable],
+) -> Result:
+    """torchvision's `deform_conv2d` and ONNX's DeformConv. The tensors' shapes give both kinds of group."""
+    return call("deformable_convolution", (x, offset, weights, bias, mask), dict(keys, mask=mask is not None))
+
+
+def deformable_convolution_backward(
+    grad: Tensor,
+    x: Tensor,
+    offset: Tensor,
+    weights: Tensor,
+    mask: Tensor | None = None,
+    **keys: Unpack[DeformableBackward],
+) -> Result:
+    """The gradients of x, the offset and the weights, then with `bias=True` the bias's, and any mask's."""
+    return call(
+        "deformable_convolution_backward", (grad, x, offset, weights, mask), dict(keys, mask=mask is not None)
+    )
 
 
 def winograd_convolution(

@@ -61,6 +61,13 @@ class CorrelationForward(Correlation, Activation):
     pass
 
 
+class Lookup(Common, total=False):
+    radius: int
+    levels: int
+    axes: Literal[1, 2]
+    b_size: PerAxis
+
+
 class Windows(Common, total=False):
     kernel: PerAxis
     stride: PerAxis
@@ -70,13 +77,24 @@ class Windows(Common, total=False):
     pad_end: PerAxis
 
 
-class Convolution(Windows, total=False):
+class Weighted(Windows, total=False):
     out_channels: int
     auto_pad: Literal["notset", "same_upper", "same_lower", "valid"]
-    output_padding: PerAxis
-    output_shape: PerAxis
     groups: int
     weights_layout: Literal["torch", "onednn", "onednn_ungrouped"]
+
+
+class Deformable(Weighted, total=False):
+    offset_groups: int
+
+
+class DeformableBackward(Deformable, total=False):
+    bias: bool
+
+
+class Convolution(Weighted, total=False):
+    output_padding: PerAxis
+    output_shape: PerAxis
     scale: float
     sum: float
     sum_after_activation: bool

@@ -30,6 +30,8 @@ const saltern_operators* saltern_all_operators(void);
 const saltern_operators* saltern_correlation_operators(void);
 const saltern_operators* saltern_convolution_operators(void); /* Deconvolution too. */
 const saltern_operators* saltern_winograd_operators(void);
+const saltern_operators* saltern_deformable_operators(void);
+const saltern_operators* saltern_lookup_operators(void);
 const saltern_operators* saltern_lrn_operators(void);
 const saltern_operators* saltern_vol2col_operators(void); /* col2vol too. */
 

@@ -15,13 +15,16 @@ from torch.nn import functional
 
 from saltern._core import Follower
 from saltern.torch import _patterns as patterns
+from saltern.torch._arguments import has_kernels
 from saltern.torch._concatenation import Concatenation
 from saltern.torch._fused import convolve, layers_of
 from saltern.torch._fusion import Fusion, Operands
 from saltern.torch._lrn import local_response_norm
 from saltern.torch._packing import DEFAULT_BUDGET, Budget
 from saltern.torch._patterns import Convolution, value_of
+from saltern.torch._raft_graph import take_raft_correlation
 from saltern.torch._relaid import restore_all
+from saltern.torch._torchvision import as_deformable_operator, is_deformable_operator
 
 
 def _neighbours(node: Node, direction: str) -> Iterator[Node]:
@@ -172,12 +175,15 @@ def rewrite(
     Budget(settings["budget"], 0)  # Refuses a bad one now.
 
     graph = module.graph
+    take_raft_correlation(graph)
     _take_convolutions(graph, bool(settings["frozen"]), settings["budget"])
     for node in list(graph.nodes):
         if patterns.name_of(node) in ("cat", "concat"):
             _write_into_concatenation(graph, node)
         elif node.target is functional.local_response_norm:
             node.target = local_response_norm
+        elif is_deformable_operator(node.target) and not node.kwargs and has_kernels(value_of(node)):
+            node.target = as_deformable_operator
         elif node.op == "output":
             with graph.inserting_before(node):
                 graph.call_function(restore_all, node.args)

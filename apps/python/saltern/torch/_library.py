@@ -5,7 +5,7 @@ tangents of every level of nested transforms, and of a backward pass, so the ope
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -14,6 +14,7 @@ from torch.autograd import forward_ad
 
 Operator = Callable[..., Tensor]
 Gradients = Callable[[Any, Tensor], tuple[Tensor | None, ...]]
+_Result = TypeVar("_Result")
 
 _library = torch.library.Library("saltern", "FRAGMENT")  # type: ignore[no-untyped-call]
 
@@ -23,30 +24,34 @@ def _has_tangent(tensor: Tensor) -> bool:
 
 
 def define(
-    schema: str, compute: Operator, fake: Operator, gradients: Gradients | None = None, saved: int = 0
-) -> Operator:
+    schema: str,
+    compute: Callable[..., _Result],
+    fake: Callable[..., _Result],
+    gradients: Gradients | None = None,
+    saved: int = 0,
+) -> Callable[..., _Result]:
     """`fake` gives a result's shape and strides for tracing, and `gradients` those of the leading arguments.
 
     Its context has the first `saved` arguments as `saved_tensors`, all that are no tensors as `constants`,
-    and the first one's `shape`.
+    and the first one's `shape`. A schema that names no results has one tensor.
     """
     name = schema.partition("(")[0]
-    _library.define(f"{schema} -> Tensor", tags=[torch.Tag.pt2_compliant_tag])  # type: ignore[no-untyped-call]
+    _library.define(schema if "->" in schema else f"{schema} -> Tensor", tags=[torch.Tag.pt2_compliant_tag])  # type: ignore[no-untyped-call]
     torch.library.register_kernel(f"saltern::{name}", None, compute, lib=_library)
     torch.library.register_fake(f"saltern::{name}", fake, lib=_library)
-    operator: Operator = getattr(torch.ops.saltern, name).default
+    operator: Callable[..., _Result] = getattr(torch.ops.saltern, name).default
 
-    def unrecorded(*arguments: Any) -> Tensor:
+    def unrecorded(*arguments: Any) -> _Result:
         with torch._C._AutoDispatchBelowAutograd():
             return operator(*arguments)
 
-    def forward(ctx: Any, *arguments: Any) -> Tensor:
+    def forward(ctx: Any, *arguments: Any) -> _Result:
         ctx.save_for_backward(*arguments[:saved])
         ctx.constants = [each for each in arguments if each is not None and not isinstance(each, Tensor)]
         ctx.shape = arguments[0].shape
         return unrecorded(*arguments)
 
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, grad: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
         if gradients is None:
             raise NotImplementedError(f"{name} has no derivative: only first gradients are supported")
         leading = gradients(ctx, grad)
@@ -56,12 +61,12 @@ def define(
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     recorded: Any = type(f"saltern_{name}", (torch.autograd.Function,), methods)
 
-    def autograd_kernel(*arguments: Any) -> Tensor:
+    def autograd_kernel(*arguments: Any) -> _Result:
         tensors = [each for each in arguments if isinstance(each, Tensor)]
         if any(map(_has_tangent, tensors)):
             raise NotImplementedError("saltern.torch has no forward-mode derivatives, as jvp and jacfwd need")
         needs_graph = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
-        result: Tensor = recorded.apply(*arguments) if needs_graph else unrecorded(*arguments)
+        result: _Result = recorded.apply(*arguments) if needs_graph else unrecorded(*arguments)
         return result
 
     _library.impl(name, autograd_kernel, "Autograd")  # type: ignore[no-untyped-call]

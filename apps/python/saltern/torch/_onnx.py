@@ -1,6 +1,7 @@
 """Puts one ONNX node into the graph of either of `torch.onnx.export`'s exporters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
@@ -13,6 +14,17 @@ from torch import Tensor
 DOMAIN = "saltern"
 _EXPORTERS_OPSET = 18
 _TYPE_LETTERS = {int: "i", list: "i", float: "f", str: "s"}
+
+
+@contextmanager
+def unrecorded_sizes() -> Iterator[None]:
+    """Pauses TorchScript's tracer, under which a size is a tensor."""
+    state = torch._C._get_tracing_state()
+    torch._C._set_tracing_state(None)  # type: ignore[attr-defined]
+    try:
+        yield
+    finally:
+        torch._C._set_tracing_state(state)  # type: ignore[attr-defined]
 
 
 class Node(NamedTuple):
@@ -71,13 +83,9 @@ class _Call:
 class _Traced(torch.autograd.Function):
     @staticmethod
     def forward(_ctx: Any, call: _Call, *inputs: Tensor) -> Tensor:
-        state = torch._C._get_tracing_state()
-        torch._C._set_tracing_state(None)  # type: ignore[attr-defined]
-        try:
+        with unrecorded_sizes():
             result = call.compute(*inputs)
             call.example_shape = result.shape
-        finally:
-            torch._C._set_tracing_state(state)  # type: ignore[attr-defined]
         return result.clone()  # The tracer must have seen a tensor that needs a gradient.
 
     @staticmethod

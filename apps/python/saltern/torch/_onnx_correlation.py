@@ -1,8 +1,6 @@
 """Correlation as an ONNX function of standard operators: one product for each displacement."""
 
-import hashlib
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -11,15 +9,10 @@ import torch
 from numpy.typing import ArrayLike
 
 from saltern._plans import Settings
-from saltern.torch._onnx import DOMAIN, Node
+from saltern.torch._onnx import Node
+from saltern.torch._onnx_function import Body, function_node
 
 _TO_THE_END = 2**63 - 1
-_TYPES = {
-    torch.float32: "FLOAT",
-    torch.float16: "FLOAT16",
-    torch.bfloat16: "BFLOAT16",
-    torch.float64: "DOUBLE",
-}
 
 
 class _Axis(NamedTuple):
@@ -56,25 +49,7 @@ def _axes_of(convention: str, keys: dict[str, list[int]]) -> list[_Axis]:
     ]
 
 
-class _Body:
-    """Collects a function's nodes. A list among a node's inputs becomes a constant."""
-
-    def __init__(self, onnx: Any) -> None:
-        self.onnx = onnx
-        self.nodes: list[Any] = []
-        self._constants: dict[tuple[int, ...], str] = {}
-
-    def add(self, operator: str, *inputs: str | list[int], **attributes: object) -> str:
-        names = [each if isinstance(each, str) else self._integers(tuple(each)) for each in inputs]
-        result = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(self.onnx.helper.make_node(operator, names, [result], **attributes))
-        return result
-
-    def _integers(self, values: tuple[int, ...]) -> str:
-        if values not in self._constants:
-            self._constants[values] = self.add("Constant", value_ints=values)
-        return self._constants[values]
-
+class _Body(Body):
     def crop(self, image: str, before: ArrayLike, after: ArrayLike, steps: Sequence[int] = (1, 1)) -> str:
         ends = [-each or _TO_THE_END for each in numpy.asarray(after).tolist()]
         return self.add("Slice", image, numpy.asarray(before).tolist(), ends, [3, 4], [*steps])
@@ -109,11 +84,9 @@ def _costs_of_pixels(body: _Body, convention: str, groups: int, axes: list[_Axis
 
 
 def _function(name: str, settings: Settings, dtype: torch.dtype, opset: int) -> Any:
-    import onnx  # noqa: PLC0415 - It is optional, and the exporter has loaded it.
-
     (_, convention), *numbers = settings
     keys = {key: [int(number) for number in value.split(",")] for key, value in numbers}
-    body, axes = _Body(onnx), _axes_of(convention, keys)
+    body, axes = _Body(), _axes_of(convention, keys)
     costs = _costs_of_pixels(body, convention, keys.get("groups", [1])[0], axes, opset)
     taps, strides = numpy.array([*product(*[axis.taps for axis in axes])]), [axis.stride for axis in axes]
     windows = [body.crop(costs, tap, taps[-1] - tap, strides) for tap in taps]
@@ -121,14 +94,9 @@ def _function(name: str, settings: Settings, dtype: torch.dtype, opset: int) -> 
     if convention == "flownet2":
         costs = body.add("Squeeze", costs, [1])
         if (area := keys["kernel_size"][0] ** 2) > 1:
-            divisor = onnx.helper.make_tensor("area", getattr(onnx.TensorProto, _TYPES[dtype]), [], [area])
-            costs = body.add("Div", costs, body.add("Constant", value=divisor))
-    opsets = [onnx.helper.make_opsetid("", opset)]
-    return onnx.helper.make_function(DOMAIN, name, ["a", "b"], [costs], body.nodes, opsets, ["keys"])
+            costs = body.add("Div", costs, body.numbers(area, dtype))
+    return body.function(name, ["a", "b"], costs, opset)
 
 
 def correlation_node(settings: Settings, dtype: torch.dtype) -> Node:
-    """A function's body is written out for its keys, so each set of them has a name of its own."""
-    keys = " ".join(f"{key}={value}" for key, value in settings)
-    name = f"Correlation_{hashlib.sha256(f'{keys} {dtype}'.encode()).hexdigest()[:8]}"
-    return Node(name, {"keys": keys}, partial(_function, name, settings, dtype), oldest_opset=13)
+    return function_node("Correlation", settings, dtype, _function, oldest_opset=13)

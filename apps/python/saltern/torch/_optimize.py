@@ -24,7 +24,7 @@ def _restore_outputs(_model: nn.Module, _inputs: Any, outputs: Any) -> None:
 def optimize(
     model: _Model, frozen: bool = False, *, budget: float = DEFAULT_BUDGET, channels_last: bool = True
 ) -> _Model:
-    """Swap the model's convolutions, deconvolutions, LRNs and correlations for Saltern's, in place.
+    """Swap the model's convolutions of every kind, LRNs and correlations for Saltern's, in place.
 
     `frozen` is your word that the weights will not change, so they need not be checked on each call. `budget`
     is the most memory that packed weights may take, as a multiple of the originals'. Without `channels_last`,

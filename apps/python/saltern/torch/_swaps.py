@@ -7,8 +7,9 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
-from saltern.torch import _convolution, _deconvolution, flownet2, mmcv
+from saltern.torch import _convolution, _deconvolution, _torchvision, flownet2, mmcv
 from saltern.torch._arguments import has_kernels
+from saltern.torch._deformable import DeformConv2d
 from saltern.torch._lrn import LocalResponseNorm
 from saltern.torch._sampler import SpatialCorrelationSampler
 
@@ -32,7 +33,7 @@ _CORRELATIONS: dict[str, tuple[Any, Callable[[Any], bool]]] = {
         lambda module: module.kernel_size == module.corr_multiply == 1,
     ),
 }
-_OURS = (*_DROP_INS.values(), *[ours for ours, _ in _CORRELATIONS.values()])
+_OURS = (*_DROP_INS.values(), DeformConv2d, *[ours for ours, _ in _CORRELATIONS.values()])
 
 
 def _blank(original: type) -> Any:
@@ -64,10 +65,17 @@ def _counterpart(kind: type) -> type | None:
     """A subclass goes in front of its base's counterpart, so its overrides run, and reach that by `super`."""
     if kind in _DROP_INS:
         return _DROP_INS[kind]
+    name = f"{kind.__module__}.{kind.__name__}"
+    if name == _torchvision.CORR_BLOCK:
+        return _derived(kind, (kind,), **_torchvision.corr_block_methods(kind))
     for ending, (ours, agrees) in _CORRELATIONS.items():
-        if f".{kind.__module__}.{kind.__name__}".endswith(f".{ending}"):
+        if f".{name}".endswith(f".{ending}"):
             return _correlation(kind, ours, agrees)
     base = next(filter(None, map(_counterpart, kind.__bases__)), None)
+    if issubclass(kind, nn.Module) and _torchvision.calls_deform_conv2d(kind):
+        return _derived(
+            kind, (kind, base) if base else (kind,), forward=_torchvision.redirected(kind.forward)
+        )
     return base and _derived(kind, (kind, base))
 
 
