@@ -91,15 +91,19 @@ private:
             const int64_t row = down.low + corner / 2;
             const int64_t column = across.low + corner % 2;
             const double weights = down.weight(corner / 2) * across.weight(corner % 2);
+            if (!is_on(level, row, column)) {
+                sum.add(weights * 0);  // A NaN position stays one.
+                continue;
+            }
             double mean = 0;
             double magnitude = 0;
-            for (int64_t pixel = 0; pixel < rows << level && is_on(level, row, column); ++pixel) {
+            for (int64_t pixel = 0; pixel < rows << level; ++pixel) {
                 const double value = share_on(level) * b_(at.n, at.c, row * rows + pixel % rows,
                                                           (column << level) + pixel / rows);
                 mean += value;
                 magnitude += std::abs(value);
             }
-            add_weighted(sum, weights, is_on(level, row, column) ? factor * mean : 0);
+            add_weighted(sum, weights, factor * mean);
             // Each level's mean rounds twice.
             sum.allow(2 * static_cast<double>(level) * f32_rounding * weights * factor * magnitude);
         }

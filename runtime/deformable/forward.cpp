@@ -51,8 +51,10 @@ public:
     }
 
     [[nodiscard]] size_t scratch_bytes() const override {
-        const int64_t elements = bordered_elements(images_at_once_) + (threads_ + 1) * piece_elements() + spec_.out_channels;
-        return std::max(elements * sizeof(float), with_plain_weights_ ? with_plain_weights_->scratch_bytes() : 0);
+        const int64_t elements =
+            bordered_elements(images_at_once_) + (threads_ + 1) * piece_elements() + spec_.out_channels;
+        return std::max(elements * sizeof(float),
+                        with_plain_weights_ ? with_plain_weights_->scratch_bytes() : 0);
     }
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {

@@ -23,9 +23,12 @@ public:
     [[nodiscard]] int64_t tile_width() const { return tile_width_; }
 
     /// If it is the result's rows that are dense, they take the columns' part.
-    void multiply(detail::Run& run, Product product) const;
+    void multiply(detail::Run& run, const Product& given) const;
 
 private:
+    void call(detail::Run& run, KernelSlot<ProductArguments> kernel, const Product& product,
+              const detail::Range& columns) const;
+
     Implementation row_;
     int64_t tile_width_;
 };

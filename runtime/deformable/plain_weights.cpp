@@ -29,7 +29,9 @@ public:
 
     [[nodiscard]] size_t scratch_bytes() const override {
         const int64_t planes = spec_.taps() * spec_.in_channels + spec_.out_channels;
-        return (bordered_elements(spec_.batch) + piece_elements() + planes * lanes_for(pieces_.most_pixels())) * sizeof(float);
+        return (bordered_elements(spec_.batch) + piece_elements() +
+                planes * lanes_for(pieces_.most_pixels())) *
+               sizeof(float);
     }
 
     void launch(Run& run, std::span<const ConstView> inputs, std::span<const View> outputs) const override {

@@ -43,8 +43,6 @@ public:
         }
     }
 
-    [[nodiscard]] std::string method() const override { return uses_boxes_ ? "boxes" : ""; }
-
     [[nodiscard]] Packing packing() const override {
         return {{pyramid_of(spec_.batch).elements()},
                 concat("a pyramid of ", spec_.levels, " levels of ",
@@ -92,38 +90,41 @@ private:
     void compare_by_tiles(Run& run, const Sight& sight, const ConstView& a, const ConstView& b) const {
         const Scratch bounds(run, sampling::Windows::bounds_shape(sight.origins().shape, tile_));
         windows_.bound(run, sight.origins(), tile_, bounds.view());
-        const int64_t tiles = bounds.view().shape[4] * bounds.view().shape[5];
-        const auto* least = reinterpret_cast<const float*>(static_cast<const char*>(bounds.view().data) +
-                                                           bounds.view().byte_offset);
-
-        for_each_piece(
-            std::array{Cut{a.shape[2], tile_.height}, Cut{a.shape[3], tile_.width}},
-            [&](const std::array<Range, 2>& ranges) {
-                const auto of_tile = [&](const auto& view) {
-                    return Piece{{0, view.shape[0]}, ranges[0], ranges[1]}.of(view);
-                };
-                const Range columns = reach(least[0], least[2 * tiles], windows_.size().width, b.shape[3]);
-                const Range rows = reach(least[tiles], least[3 * tiles], windows_.size().height, b.shape[2]);
-                ++least;
-                if (rows.count * columns.count > most_in_a_box_) {
-                    Staging staging(run, row_);
-                    windows_.compare(run, of_tile(sight.origins()),
-                                     with_rank(arrangement_.read(staging, of_tile(a)), 5, 1), b,
-                                     of_tile(sight.cells()));
-                    return;
-                }
-                const auto alone = [](const auto& view, int image_axis) {
-                    return without_axis(without_axis(view, image_axis), image_axis);
-                };
-                call_kernel(run, row_, box_kernel,
-                            {.left = columns.begin,
-                             .top = rows.begin,
-                             .row_of_the_box = divisor_of(columns.count),
-                             .origins = alone(of_tile(sight.origins()), 1),
-                             .tile = without_axis(of_tile(a), 0),
-                             .box = slice(slice(alone(b, 0), 0, rows), 1, columns),
-                             .cells = alone(of_tile(sight.cells()), 2)});
-            });
+        const auto origin = [&](int greatest, int of_top, int64_t tile) {
+            const View& view = bounds.view();
+            return static_cast<const float*>(
+                view.data)[greatest * view.strides[0] + of_top * view.strides[1] + tile];
+        };
+        int64_t tile = 0;
+        for_each_piece(std::array{Cut{a.shape[2], tile_.height}, Cut{a.shape[3], tile_.width}},
+                       [&](const std::array<Range, 2>& ranges) {
+                           const auto of_tile = [&](const auto& view) {
+                               return Piece{{0, view.shape[0]}, ranges[0], ranges[1]}.of(view);
+                           };
+                           const Range columns = reach(origin(0, 0, tile), origin(1, 0, tile),
+                                                       windows_.size().width, b.shape[3]);
+                           const Range rows = reach(origin(0, 1, tile), origin(1, 1, tile),
+                                                    windows_.size().height, b.shape[2]);
+                           ++tile;
+                           if (rows.count * columns.count > most_in_a_box_) {
+                               Staging staging(run, row_);
+                               windows_.compare(run, of_tile(sight.origins()),
+                                                with_rank(arrangement_.read(staging, of_tile(a)), 5, 1), b,
+                                                of_tile(sight.cells()));
+                               return;
+                           }
+                           const auto alone = [](const auto& view, int image_axis) {
+                               return without_axis(without_axis(view, image_axis), image_axis);
+                           };
+                           call_kernel(run, row_, box_kernel,
+                                       {.left = columns.begin,
+                                        .top = rows.begin,
+                                        .row_of_the_box = divisor_of(columns.count),
+                                        .origins = alone(of_tile(sight.origins()), 1),
+                                        .tile = without_axis(of_tile(a), 0),
+                                        .box = slice(slice(alone(b, 0), 0, rows), 1, columns),
+                                        .cells = alone(of_tile(sight.cells()), 2)});
+                       });
     }
 
     /// The pixels that windows with these origins cover along an axis, less the border's, and at least one.

@@ -31,9 +31,13 @@ WindowsLauncher::WindowsLauncher(const Setup<Variant>& setup, int64_t elements)
 }
 
 std::string WindowsLauncher::objection() const {
-    return elements_for_an_image(spec_) > sampling::most_indexed
-               ? concat("one image of b, with a border as wide as a window, would be more than the ",
-                        sampling::most_indexed, " elements that a kernel can index")
+    const double image = elements_for_an_image(spec_);
+    if (image > sampling::most_indexed) {
+        return concat("one image of b, with a border as wide as a window, would be more than the ",
+                      sampling::most_indexed, " elements that a kernel can index");
+    }
+    return image * static_cast<double>(spec_.batch * spec_.levels) > max_elements
+               ? "b's pyramid would be past the limit of 2^48 elements"
                : "";
 }
 

@@ -84,16 +84,20 @@ TEST(DeformableConvolution, NeverHoldsAllItsColumns) {
 }
 
 TEST(DeformableConvolution, LeavesManyWeightsUnpackedForFewPixels) {
-    for (const char* keys : {"shape=1x40x7x7", "shape=3x40x4x5 groups=2 offset_groups=4 bias=true mask=true layout=nhwc"}) {
+    for (const char* keys :
+         {"shape=1x40x7x7", "shape=3x40x4x5 groups=2 offset_groups=4 bias=true mask=true layout=nhwc"}) {
         const Context context(strict);
-        const Plan plan = plan_for(detail::concat("deformable_convolution out_channels=1000 kernel=3 padding=1 ", keys), context);
+        const Plan plan = plan_for(
+            detail::concat("deformable_convolution out_channels=1000 kernel=3 padding=1 ", keys), context);
         const reference::Trial& trial = trial_for(plan.signature(), 4000);
         std::vector<ConstView> inputs;
-        std::ranges::transform(trial.inputs(), std::back_inserter(inputs), [](const HostTensor& input) { return input.view(); });
+        std::ranges::transform(trial.inputs(), std::back_inserter(inputs),
+                               [](const HostTensor& input) { return input.view(); });
         std::vector<HostTensor> results = reference::blank_outputs(plan.signature());
         plan.run(inputs, std::array{results[0].view()});
         EXPECT_EQ(trial.judge(results).fault, "") << keys;
-        EXPECT_LE(context.scratch_high_water(), std::min(plan.scratch_bytes(), trial.inputs()[2].bytes())) << keys;
+        EXPECT_LE(context.scratch_high_water(), std::min(plan.scratch_bytes(), trial.inputs()[2].bytes()))
+            << keys;
     }
 }
 

@@ -78,6 +78,8 @@ TEST(CorrelationLookup, NamesWhatItRefuses) {
     EXPECT_THAT(planning("radius=-1"), Fails(ErrorKind::invalid, "radius=-1"));
     EXPECT_THAT(planning("axes=1 b_size=4,6"), Fails(ErrorKind::invalid, "b_size=4,6", "height"));
     EXPECT_THAT(planning("b_size=1,9000000"), Fails(ErrorKind::invalid, "9000000", "f32"));
+    EXPECT_THAT([] { plan_for("correlation_lookup shape=1000000x400x1x1 radius=255 levels=16"); },
+                Fails(ErrorKind::unsupported, "pyramid", "2^48"));
     EXPECT_THAT(planning("b_size=20000"), Fails(ErrorKind::unsupported, "one image of b"));
     EXPECT_EQ(plan_for("correlation_lookup shape=1x4x5x6 b_size=5,6").signature().problem.text(),
               "correlation_lookup shape=1x4x5x6");

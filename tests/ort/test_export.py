@@ -27,6 +27,7 @@ def export(model, inputs, file, dynamo, **options):
         }
     with warnings.catch_warnings():
         warnings.simplefilter("error", torch.jit.TracerWarning)
+        warnings.filterwarnings("ignore", module=".*torchvision")  # Its own function tests a size.
         torch.onnx.export(
             model.eval(), inputs, file, dynamo=dynamo, input_names=names, verbose=False, **options
         )

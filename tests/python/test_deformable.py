@@ -8,6 +8,7 @@ import torch
 import torchvision.ops
 from originals import assert_match, results
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 from torchvision.ops import deform_conv2d as aliased
 
 import saltern.torch as ours
@@ -175,6 +176,18 @@ def test_a_model_that_uses_torchvision_runs_in_saltern(convert, launches):
     original, inputs = Model(), [torch.randn(2, 8, 9, 11, requires_grad=True)]
     assert_match(results(convert(copy.deepcopy(original)), inputs), results(original, inputs), 1e-4)
     assert (launches["deformable_convolution"], launches["deformable_convolution_backward"]) == (4, 4)
+
+
+class Checkpointed(ByAlias):
+    def forward(self, x, offset):
+        return checkpoint(self.deform, x, offset, None, use_reentrant=False)
+
+
+def test_an_inherited_method_runs_in_saltern_again_from_a_checkpoint(launches):
+    original, inputs = Checkpointed(), [torch.randn(1, each, 5, 6, requires_grad=True) for each in (8, 18)]
+    del original.masks
+    assert_match(results(ours.optimize(copy.deepcopy(original)), inputs), results(original, inputs), 1e-4)
+    assert launches["deformable_convolution"] == 2
 
 
 def test_an_optimised_model_still_runs_in_float64(launches):

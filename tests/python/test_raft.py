@@ -135,15 +135,43 @@ def test_the_volume_can_still_be_read_after_a_compiled_call():
     assert_match([model.block.index_pyramid(coords)], [original.block.index_pyramid(coords)])
 
 
+@torch.no_grad()
+def test_a_graph_may_break_between_two_look_ups():
+    def look_twice(block, a, b, coords):
+        block.build_pyramid(a, b)
+        first = block.index_pyramid(coords)
+        torch._dynamo.graph_break()
+        return first + block.index_pyramid(coords + 1)
+
+    torch.compiler.reset()
+    inputs = inputs_for((1, 8, 16, 19))
+    actual = torch.compile(look_twice, backend=rewrite)(raft.CorrBlock(), *inputs)
+    assert_match([actual], [look_twice(raft.CorrBlock(), *inputs)])
+
+
 class Cosines(raft.CorrBlock):
     def _compute_corr_volume(self, fmap1, fmap2):
         return super()._compute_corr_volume(functional.normalize(fmap1), fmap2).tanh()
 
 
+class MaxPooled(raft.CorrBlock):
+    def build_pyramid(self, fmap1, fmap2):
+        super().build_pyramid(fmap1, fmap2)
+        self.corr_pyramid[1] = functional.max_pool2d(self.corr_pyramid[0], 2)
+
+
+class Rectified(raft.CorrBlock):
+    def index_pyramid(self, centroids_coords):
+        self.corr_pyramid[2].relu_()
+        return super().index_pyramid(centroids_coords)
+
+
 @pytest.mark.parametrize("way", ["optimize", "compile"])
-def test_a_block_with_its_own_volume_is_left_alone(way, launches):
+@pytest.mark.parametrize("block", [Cosines, MaxPooled, Rectified])
+@torch.no_grad()
+def test_a_block_with_its_own_volume_is_left_alone(way, block, launches):
     inputs = inputs_for((1, 8, 16, 19))
-    assert torch.equal(WAYS[way](Looking(Cosines()))(*inputs), Looking(Cosines())(*inputs))
+    assert torch.equal(WAYS[way](Looking(block()))(*inputs), Looking(block())(*inputs))
     assert not launches
 
 

@@ -66,7 +66,7 @@ def _gradient_of_coords(
     """
     slopes = torch.zeros_like(coords)
     for level, its_grad in enumerate(grad.chunk(levels, dim=1)):
-        b, places = functional.avg_pool2d(b, (axes, 2)) if level else b, coords / 2**level
+        places = coords / 2**level
         for axis, is_along in enumerate(
             torch.eye(axes, dtype=torch.bool, device=coords.device)[..., None, None]
         ):
@@ -77,13 +77,15 @@ def _gradient_of_coords(
             slopes[:, axis] += (its_grad * (high - low)).sum(1) / 2**level
         if b.shape[2] < axes or b.shape[3] < 2:  # The next level is empty.
             break
+        b = functional.avg_pool2d(b, (axes, 2))
     return slopes
 
 
 def _gradients(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     arguments = grad, *ctx.saved_tensors, *ctx.constants
     of_features = _backward(*arguments) if any(ctx.needs_input_grad[:2]) else (None, None)
-    return *of_features, _gradient_of_coords(*arguments) if ctx.needs_input_grad[2] else None
+    of_coords = _gradient_of_coords(*arguments) if ctx.needs_input_grad[2] else None
+    return *of_features, of_coords
 
 
 def _as_onnx(a: Tensor, b: Tensor, coords: Tensor, *keys: int) -> Tensor:

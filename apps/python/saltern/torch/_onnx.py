@@ -19,7 +19,9 @@ _TYPE_LETTERS = {int: "i", list: "i", float: "f", str: "s"}
 @contextmanager
 def unrecorded_sizes() -> Iterator[None]:
     """Pauses TorchScript's tracer, under which a size is a tensor."""
-    state = torch._C._get_tracing_state()
+    if (state := torch._C._get_tracing_state()) is None:
+        yield
+        return
     torch._C._set_tracing_state(None)  # type: ignore[attr-defined]
     try:
         yield
@@ -47,12 +49,13 @@ class Node(NamedTuple):
         if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             result: Tensor = _Traced.apply(_Call(self, compute, shape), *inputs)
             return result
+        if self.function or self.oldest_opset > _EXPORTERS_OPSET:
+            _spare_functions_from_inlining()
+            _written[self.name] = self
         if self.function is None:
             return torch.onnx.ops.symbolic(
                 self.name, inputs, self.attributes, dtype=inputs[0].dtype, shape=shape
             )
-        _spare_functions_from_inlining()
-        _functions[self.name] = self
         return torch.onnx.ops.symbolic(
             f"{DOMAIN}::{self.name}", inputs, self.attributes, dtype=inputs[0].dtype, shape=shape, version=1
         )
@@ -103,23 +106,24 @@ class _Traced(torch.autograd.Function):
         return result.setType(first.with_sizes(call.known_extents(first.varyingSizes())))
 
 
-_functions: dict[str, Node] = {}
+#: The nodes that need a function, or a later version than the exporter starts from.
+_written: dict[str, Node] = {}
 
 
 def _without_functions(step: Callable[..., Any], model: Any, *arguments: Any) -> Any:
     """Takes Saltern's functions out of the model for the step, and then adds each one that a node calls."""
     import onnx_ir  # noqa: PLC0415 - It is optional, and the exporter has loaded it.
 
-    for identifier in [each for each in model.functions if each[0] == DOMAIN and each[1] in _functions]:
+    for identifier in [each for each in model.functions if each[0] == DOMAIN and each[1] in _written]:
         del model.functions[identifier]
     model.opset_imports.setdefault("", _EXPORTERS_OPSET)  # The graph may have no standard node of its own.
     model = step(model, *arguments)
-    for name in {node.op_type for node in model.graph.all_nodes() if node.domain == DOMAIN} & set(_functions):
-        node, opset = _functions[name], model.opset_imports[""]
+    for name in {node.op_type for node in model.graph.all_nodes()} & set(_written):
+        node, opset = _written[name], model.opset_imports[""]
         node.check_opset(opset)
-        assert node.function
-        function = onnx_ir.serde.deserialize_function(node.function(opset))
-        model.functions[function.identifier()] = function
+        if node.function:
+            function = onnx_ir.serde.deserialize_function(node.function(opset))
+            model.functions[function.identifier()] = function
     return model
 
 

@@ -67,15 +67,13 @@ def _counterpart(kind: type) -> type | None:
         return _DROP_INS[kind]
     name = f"{kind.__module__}.{kind.__name__}"
     if name == _torchvision.CORR_BLOCK:
-        return _derived(kind, (kind,), **_torchvision.corr_block_methods(kind))
+        return _derived(kind, (kind,), **_torchvision.corr_block_members(kind))
     for ending, (ours, agrees) in _CORRELATIONS.items():
         if f".{name}".endswith(f".{ending}"):
             return _correlation(kind, ours, agrees)
     base = next(filter(None, map(_counterpart, kind.__bases__)), None)
-    if issubclass(kind, nn.Module) and _torchvision.calls_deform_conv2d(kind):
-        return _derived(
-            kind, (kind, base) if base else (kind,), forward=_torchvision.redirected(kind.forward)
-        )
+    if issubclass(kind, nn.Module) and (methods := _torchvision.redirected_methods(kind)):
+        return _derived(kind, (kind, base) if base else (kind,), **methods)
     return base and _derived(kind, (kind, base))
 
 

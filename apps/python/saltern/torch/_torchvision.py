@@ -1,11 +1,11 @@
 """Takes torchvision's deformable convolution and RAFT's correlation over, without importing torchvision."""
 
-from collections.abc import Callable
 from functools import wraps
 from inspect import isfunction, unwrap
+from types import FunctionType
 from typing import Any
 
-from torch import Tensor, nn
+from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from saltern.torch._arguments import has_kernels
@@ -34,32 +34,48 @@ class _Redirecting(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def calls_deform_conv2d(kind: type) -> bool:
-    """Whether one of the class's own methods names that function, or an alias of it."""
-    for method in filter(isfunction, map(unwrap, vars(kind).values())):
-        for name in method.__code__.co_names:
-            named = method.__globals__.get(name)
-            if (named.__name__ if isfunction(named) else name) == "deform_conv2d":
-                return not getattr(named, "__module__", "").startswith("saltern.")
+def _names_deform_conv2d(method: Any) -> bool:
+    """By that name or an alias, unless it is already Saltern's."""
+    function = unwrap(method)
+    for name in function.__code__.co_names if isfunction(function) else ():
+        named = function.__globals__.get(name)
+        if (named.__name__ if isfunction(named) else name) == "deform_conv2d":
+            return not getattr(named, "__module__", "").startswith("saltern.")
     return False
 
 
-def redirected(forward: Callable[..., Any]) -> Callable[..., Any]:
-    """A function can only be caught as it is called. That slows every other call, so few modules get this."""
+def _redirected(method: Any) -> Any:
+    if isinstance(method, (staticmethod, classmethod)):
+        return type(method)(_redirected(method.__func__))
 
-    @wraps(forward)
-    def with_salterns(module: nn.Module, *arguments: Any, **keywords: Any) -> Any:
+    @wraps(method)
+    def with_salterns(*arguments: Any, **keywords: Any) -> Any:
         with _Redirecting():  # type: ignore[no-untyped-call]
-            return forward(module, *arguments, **keywords)
+            return method(*arguments, **keywords)
 
     return with_salterns
 
 
-def corr_block_methods(original: Any) -> dict[str, Any]:
+def redirected_methods(kind: type) -> dict[str, Any]:
+    """Stand-ins for the class's own methods that call `deform_conv2d`.
+
+    A function can only be caught as it is called. That slows every other call, so no other method gets this.
+    """
+    methods = {
+        name: each
+        for name, each in vars(kind).items()
+        if isinstance(each, (FunctionType, staticmethod, classmethod))
+    }
+    return {name: _redirected(each) for name, each in methods.items() if _names_deform_conv2d(each)}
+
+
+def corr_block_members(original: Any) -> dict[str, Any]:
     def build_pyramid(module: Any, fmap1: Tensor, fmap2: Tensor) -> None:
-        # A subclass may compare the features in its own way.
-        is_usual = type(module)._compute_corr_volume is original._compute_corr_volume
-        if is_usual and has_kernels(fmap1):
+        kind = type(module)
+        # An override may change the volume, or read it.
+        is_usual = kind.build_pyramid is build_pyramid and kind.index_pyramid is index_pyramid
+        if is_usual and kind._compute_corr_volume is original._compute_corr_volume and has_kernels(fmap1):
+            module.corr_pyramid = []
             module.saltern_block = CorrBlock(fmap1, fmap2, module.num_levels, module.radius)
         else:
             module.saltern_block = None
