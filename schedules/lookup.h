@@ -11,6 +11,7 @@ using Variants = std::vector<detail::NamedVariant<Variant>>;
 
 Variants variants(const detail::TargetInfo& target);
 
-void schedule(BoxStages& stages, const Variant& variant, const detail::TargetInfo& target);
+generators::Prefetches schedule(BoxStages& stages, const Halide::ImageParam& tile, const Variant& variant,
+                                const detail::TargetInfo& target);
 
 }  // namespace saltern::lookup

@@ -2,6 +2,7 @@
 
 // cpu/sampling.cpp and gpu/sampling.cpp each define these.
 
+#include "generators/lowering/prefetch.h"
 #include "generators/sampling/stages.h"
 #include "runtime/problem/targets.h"
 
@@ -13,6 +14,6 @@ void schedule(CompareStages& stages, const Tiles& tiles, const detail::TargetInf
 void schedule(ScatterStages& stages, const Tiles& tiles, const detail::TargetInfo& target);
 void schedule(GatherStages& stages, const Tiles& tiles, const detail::TargetInfo& target);
 void schedule(BoundsStages& stages, const Tiles& tiles, const detail::TargetInfo& target);
-void schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo& target);
+generators::Prefetches schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo& target);
 
 }  // namespace saltern::sampling

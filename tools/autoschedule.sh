@@ -14,7 +14,7 @@ sed '/^#/d; /^$/d' schedules/auto/classes/*.txt | while read -r operator keys; d
     save x86 --target host
     # With bounds checks, PoCL's own compiler aborts on Mullapudi2016's kernels for these.
     for_gpus=()
-    [[ ! $operator =~ ^(de)?convolution(_backward_data)?$ ]] || for_gpus=(--autoscheduler Li2018)
+    [[ ! $operator =~ ^((de)?convolution(_backward_data)?|deformable_convolution)$ ]] || for_gpus=(--autoscheduler Li2018)
     save opencl --target opencl "${for_gpus[@]}"
     # Without a GPU, CUDA's can only be checked and timed through OpenCL.
     save cuda --target "$(nvidia-smi >/dev/null 2>&1 && echo cuda || echo cuda-on-opencl)" "${for_gpus[@]}"

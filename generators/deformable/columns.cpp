@@ -21,6 +21,9 @@ struct Moves {
         down = sampling::position_of(at(deformation.offset, 0));
         across = sampling::position_of(at(deformation.offset, 1));
         hold_in(stages.positions, {stages.x, stages.y, stages.g, stages.n}, across, down);
+        for (const ImageParam& tensor : std::array<ImageParam, 2>{deformation.offset, deformation.mask}) {
+            stages.planes.push_back({tensor.name(), tensor.dim(2).stride()});
+        }
         mask = select(deformation.has_mask, at(deformation.mask, 0), 1.0F);
     }
 

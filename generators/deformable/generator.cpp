@@ -12,8 +12,7 @@ namespace {
 using namespace generators;
 
 Scheduled by_pixels(const Request<Variant>& request, sampling::PixelStages stages) {
-    schedule(stages, request.variant.tiles(), *request.target);
-    return {{stages.output}};
+    return {{stages.output}, schedule(stages, request.variant.tiles(), *request.target)};
 }
 
 Scheduled locating(const Request<Variant>& request, LocateArguments<InGenerator>& arguments) {

@@ -17,8 +17,7 @@ Arguments& arguments_of(sampling::PixelStages (*)(const Arguments&));
 template <auto define>
 Scheduled by_pixels(const Request<Variant>& request, decltype(arguments_of(define)) arguments) {
     sampling::PixelStages stages = define(arguments);
-    schedule(stages, request.variant.tiles(), *request.target);
-    return {{stages.output}};
+    return {{stages.output}, schedule(stages, request.variant.tiles(), *request.target)};
 }
 
 Scheduled pooling(const Request<Variant>& request, PoolArguments<InGenerator>& arguments) {
@@ -36,8 +35,7 @@ Scheduled unpooling(const Request<Variant>& request, UnpoolArguments<InGenerator
 
 Scheduled multiplying(const Request<Variant>& request, BoxArguments<InGenerator>& arguments) {
     BoxStages stages = box_product(arguments, request.variant);
-    schedule(stages, request.variant, *request.target);
-    return {{stages.output}};
+    return {{stages.output}, schedule(stages, arguments.tile, request.variant, *request.target)};
 }
 
 std::vector<KernelSource> kernels(const Request<Variant>& request) {

@@ -56,6 +56,7 @@ PixelStages to_samples(const ToSamples::Arguments<InGenerator>& arguments) {
         arguments.gain * bilinear(across, down, [&](int right, int below) {
             return cells(axes.x, axes.y, 0, axes.n, axes.i + right, at_most_last(axes.j + below, cells, 5));
         });
+    stages.planes = {{stages.output.name(), stages.output.output_buffer().dim(3).stride()}};
     return stages;
 }
 
@@ -73,6 +74,7 @@ PixelStages to_cells(const ToCells::Arguments<InGenerator>& arguments) {
                            samples(axes.x, axes.y, promised_inside(v, samples, 2),
                                    promised_inside(u, samples, 3), axes.n));
         });
+    stages.planes = {{samples.name(), samples.dim(3).stride()}};
     return stages;
 }
 

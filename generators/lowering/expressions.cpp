@@ -45,6 +45,10 @@ Expr opaque(const Expr& condition) {
     return bit_of(condition) != 0;
 }
 
+Expr for_a_condition(const ImageParam& input, const std::vector<Expr>& indices) {
+    return Internal::Call::make(input.parameter(), indices);
+}
+
 Expr store_if(const Expr& condition, const Expr& value) {
     return Internal::is_const_one(condition) ? value : select(opaque(condition), value, undef(value.type()));
 }

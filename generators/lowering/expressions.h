@@ -31,6 +31,10 @@ Halide::Expr load_if(const Halide::Expr& condition, const Halide::Expr& element)
 /// tiles would lose their constant extents.
 Halide::Expr opaque(const Halide::Expr& condition);
 
+/// An input's element, for a reduction's `where`. Halide tests a condition that reads an input in the usual
+/// way inside the innermost loop, so it could never pass over the loops that it does not depend on.
+Halide::Expr for_a_condition(const Halide::ImageParam& input, const std::vector<Halide::Expr>& indices);
+
 /// A value that is only stored if the condition holds.
 Halide::Expr store_if(const Halide::Expr& condition, const Halide::Expr& value);
 

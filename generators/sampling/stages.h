@@ -64,6 +64,13 @@ struct PixelStages : Axes {
     std::vector<Var> unrolled;
     std::vector<Var> inner;
 
+    /// A tensor of which it touches a short row in each of many planes, and the distance between those.
+    struct Planes {
+        std::string tensor;
+        Expr step;
+    };
+    std::vector<Planes> planes;
+
     /// The output's other axes.
     [[nodiscard]] std::vector<Var> outer() const {
         std::vector<Var> axes = output.args();

@@ -97,7 +97,8 @@ GatherStages gather(const GatherArguments<InGenerator>& arguments, const Size<Ex
     RDom r(0, run_length, 0, run_length, 0, bands.dim(0).extent(), 0, origins.dim(1).extent(), "terms");
     const auto may_reach = [&](const ImageParam& bounds, const Expr& block) {
         const auto bound = [&](int side, int greatest) {
-            return cast<int>(bounds(at_most_last(block, bounds, 0), r.w, axes.g, axes.n, side, greatest));
+            return cast<int>(for_a_condition(
+                bounds, {at_most_last(block, bounds, 0), r.w, axes.g, axes.n, side, greatest}));
         };
         return opaque(bound(left, 0) <= column && column < bound(left, 1) + window.width &&
                       bound(top, 0) <= row && row < bound(top, 1) + window.height);

@@ -42,7 +42,7 @@ Description<Spec> Spec::description() const {
         .reals = {{"gain", gain()}},
         .largest_stage = std::max(
             {count(shape_of(*this, 1, a)) * cells, count(first),
-             count(shape_of(*this, channels, {b.height + 2, b.width + 2})) * static_cast<double>(levels)})};
+             count({batch, channels}) * static_cast<double>((b.height + 2) * (b.width + 2) * levels)})};
     if (backward) {
         description.inputs.insert(description.inputs.begin(), {{"grad", result_shape(*this)}, sampled});
         description.outputs = {{{"grad_a", first}, image}, {{"grad_b", second}, image}};

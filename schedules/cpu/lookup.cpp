@@ -8,7 +8,8 @@ using namespace Halide;
 using namespace schedules;
 
 /// The tile's pixels are the lanes, so no sum has to be added across a vector.
-void schedule(BoxStages& stages, const Variant& variant, const detail::TargetInfo& target) {
+generators::Prefetches schedule(BoxStages& stages, const ImageParam& tile, const Variant& variant,
+                                const detail::TargetInfo& target) {
     const auto& [c, x, y, g, n, i, j] = static_cast<const sampling::Axes&>(stages);
     const Var &pixel = stages.pixel, &position = stages.position;
     const Var in_tile("in_tile");
@@ -31,6 +32,8 @@ void schedule(BoxStages& stages, const Variant& variant, const detail::TargetInf
     unroll_tile(stages.sums, pixel, target.lanes, {position});
     unroll_tile(stages.sums.update().reorder(pixel, position, stages.channels.x).never_partition_all(), pixel,
                 target.lanes, {position});
+    // Each channel of the tile is in a plane of its own.
+    return {{tile.name(), 8 * cast<int64_t>(tile.dim(2).stride())}};
 }
 
 }  // namespace saltern::lookup

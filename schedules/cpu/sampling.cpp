@@ -128,7 +128,8 @@ void schedule(BoundsStages& stages, const Tiles& /*tiles*/, const detail::Target
     stages.extremes.compute_at(stages.output, stages.x);
 }
 
-void schedule(PixelStages& stages, const Tiles& /*tiles*/, const detail::TargetInfo& target) {
+generators::Prefetches schedule(PixelStages& stages, const Tiles& /*tiles*/,
+                                const detail::TargetInfo& target) {
     const std::vector<Var> outer = stages.outer();
     std::vector<VarOrRVar> order = {lane};
     for (const std::vector<Var>& loops : {stages.unrolled, stages.inner, outer}) {
@@ -149,6 +150,13 @@ void schedule(PixelStages& stages, const Tiles& /*tiles*/, const detail::TargetI
     // A task has at least a row of pixels.
     const auto x = std::ranges::find_if(outer, [&](const Var& loop) { return loop.same_as(stages.x); });
     parallel_over(stages.output, {x + 1, outer.end()}, task);
+
+    // The processor's own prefetcher follows far fewer streams.
+    generators::Prefetches prefetches;
+    for (const auto& [tensor, step] : stages.planes) {
+        prefetches.push_back({tensor, 3 * cast<int64_t>(step)});
+    }
+    return prefetches;
 }
 
 }  // namespace saltern::sampling

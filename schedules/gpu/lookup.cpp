@@ -3,6 +3,9 @@
 namespace saltern::lookup {
 
 /// A warp's windows share their pixels through the cache, with no box. So this is never compiled.
-void schedule(BoxStages& /*stages*/, const Variant& /*variant*/, const detail::TargetInfo& /*target*/) {}
+generators::Prefetches schedule(BoxStages& /*stages*/, const Halide::ImageParam& /*tile*/,
+                                const Variant& /*variant*/, const detail::TargetInfo& /*target*/) {
+    return {};
+}
 
 }  // namespace saltern::lookup

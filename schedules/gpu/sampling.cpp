@@ -78,7 +78,7 @@ void schedule(BoundsStages& stages, const Tiles& tiles, const detail::TargetInfo
     stages.extremes.update().never_partition_all();
 }
 
-void schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo& target) {
+generators::Prefetches schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo& target) {
     std::vector<Var> outer = stages.outer();
     const auto x = std::ranges::find_if(outer, [&](const Var& loop) { return loop.same_as(stages.x); });
     std::rotate(outer.begin(), x, outer.end());
@@ -89,6 +89,7 @@ void schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo&
         bound_to_one(stages.positions.compute_at(in_thread), stages.positions.args());
     }
     unroll(stages.output, stages.unrolled);
+    return {};
 }
 
 }  // namespace saltern::sampling

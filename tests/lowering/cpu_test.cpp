@@ -67,6 +67,20 @@ TEST_F(ForCpus, ABoundaryConditionIsNoMaskedLoad) {
     EXPECT_THAT(assembly_of(vectors_of(masked)), HasSubstr("vmaskmovps"));
 }
 
+TEST_F(ForCpus, AConditionOnAnInputStaysInTheInnermostLoop) {
+    const auto passes_over_the_inner_loop = [&](const auto& read) {
+        RDom terms(0, 8, 0, 8, "terms");
+        terms.where(read(terms.y) > 0);
+        Func sums("sums");
+        sums(x) += input(x + terms.x);
+        const std::string code = stmt_of(sums);
+        return code.find("< input[") < code.find("terms$x, 0, 8");
+    };
+    EXPECT_FALSE(passes_over_the_inner_loop([&](const Expr& index) { return input(index); }));
+    EXPECT_TRUE(
+        passes_over_the_inner_loop([&](const Expr& index) { return for_a_condition(input, {index}); }));
+}
+
 TEST_F(ForCpus, AConditionNarrowsTheRegionOfAProducer) {
     const auto lowered = [&](const auto& hide) {
         Func tile("tile"), sums("sums");
