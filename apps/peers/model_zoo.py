@@ -105,6 +105,28 @@ def _raft() -> Example:
     return network, tuple(torch.rand(2, 1, 3, 368, 496))
 
 
+class _Deforming(nn.Module):
+    """DCNv2 in place of a 3x3 convolution. A second one gives its offsets and its mask."""
+
+    def __init__(self, plain: nn.Conv2d) -> None:
+        super().__init__()
+        width, stride = plain.in_channels, plain.stride[0]
+        self.steering = nn.Conv2d(width, 27, 3, stride, padding=1)
+        self.deformed = torchvision.ops.DeformConv2d(width, width, 3, stride, padding=1, bias=False)
+
+    def forward(self, x: Tensor) -> Any:  # noqa: ANN401
+        offset, mask = self.steering(x).split([18, 9], dim=1)
+        return self.deformed(x, offset, mask.sigmoid())
+
+
+def _deformable_resnet() -> Example:
+    """A detector's backbone, whose last three stages deform."""
+    network = torchvision.models.resnet50()
+    for block in (*network.layer2, *network.layer3, *network.layer4):
+        block.conv2 = _Deforming(block.conv2)
+    return network, (torch.rand(1, 3, 512, 512),)
+
+
 def classifier(name: str) -> Example:
     """Any of torchvision's, by its name there."""
     return torchvision.models.get_model(name), (torch.rand(1, 3, 224, 224),)
@@ -119,4 +141,5 @@ MODELS: dict[str, Callable[[], Example]] = {
     "HiFi-GAN": lambda: (HifiGan(), (torch.randn(1, 80, 128),)),
     "PWC-Net": _pwc_net,
     "RAFT": _raft,
+    "ResNet-50 DCN": _deformable_resnet,
 }

@@ -11,23 +11,20 @@ namespace {
 
 using namespace generators;
 
-template <typename Arguments>
-Arguments& arguments_of(sampling::PixelStages (*)(const Arguments&));
-
-template <auto define>
-Scheduled by_pixels(const Request<Variant>& request, decltype(arguments_of(define)) arguments) {
+template <template <typename Side> class Arguments, auto define>
+Scheduled by_pixels(const Request<Variant>& request, Arguments<InGenerator>& arguments) {
     sampling::PixelStages stages = define(arguments);
     return {{stages.output}, schedule(stages, request.variant.tiles(), *request.target)};
 }
 
 Scheduled pooling(const Request<Variant>& request, PoolArguments<InGenerator>& arguments) {
-    const Scheduled pooled = by_pixels<pool>(request, arguments);
+    const Scheduled pooled = by_pixels<PoolArguments, pool>(request, arguments);
     sampling::free_channels_on_gpu(*request.target, {arguments.fine, pooled.outputs[0].output_buffer()});
     return pooled;
 }
 
 Scheduled unpooling(const Request<Variant>& request, UnpoolArguments<InGenerator>& arguments) {
-    const Scheduled unpooled = by_pixels<unpool>(request, arguments);
+    const Scheduled unpooled = by_pixels<UnpoolArguments, unpool>(request, arguments);
     sampling::free_channels_on_gpu(
         *request.target, {arguments.coarse, arguments.earlier, unpooled.outputs[0].output_buffer()});
     return unpooled;
@@ -40,11 +37,11 @@ Scheduled multiplying(const Request<Variant>& request, BoxArguments<InGenerator>
 
 std::vector<KernelSource> kernels(const Request<Variant>& request) {
     const Backend backend = request.target->backend;
-    std::vector<KernelSource> kernels = {kernel_source(locate_kernel, by_pixels<locate>, request),
-                                         kernel_source(to_samples_kernel, by_pixels<to_samples>, request),
-                                         kernel_source(to_cells_kernel, by_pixels<to_cells>, request),
-                                         kernel_source(pool_kernel, pooling, request),
-                                         kernel_source(unpool_kernel, unpooling, request)};
+    std::vector<KernelSource> kernels = {
+        kernel_source(locate_kernel, by_pixels<LocateArguments, locate>, request),
+        kernel_source(to_samples_kernel, by_pixels<ToSamples::Arguments, to_samples>, request),
+        kernel_source(to_cells_kernel, by_pixels<ToCells::Arguments, to_cells>, request),
+        kernel_source(pool_kernel, pooling, request), kernel_source(unpool_kernel, unpooling, request)};
     if (backend == Backend::cpu) {
         kernels.push_back(kernel_source(box_kernel, multiplying, request));
     }

@@ -31,8 +31,8 @@ Halide::Expr load_if(const Halide::Expr& condition, const Halide::Expr& element)
 /// tiles would lose their constant extents.
 Halide::Expr opaque(const Halide::Expr& condition);
 
-/// An input's element, for a reduction's `where`. Halide tests a condition that reads an input in the usual
-/// way inside the innermost loop, so it could never pass over the loops that it does not depend on.
+/// An input's element, for a reduction's `where`. Halide joins a condition that reads an input in the usual
+/// way to those of the innermost loop, so it could never pass over the loops that it does not depend on.
 Halide::Expr for_a_condition(const Halide::ImageParam& input, const std::vector<Halide::Expr>& indices);
 
 /// A value that is only stored if the condition holds.

@@ -112,8 +112,9 @@ struct DeformationGradientArguments {
     }
 };
 
-/// result[p, q, r, row, column] = addend + sum over k and l of left[p, q, r, l, k, row] * right[p, q, r, l,
-/// k, column]
+/// A batch of matrix products, with b for the three outermost axes:
+///
+///     result[b, row, column] = addend + sum over l and k of left[b, l, k, row] * right[b, l, k, column]
 ///
 /// The result's columns are dense. On a CPU, so are those of `right` and the addend.
 template <typename Side>

@@ -20,10 +20,10 @@ public:
           threads_(setup.on_cpu() ? setup.threads : 1),
           group_outputs_(spec_.out_channels / spec_.groups),
           panel_width_(setup.on_cpu() ? std::min(group_outputs_, multiplier_.tile_width()) : group_outputs_) {
-        splits_taps_ =
-            !setup.on_cpu() && spec_.taps() > 1 &&
-            pieces_.most_pixels() * spec_.out_channels < setup.multiprocessors * sums_for_a_multiprocessor &&
-            pieces_.most_pixels() * spec_.out_channels <= sampling::most_indexed / spec_.taps();
+        const int64_t sums = pieces_.most_pixels() * spec_.out_channels;
+        const bool leaves_gpu_idle =
+            !setup.on_cpu() && sums < setup.multiprocessors * sums_for_a_multiprocessor;
+        splits_taps_ = leaves_gpu_idle && spec_.taps() > 1 && sums <= sampling::most_indexed / spec_.taps();
         // Several small images are bordered at once, so that each thread has pieces of its own.
         const int64_t rounds = ceil_div(pieces_for_a_thread * threads_, pieces_.of_batch(1).count());
         images_at_once_ = std::min(threads_ > 1 ? rounds * pieces_.images.count : pieces_.images.count,
@@ -65,20 +65,8 @@ public:
             .packed = joined(inputs[2], 3),
             .bias = spec_.bias ? std::optional(as_one_pixel(staging.read(inputs[3]))) : std::nullopt,
             .y = spec_.as_image(outputs[0])};
-        for_each_range({spec_.batch, images_at_once_}, [&](const Range& images) {
-            const Bordered bordered(*this, run, images.count);
-            copy_tensor(run, row_, slice(layer.x, 0, images), windows_.interior(bordered.view()));
-            const Pieces pieces = pieces_.of_batch(images.count);
-            // With too few pieces to share out, the threads work on each one together.
-            run.for_each(pieces.count(),
-                         pieces.count() >= pieces_for_a_thread * threads_ || pieces.count() % threads_ == 0,
-                         [&](int64_t index) {
-                             Piece piece = pieces.at(index);
-                             const ConstView its_images = slice(bordered.view(), 0, piece.images);
-                             piece.images.begin += images.begin;
-                             convolve(run, layer, piece, its_images);
-                         });
-        });
+        for_each_range({spec_.batch, images_at_once_},
+                       [&](const Range& images) { convolve_images(run, layer, images); });
     }
 
 private:
@@ -105,7 +93,22 @@ private:
         }
     }
 
-    void convolve(Run& run, const Layer& layer, const Piece& piece, const ConstView& bordered) const {
+    void convolve_images(Run& run, const Layer& layer, const Range& images) const {
+        const Bordered bordered(*this, run, images.count);
+        copy_tensor(run, row_, slice(layer.x, 0, images), windows_.interior(bordered.view()));
+        const Pieces pieces = pieces_.of_batch(images.count);
+        // With too few pieces to share out, the threads work on each one together.
+        const bool shares_out =
+            pieces.count() >= pieces_for_a_thread * threads_ || pieces.count() % threads_ == 0;
+        run.for_each(pieces.count(), shares_out, [&](int64_t index) {
+            Piece piece = pieces.at(index);
+            const ConstView its_images = slice(bordered.view(), 0, piece.images);
+            piece.images.begin += images.begin;
+            convolve_piece(run, layer, piece, its_images);
+        });
+    }
+
+    void convolve_piece(Run& run, const Layer& layer, const Piece& piece, const ConstView& bordered) const {
         const Samples samples(*this, run, piece, layer.deformations);
         const Columns columns(*this, run, piece);
         windows_.blend(run, samples.origins(), samples.cells(), bordered,

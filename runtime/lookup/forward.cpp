@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "runtime/core/pieces.h"
 #include "runtime/core/scratch.h"
 #include "runtime/lookup/launcher.h"
 
@@ -86,45 +85,53 @@ public:
     }
 
 private:
+    /// The pixels of a bordered level that a tile's windows cover.
+    struct Box {
+        Range rows;
+        Range columns;
+    };
+
     /// a is one piece's [1, c, y, x], and b a bordered level.
     void compare_by_tiles(Run& run, const Sight& sight, const ConstView& a, const ConstView& b) const {
         const Scratch bounds(run, sampling::Windows::bounds_shape(sight.origins().shape, tile_));
         windows_.bound(run, sight.origins(), tile_, bounds.view());
-        const auto origin = [&](int greatest, int of_top, int64_t tile) {
-            const View& view = bounds.view();
-            return static_cast<const float*>(
-                view.data)[greatest * view.strides[0] + of_top * view.strides[1] + tile];
+        const Pieces tiles = {{1, 1}, {a.shape[2], tile_.height}, {a.shape[3], tile_.width}};
+        for (int64_t index = 0; index < tiles.count(); ++index) {
+            const auto of_tile = [tile = tiles.at(index)](const auto& view) {
+                return slice(slice(view, view.shape.rank() - 2, tile.rows), view.shape.rank() - 1,
+                             tile.columns);
+            };
+            compare_tile(run, box_of(bounds.view(), index, b.shape), of_tile(sight.origins()), of_tile(a), b,
+                         of_tile(sight.cells()));
+        }
+    }
+
+    void compare_tile(Run& run, const Box& box, const ConstView& origins, const ConstView& a,
+                      const ConstView& b, const View& cells) const {
+        if (box.rows.count * box.columns.count > most_in_a_box_) {
+            Staging staging(run, row_);
+            windows_.compare(run, origins, with_rank(arrangement_.read(staging, a), 5, 1), b, cells);
+            return;
+        }
+        const auto without_image_and_group = [](const auto& view, int image_axis) {
+            return without_axis(without_axis(view, image_axis), image_axis);
         };
-        int64_t tile = 0;
-        for_each_piece(std::array{Cut{a.shape[2], tile_.height}, Cut{a.shape[3], tile_.width}},
-                       [&](const std::array<Range, 2>& ranges) {
-                           const auto of_tile = [&](const auto& view) {
-                               return Piece{{0, view.shape[0]}, ranges[0], ranges[1]}.of(view);
-                           };
-                           const Range columns = reach(origin(0, 0, tile), origin(1, 0, tile),
-                                                       windows_.size().width, b.shape[3]);
-                           const Range rows = reach(origin(0, 1, tile), origin(1, 1, tile),
-                                                    windows_.size().height, b.shape[2]);
-                           ++tile;
-                           if (rows.count * columns.count > most_in_a_box_) {
-                               Staging staging(run, row_);
-                               windows_.compare(run, of_tile(sight.origins()),
-                                                with_rank(arrangement_.read(staging, of_tile(a)), 5, 1), b,
-                                                of_tile(sight.cells()));
-                               return;
-                           }
-                           const auto alone = [](const auto& view, int image_axis) {
-                               return without_axis(without_axis(view, image_axis), image_axis);
-                           };
-                           call_kernel(run, row_, box_kernel,
-                                       {.left = columns.begin,
-                                        .top = rows.begin,
-                                        .row_of_the_box = divisor_of(columns.count),
-                                        .origins = alone(of_tile(sight.origins()), 1),
-                                        .tile = without_axis(of_tile(a), 0),
-                                        .box = slice(slice(alone(b, 0), 0, rows), 1, columns),
-                                        .cells = alone(of_tile(sight.cells()), 2)});
-                       });
+        call_kernel(run, row_, box_kernel,
+                    {.left = box.columns.begin,
+                     .top = box.rows.begin,
+                     .row_of_the_box = divisor_of(box.columns.count),
+                     .origins = without_image_and_group(origins, 1),
+                     .tile = without_axis(a, 0),
+                     .box = slice(slice(without_image_and_group(b, 0), 0, box.rows), 1, box.columns),
+                     .cells = without_image_and_group(cells, 2)});
+    }
+
+    [[nodiscard]] Box box_of(const ConstView& bounds, int64_t tile, const Dims& level) const {
+        const auto* least_left = static_cast<const float*>(bounds.data) + tile;
+        const float* least_top = least_left + bounds.strides[1];
+        const int64_t to_greatest = bounds.strides[0];
+        return {.rows = reach(*least_top, least_top[to_greatest], windows_.size().height, level[2]),
+                .columns = reach(*least_left, least_left[to_greatest], windows_.size().width, level[3])};
     }
 
     /// The pixels that windows with these origins cover along an axis, less the border's, and at least one.

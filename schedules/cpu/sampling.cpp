@@ -14,10 +14,13 @@ const Var lane("lane"), chunk("chunk"), task("task");
 /// the origins and of the cells, and their values lie together.
 constexpr int windows_in_a_task = 16;
 
-/// Calls `tile` with a version of the stage for each width that divides the channels, widest first, and then
-/// with the stage itself, whose vectors are masked.
-void for_each_width(Stage stage, const Expr& channels, int vectors, int lanes,
-                    const std::function<void(Stage stage, int width)>& tile) {
+/// Gives the stage a version for each width of register tile that divides the channels, widest first. In the
+/// general one the vectors are masked.
+void vectorize_channels(Stage stage, const Var& c, const Expr& channels, int vectors, int lanes) {
+    const auto tile = [&](Stage version, int width) {
+        version.split(c, c, lane, width, guard);
+        unroll_tile(version, lane, std::min(width, lanes), {});
+    };
     std::vector<int> widths = {lanes};
     if (vectors > 1) {
         widths.insert(widths.begin(), vectors * lanes);
@@ -48,17 +51,10 @@ void schedule_fill(Func& output, const detail::TargetInfo& target) {
 void schedule(BlendStages& stages, const Tiles& tiles, const detail::TargetInfo& target) {
     const auto& [c, x, y, g, n, i, j] = static_cast<const Axes&>(stages);
     const RDom& window = stages.window;
-    const auto widths = [&](const Stage& stage, const std::function<void(Stage, int)>& tile) {
-        for_each_width(stage, stages.channels, tiles.channels, target.lanes, tile);
-    };
     stages.output.split(x, chunk, x, windows_in_a_task, guard)
         .reorder(c, x, y, g, chunk)
         .never_partition(x, chunk);
     parallel_over(stages.output, {chunk, n}, task);
-    widths(stages.output, [&](Stage stage, int width) {
-        stage.split(stages.c, stages.c, lane, width, guard);
-        unroll_tile(stage, lane, std::min(width, target.lanes), {});
-    });
 
     stages.sums.compute_at(stages.output, c)
         .store_in(MemoryType::Stack)
@@ -67,11 +63,8 @@ void schedule(BlendStages& stages, const Tiles& tiles, const detail::TargetInfo&
     if (constant_value(window.x.extent()).value_or(INT32_MAX) <= 2) {
         stages.sums.update().unroll(window.x).unroll(window.y);
     }
-    for (const Stage& sums : {Stage(stages.sums), stages.sums.update()}) {
-        widths(sums, [&](Stage stage, int width) {
-            stage.split(stages.c, stages.c, lane, width, guard);
-            unroll_tile(stage, lane, std::min(width, target.lanes), {});
-        });
+    for (const Stage& stage : {Stage(stages.output), Stage(stages.sums), stages.sums.update()}) {
+        vectorize_channels(stage, c, stages.channels, tiles.channels, target.lanes);
     }
 }
 
@@ -113,10 +106,7 @@ void schedule(ScatterStages& stages, const Tiles& /*tiles*/, const detail::Targe
     adding.split(stages.c, chunk, stages.c, line, guard)
         .reorder(stages.c, terms.x, terms.y, terms.z, terms.w, chunk);
     parallel_over(adding, {chunk, stages.g, stages.n}, task);
-    for_each_width(adding, stages.channels, line / target.lanes, target.lanes, [&](Stage stage, int width) {
-        stage.split(stages.c, stages.c, lane, width, guard);
-        unroll_tile(stage, lane, std::min(width, target.lanes), {});
-    });
+    vectorize_channels(adding, stages.c, stages.channels, line / target.lanes, target.lanes);
 }
 
 /// A CPU scatters instead, so this is never compiled.

@@ -38,6 +38,14 @@ def run(folder, *words):
     return subprocess.check_output(words, cwd=folder, text=True)
 
 
+def joined_launchers(folder):
+    """One source for each of the runtime's folders saves time. The tutorial's test compiles them apart."""
+    for source in list(folder.glob("*/launcher/*.cpp")):
+        with open(source.with_name(source.stem.split("_")[0] + ".cc"), "a") as unit:
+            print(f'#include "{source.name}"', file=unit)
+    return list(folder.glob("*/launcher/*.cc"))
+
+
 def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
     saltern("emit", FLOW, "--target", "arm", "-o", "forward")
     saltern(
@@ -50,11 +58,7 @@ def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
     )
     (tmp_path / "main.c").write_text(PROGRAM)
     compiler = tool("aarch64-linux-gnu-g++")
-    # Each of the runtime's folders is compiled as one, to save time. The tutorial's test compiles them apart.
-    for source in list(tmp_path.glob("*/launcher/*.cpp")):
-        with open(source.with_name(source.stem.split("_")[0] + ".cc"), "a") as unit:
-            print(f'#include "{source.name}"', file=unit)
-    sources = list(tmp_path.glob("*/launcher/*.cc"))
+    sources = joined_launchers(tmp_path)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda source: run(source.parent, compiler, "-std=c++20", "-c", source), sources))
     run(tmp_path, tool("aarch64-linux-gnu-gcc"), "-std=c99", "-Wall", "-Werror", "-c", "main.c")
@@ -71,6 +75,27 @@ def test_two_emitted_libraries_link_into_one_c_program(saltern, tool, tmp_path):
     assert values == f"0 9 {2 + sum(x * w for x, w in zip([0, 1, 2, 9, 10, 11], range(6, 12), strict=True))}"
     assert "weights are a null pointer" in no_weights
     assert "tensor b is a null pointer" in message
+
+
+LOOKUP_PROGRAM = r"""
+#include <stdio.h>
+#include "look/look.h"
+
+int main(void) {
+    const float a[] = {1, 2}, b[] = {10, 20}, coords[] = {0.5f, 0.25f};
+    float out[2];
+    if (look_run(look_create(1, NULL, NULL), a, b, coords, out)) return 1;
+    printf("%g %g", out[0], out[1]);
+}
+"""
+
+
+def test_a_library_brings_the_code_that_its_family_shares(saltern, tool, tmp_path):
+    saltern("emit", "correlation_lookup shape=1x1x1x2 axes=1 radius=0 levels=1", "-o", "look")
+    (tmp_path / "main.cpp").write_text(LOOKUP_PROGRAM)
+    sources = joined_launchers(tmp_path)
+    run(tmp_path, tool("c++"), "-std=c++20", "main.cpp", *sources, "look/liblook.a", "-pthread")
+    assert run(tmp_path, "./a.out") == "15 25"
 
 
 @pytest.mark.parametrize("target", ["x86-avx2", "x86-avx512", "cuda", "opencl"])

@@ -67,12 +67,14 @@ TEST_F(ForCpus, ABoundaryConditionIsNoMaskedLoad) {
     EXPECT_THAT(assembly_of(vectors_of(masked)), HasSubstr("vmaskmovps"));
 }
 
-TEST_F(ForCpus, AConditionOnAnInputStaysInTheInnermostLoop) {
+TEST_F(ForCpus, AConditionOnAnInputJoinsThoseOfTheInnermostLoop) {
     const auto passes_over_the_inner_loop = [&](const auto& read) {
         RDom terms(0, 8, 0, 8, "terms");
+        const Expr term = input(x + terms.x);
         terms.where(read(terms.y) > 0);
+        terms.where(term < 5);
         Func sums("sums");
-        sums(x) += input(x + terms.x);
+        sums(x) += term;
         const std::string code = stmt_of(sums);
         return code.find("< input[") < code.find("terms$x, 0, 8");
     };

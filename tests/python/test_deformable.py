@@ -131,6 +131,15 @@ class ByAlias(nn.Module):
         return aliased(x, offset, self.weight, padding=1, mask=mask)
 
 
+def deformed_sum(xs, offset, weight):
+    return sum(aliased(x, offset, weight, padding=1) for x in xs)
+
+
+class ByFunction(nn.Conv2d):
+    def forward(self, x, offset):
+        return deformed_sum([x], offset, self.weight) + self.bias[:, None, None]
+
+
 class Subclass(torchvision.ops.DeformConv2d):
     def forward(self, x, offset):
         return super().forward(x, offset).relu()
@@ -145,6 +154,7 @@ class Model(nn.Module):
                 torchvision.ops.DeformConv2d(8, 8, 3, padding=1),
                 ByName(8, 8, 3),
                 ByAlias(),
+                ByFunction(8, 8, 3),
                 Subclass(8, 8, 3, padding=1),
             ]
         )
@@ -175,7 +185,7 @@ def test_a_model_that_uses_torchvision_runs_in_saltern(convert, launches):
     torch.manual_seed(1)
     original, inputs = Model(), [torch.randn(2, 8, 9, 11, requires_grad=True)]
     assert_match(results(convert(copy.deepcopy(original)), inputs), results(original, inputs), 1e-4)
-    assert (launches["deformable_convolution"], launches["deformable_convolution_backward"]) == (4, 4)
+    assert (launches["deformable_convolution"], launches["deformable_convolution_backward"]) == (5, 5)
 
 
 class Checkpointed(ByAlias):

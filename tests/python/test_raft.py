@@ -183,3 +183,12 @@ def test_the_whole_of_raft_gives_the_same_flow(way, launches):
     flows = WAYS[way](copy.deepcopy(original))(*images, num_flow_updates=2)
     assert_match(flows, original(*images, num_flow_updates=2), 1e-4)
     assert launches["correlation_lookup"] == 2
+
+
+def test_explain_times_the_block_though_it_has_no_forward(capsys):
+    model = Looking(raft.CorrBlock(num_levels=3, radius=2))
+    ours.explain(model, *inputs_for((2, 8, 16, 19)))
+    (line,) = [line.split() for line in capsys.readouterr().out.splitlines() if "CorrBlock" in line]
+    assert line[2] == "Saltern"
+    assert min(map(float, line[3:5])) > 0
+    assert not {"build_pyramid", "index_pyramid"} & vars(model.block).keys()

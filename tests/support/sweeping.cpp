@@ -60,8 +60,10 @@ const Dims& Sweeping::least_of_class() const {
         const Problem own = example();
         least = detail::KeyReader(own).shape(3, 5);
         // The example is of one operator, and another may make less of the same input.
-        for (int axis = 2; axis < least.rank(); ++axis) {
-            least[axis] *= 4;
+        for (int doublings = 0; doublings < 2 && !takes(least); ++doublings) {
+            for (int axis = 2; axis < least.rank(); ++axis) {
+                least[axis] *= 2;
+            }
         }
         for (int64_t& extent : least) {
             for (extent = 1; !takes(least) && extent < 1000; ++extent) {

@@ -82,6 +82,7 @@ class Weighted(Windows, total=False):
     auto_pad: Literal["notset", "same_upper", "same_lower", "valid"]
     groups: int
     weights_layout: Literal["torch", "onednn", "onednn_ungrouped"]
+    winograd: bool
 
 
 class Deformable(Weighted, total=False):
@@ -98,7 +99,6 @@ class Convolution(Weighted, total=False):
     scale: float
     sum: float
     sum_after_activation: bool
-    winograd: bool
 
 
 class ConvolutionForward(Convolution, Activation, total=False):

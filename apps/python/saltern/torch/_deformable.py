@@ -47,12 +47,8 @@ def _differentiate(
     grad: Tensor, x: Tensor, offset: Tensor, weight: Tensor, mask: Tensor | None, *geometry: Any
 ) -> tuple[Tensor, ...]:
     """The bias's gradient costs next to nothing, so there always is one. An absent mask's is empty."""
-    settings = _settings(geometry, True, mask)
-    if mask is None:
-        return *launch_all("deformable_convolution_backward", settings, grad, x, offset, weight), x.new_empty(
-            0
-        )
-    return launch_all("deformable_convolution_backward", settings, grad, x, offset, weight, mask)
+    arguments = "deformable_convolution_backward", _settings(geometry, True, mask), grad, x, offset, weight
+    return (*launch_all(*arguments), x.new_empty(0)) if mask is None else launch_all(*arguments, mask)
 
 
 def _fake_gradients(

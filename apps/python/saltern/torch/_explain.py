@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from saltern._table import print_table
 from saltern.torch._convolution import HasLayer
 from saltern.torch._optimize import optimize
 from saltern.torch._swaps import is_swapped, unswap
+from saltern.torch._torchvision import CORR_BLOCK_METHODS
 
 LEAST_RUNS = 3
 SECONDS = 0.5
@@ -42,12 +44,21 @@ def _milliseconds(run: Callable[[], object], modules: list[nn.Module]) -> tuple[
     def stop(module: nn.Module, *_: Any) -> None:
         totals[module] += time.perf_counter()
 
+    def timed(method: Any, *arguments: Any, **keywords: Any) -> Any:
+        start(method.__self__)
+        result = method(*arguments, **keywords)
+        stop(method.__self__)
+        return result
+
     run()
     runs: list[list[float]] = []
     with ExitStack() as hooks:
         for module in modules:
             hooks.enter_context(module.register_forward_pre_hook(start))
             hooks.enter_context(module.register_forward_hook(stop, prepend=True))
+            for name in filter(partial(hasattr, module), CORR_BLOCK_METHODS):
+                vars(module)[name] = partial(timed, getattr(module, name))
+                hooks.callback(vars(module).pop, name)
         deadline = time.perf_counter() + SECONDS
         while len(runs) < LEAST_RUNS or time.perf_counter() < deadline:
             totals.clear()

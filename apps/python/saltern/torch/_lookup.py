@@ -65,11 +65,10 @@ def _gradient_of_coords(
     Along one axis, a sample's slope is the difference of the samples at the whole positions on each side.
     """
     slopes = torch.zeros_like(coords)
+    directions = torch.eye(axes, dtype=torch.bool, device=coords.device)[..., None, None]
     for level, its_grad in enumerate(grad.chunk(levels, dim=1)):
         places = coords / 2**level
-        for axis, is_along in enumerate(
-            torch.eye(axes, dtype=torch.bool, device=coords.device)[..., None, None]
-        ):
+        for axis, is_along in enumerate(directions):
             low, high = (
                 look_up(a, b, torch.where(is_along, places.floor() + step, places), radius, 1, axes)
                 for step in (0, 1)

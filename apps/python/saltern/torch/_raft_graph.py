@@ -90,9 +90,10 @@ def _are_as_built(volumes: list[Node]) -> bool:
 def take_raft_correlation(graph: Graph) -> None:
     """A look-up in a pyramid that another graph has built is left as it is."""
     snapshots: dict[Node, list[Node]] = {}
-    for result in [
+    results = [
         node for node in graph.nodes if name_of(node) == "contiguous" and _is_from("index_pyramid", node)
-    ]:
+    ]
+    for result in results:
         indexing = _steps_to(result, "index_pyramid")
         volumes = [sampling.all_input_nodes[0] for sampling in indexing["grid_sample"]]
         if not (volumes and _are_as_built(volumes) and has_kernels(value_of(result))):

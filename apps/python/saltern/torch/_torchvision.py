@@ -1,8 +1,9 @@
 """Takes torchvision's deformable convolution and RAFT's correlation over, without importing torchvision."""
 
+from collections.abc import Iterator
 from functools import wraps
-from inspect import isfunction, unwrap
-from types import FunctionType
+from inspect import iscode, isfunction, ismodule, unwrap
+from types import CodeType, FunctionType
 from typing import Any
 
 from torch import Tensor
@@ -13,6 +14,8 @@ from saltern.torch._deformable import deform_conv2d
 from saltern.torch.raft import CorrBlock
 
 CORR_BLOCK = "torchvision.models.optical_flow.raft.CorrBlock"
+#: RAFT calls these, and never the block itself.
+CORR_BLOCK_METHODS = "build_pyramid", "index_pyramid"
 
 
 def is_deformable_operator(function: Any) -> bool:
@@ -34,14 +37,24 @@ class _Redirecting(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def _names_deform_conv2d(method: Any) -> bool:
-    """By that name or an alias, unless it is already Saltern's."""
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in filter(iscode, code.co_consts):
+        yield from _names_in(inner)
+
+
+def _calls_deform_conv2d(method: Any, depth: int = 3) -> bool:
+    """Under any name, and by itself or through that many other functions. Saltern's own does not count."""
     function = unwrap(method)
-    for name in function.__code__.co_names if isfunction(function) else ():
-        named = function.__globals__.get(name)
-        if (named.__name__ if isfunction(named) else name) == "deform_conv2d":
-            return not getattr(named, "__module__", "").startswith("saltern.")
-    return False
+    if not isfunction(function) or str(function.__module__).startswith(("torch.", "saltern.")):
+        return False
+    names, scope = set(_names_in(function.__code__)), function.__globals__
+    is_attribute = "deform_conv2d" in names and not isfunction(scope.get("deform_conv2d"))
+    if is_attribute or function.__name__ == "deform_conv2d":
+        return True
+    scopes = [scope, *[vars(each) for each in map(scope.get, names) if ismodule(each)]]
+    callees = filter(isfunction, (each.get(name) for each in scopes for name in names))
+    return depth >= 0 and any(_calls_deform_conv2d(callee, depth - 1) for callee in callees)
 
 
 def _redirected(method: Any) -> Any:
@@ -66,7 +79,7 @@ def redirected_methods(kind: type) -> dict[str, Any]:
         for name, each in vars(kind).items()
         if isinstance(each, (FunctionType, staticmethod, classmethod))
     }
-    return {name: _redirected(each) for name, each in methods.items() if _names_deform_conv2d(each)}
+    return {name: _redirected(each) for name, each in methods.items() if _calls_deform_conv2d(each)}
 
 
 def corr_block_members(original: Any) -> dict[str, Any]:
