@@ -77,8 +77,11 @@ std::vector<std::string> Compiler::starting_recipes() const {
 Recipe Compiler::describe(const std::string& recipe) const {
     const std::vector<std::string> lines =
         parts_of(run_generator({}, {"--print", "knobs", "--recipe", recipe}).output, '\n');
-    Recipe described{.text = lines.at(0), .argument_kinds = parts_of(lines.at(1), ' '), .knobs = {}};
-    std::transform(lines.begin() + 2, lines.end(), std::back_inserter(described.knobs), Knob::from_line);
+    Recipe described{.text = lines.at(0),
+                     .tile_sums = std::stoi(lines.at(1)),
+                     .argument_kinds = parts_of(lines.at(2), ' '),
+                     .knobs = {}};
+    std::transform(lines.begin() + 3, lines.end(), std::back_inserter(described.knobs), Knob::from_line);
     return described;
 }
 

@@ -28,7 +28,8 @@ struct Schedule {
 
 /// A recipe as the generator understands it.
 struct Recipe {
-    std::string text;                         ///< In canonical form.
+    std::string text;  ///< In canonical form.
+    int tile_sums;     ///< The registers that they fill, or 0 if the family does not say.
     std::vector<std::string> argument_kinds;  ///< For each kernel, as the generator's `kinds_of` gives them.
     std::vector<Knob> knobs;
 };

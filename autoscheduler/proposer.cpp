@@ -49,24 +49,14 @@ std::vector<std::string> moves_of(const Knob& knob) {
     return moves;
 }
 
-/// On a CPU, these knobs are the sides of the register tile.
-std::vector<Knob> sides_of(const Recipe& recipe) {
+bool spills(const Recipe& recipe, const Target& target) {
+    return target.is_cpu() && recipe.tile_sums >= target.info->registers;
+}
+
+/// Tiles of other shapes that have about as many sums. Their sides are among the kernels' own numbers.
+std::vector<std::string> reshaped_tiles(const Recipe& recipe) {
     std::vector<Knob> sides = recipe.knobs;
     std::erase_if(sides, [](const Knob& knob) { return knob.of_launcher || !knob.choices.empty(); });
-    return sides;
-}
-
-bool spills(const Recipe& recipe, const Target& target) {
-    int sums = 1;
-    for (const Knob& side : sides_of(recipe)) {
-        sums *= std::stoi(side.value);
-    }
-    return target.is_cpu() && sums >= target.info->registers;
-}
-
-/// Tiles of other shapes that have about as many sums.
-std::vector<std::string> reshaped_tiles(const Recipe& recipe) {
-    const std::vector<Knob> sides = sides_of(recipe);
     std::vector<std::string> recipes;
     for (const Knob& grown : sides) {
         for (const Knob& shrunk : sides) {

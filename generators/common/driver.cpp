@@ -156,10 +156,11 @@ void compile_problem(const Options& options, const ProblemRows& family) {
     }
 }
 
-/// Prints the recipe in its canonical form, each kernel's kinds of argument, and then a line for each knob.
+/// Prints a line each for the canonical recipe, its tile's sums, the kernels' kinds of argument, and each
+/// knob.
 void print_knobs(const Job& job, const std::string& recipe, const ProblemRows& family) {
     const RowSource row = family.method_row(job, recipe);
-    std::cout << row.recipe << '\n';
+    std::cout << row.recipe << '\n' << row.tile_sums << '\n';
     for (const KernelSource& kernel : row.kernels) {
         std::cout << kernel.argument_kinds << ' ';
     }

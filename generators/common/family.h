@@ -70,8 +70,8 @@ struct SearchSpace {
     Knobs (*knobs)(const Variant& variant, const Spec& spec, const TargetInfo& target);
     /// Changes, or adds to, the ready-made variants that take the problem. The first must keep its place.
     void (*widen)(std::vector<Variant>& variants, const Spec& spec, const TargetInfo& target) = nullptr;
-    /// How many sums a register tile holds.
-    int (*tile_sums)(const Variant& variant, const Spec& spec) = nullptr;
+    /// How many registers the sums of a tile fill. A search leaves out tiles that fill them all.
+    int (*tile_sums)(const Variant& variant, const Spec& spec, const TargetInfo& target) = nullptr;
     /// Brings a variant from an earlier release's tuning record up to date.
     void (*migrate)(Variant& variant, const Spec& spec) = nullptr;
 };

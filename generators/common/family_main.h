@@ -39,6 +39,7 @@ public:
                                {job.target, variant,
                                 job.constants == Constants::all ? std::optional(spec) : std::nullopt, spec});
         row.problem = spec.problem.text();
+        row.tile_sums = tile_sums(variant, spec, *job.target);
         return row;
     }
 
@@ -142,15 +143,18 @@ private:
         return variants;
     }
 
+    [[nodiscard]] int tile_sums(const Variant& variant, const Spec& spec, const TargetInfo& target) const {
+        const auto count = family_.search_space.tile_sums;
+        return count != nullptr ? count(variant, spec, target) : 0;
+    }
+
     /// Throws if the variant declines the problem, or is not worth compiling.
     void check_feasible(const Variant& variant, const Spec& spec, const TargetInfo& target) const {
         if (const std::string objection = variant.objection(spec, target); !objection.empty()) {
             detail::fail(ErrorKind::unsupported, "no kernel for ", target.name, " takes '",
                          spec.problem.text(), "': ", objection);
         }
-        const auto tile_sums = family_.search_space.tile_sums;
-        if (const int sums = tile_sums != nullptr ? tile_sums(variant, spec) : 0;
-            sums > 2 * target.registers) {
+        if (const int sums = tile_sums(variant, spec, target); sums > 2 * target.registers) {
             detail::refuse("a tile of ", sums, " sums is more than twice the ", target.registers,
                            " registers of ", target.name);
         }

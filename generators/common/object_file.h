@@ -28,6 +28,7 @@ struct RowSource {
     // Only a method's row has these.
     std::string recipe = {};
     std::vector<int> variant = {};
+    int tile_sums = 0;  ///< If it is for one problem, and its family counts them.
     std::vector<KnownCalls> calls =
         {};  ///< Each gets a version of its kernel, with those arguments as constants.
 

@@ -78,7 +78,7 @@ generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetIn
     return turned;
 }
 
-int tile_sums(const Variant& variant, const Spec& /*spec*/) {
+int tile_sums(const Variant& variant, const Spec& /*spec*/, const TargetInfo& /*target*/) {
     return variant.vectors * variant.pixels;
 }
 

@@ -72,7 +72,7 @@ generators::Knobs knobs(const Variant& variant, const Spec& spec, const TargetIn
     return turned;
 }
 
-int tile_sums(const Variant& variant, const Spec& spec) {
+int tile_sums(const Variant& variant, const Spec& spec, const TargetInfo& /*target*/) {
     return (variant.method == Method::by_quads ? quads::quad : variant.tile_x) * variant.tile_u *
            variant.*depth_knob(spec);
 }

@@ -68,7 +68,7 @@ Knobs knobs(const Variant& variant, const Spec& /*spec*/, const TargetInfo& targ
     return turned;
 }
 
-int tile_sums(const Variant& variant, const Spec& /*spec*/) {
+int tile_sums(const Variant& variant, const Spec& /*spec*/, const TargetInfo& /*target*/) {
     return variant.vectors * variant.rows;
 }
 

@@ -67,6 +67,11 @@ Knobs knobs(const Variant& variant, const Spec& spec, const TargetInfo& target) 
                          : Knobs{{&variant.tile_width, &variant.tile_height, &variant.positions}};
 }
 
+int tile_sums(const Variant& variant, const Spec& spec, const TargetInfo& target) {
+    const bool has_boxes = target.backend == Backend::cpu && !spec.backward;
+    return has_boxes ? variant.tile_width * variant.tile_height / target.lanes * variant.positions : 0;
+}
+
 }  // namespace
 }  // namespace saltern::lookup
 
@@ -75,5 +80,5 @@ int main(int argc, char** argv) {
     return run_generator(argc, argv,
                          Family<Variant>{.passes = {{"lookup", variants, kernels, {"lookup", "sampling"}}},
                                          .definition = definition,
-                                         .search_space = {.knobs = knobs}});
+                                         .search_space = {.knobs = knobs, .tile_sums = tile_sums}});
 }

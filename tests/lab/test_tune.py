@@ -37,16 +37,32 @@ def test_a_killed_search_resumes_and_repeats_nothing(saltern, build, tmp_path):
     assert len(set(labels(after))) == len(after["candidates"]) > len(before["candidates"])
 
 
-def test_a_search_tries_each_form_and_ends_once_the_rest_could_only_tie(saltern, tmp_path):
-    """Every candidate gets the same time here, and the layer is too small for the cache's size to matter."""
+@pytest.fixture
+def tying(tmp_path):
+    """The options for a search in which every candidate gets the same time."""
     score = {"fault": "", "ms": 1, "speedup": 1}
     times = {"machine": "fake", "shipped": "fake", "shipped_ms": 1, "roofline_ms": 0.5, "scores": [score] * 4}
     runner = tmp_path / "tie.sh"
     runner.write_text(f"#!/bin/sh\necho '{json.dumps(times)}'")
     runner.chmod(0o755)
+    return "--target", "x86-baseline", "-o", "r.json", "--runner", runner
+
+
+@pytest.mark.parametrize(
+    "layer",
+    ["deformable_convolution shape=1x8x5x6 out_channels=8 kernel=2", "correlation_lookup shape=1x4x9x11"],
+)
+def test_knobs_that_are_no_sides_of_the_tile_do_not_rule_the_shipped_recipe_out(
+    saltern, tmp_path, tying, layer
+):
+    saltern("tune", layer, "--budget", 1, *tying)
+    assert entry_in(tmp_path / "r.json")["candidates"][0]["schedule"]["recipe"]
+
+
+def test_a_search_tries_each_form_and_ends_once_the_rest_could_only_tie(saltern, tmp_path, tying):
+    """The layer is too small for the cache's size to matter."""
     layer = "deconvolution shape=1x4x9 out_channels=4 kernel=4 stride=2"
-    words = ["tune", layer, "--target", "x86-baseline", "--budget", 3000, "-o", "r.json", "--runner", runner]
-    assert "reaches 50% of it" in saltern(*words)
+    assert "reaches 50% of it" in saltern("tune", layer, "--budget", 3000, *tying)
     tried = [label for label, _ in labels(entry_in(tmp_path / "r.json"))]
     assert len(set(re.findall(r"form=(\w+)", " ".join(tried)))) == 2  # The third is the cheapest's.
     assert not any("cache_kb" in label for label in tried)
