@@ -39,8 +39,15 @@ Scheduled multiplying(const Request<Variant>& request, ProductArguments<InGenera
 }
 
 /// Eight sums hide the latency of a multiply-add, and their rows' addresses still fit the general registers.
+constexpr int rows_in_a_narrow_tile = 8;
+
+Scheduled multiplying_half(const Request<Variant>& request, ProductArguments<InGenerator>& arguments) {
+    return in_tiles(request, arguments, {request.variant.vectors_in_a_half_tile(), rows_in_a_narrow_tile},
+                    false);
+}
+
 Scheduled multiplying_the_rest(const Request<Variant>& request, ProductArguments<InGenerator>& arguments) {
-    return in_tiles(request, arguments, {1, 8}, true);
+    return in_tiles(request, arguments, {1, rows_in_a_narrow_tile}, true);
 }
 
 std::vector<KernelSource> kernels(const Request<Variant>& request) {
@@ -49,6 +56,7 @@ std::vector<KernelSource> kernels(const Request<Variant>& request) {
                                          kernel_source(deformation_gradient_kernel, differentiating, request),
                                          kernel_source(product_kernel, multiplying, request)};
     if (backend == Backend::cpu) {
+        kernels.push_back(kernel_source(half_product_kernel, multiplying_half, request));
         kernels.push_back(kernel_source(narrow_product_kernel, multiplying_the_rest, request));
     }
     sampling::add_kernels({request.target, sampling_slots(backend), request.variant.tiles(), corners},

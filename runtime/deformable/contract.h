@@ -37,6 +37,7 @@ struct Variant {
         return {};
     }
 
+    [[nodiscard]] int vectors_in_a_half_tile() const { return (vectors + 1) / 2; }
     [[nodiscard]] sampling::Tiles tiles() const { return {channels, warps}; }
 };
 
@@ -136,9 +137,11 @@ struct ProductArguments {
 
 inline constexpr KernelSlot<LocateArguments> locate_kernel{0};
 inline constexpr KernelSlot<DeformationGradientArguments> deformation_gradient_kernel{1};
-/// On a CPU this takes only whole tiles of columns, and the next kernel any that are left.
+/// On a CPU this takes only whole tiles of columns. The next takes a half tile, and the last any that are
+/// left.
 inline constexpr KernelSlot<ProductArguments> product_kernel{2};
-inline constexpr KernelSlot<ProductArguments> narrow_product_kernel{3};
+inline constexpr KernelSlot<ProductArguments> half_product_kernel{3};
+inline constexpr KernelSlot<ProductArguments> narrow_product_kernel{4};
 
 constexpr sampling::Slots sampling_slots(Backend backend) {
     return {(backend == Backend::cpu ? narrow_product_kernel : product_kernel).index + 1};

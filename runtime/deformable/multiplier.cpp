@@ -64,12 +64,15 @@ void Multiplier::multiply(Run& run, const Product& given) const {
     const std::array cuts = {Cut{outer, even_part(outer, most_terms / inner)},
                              Cut{inner, even_part(inner, most_terms)}};
     const int64_t in_tiles = columns / tile_width_ * tile_width_;
+    const Range half = {in_tiles, columns - in_tiles >= half_width_ ? half_width_ : 0};
+    const Range rest = {in_tiles + half.count, columns - in_tiles - half.count};
     Product part = whole;
     for_each_piece(cuts, [&](const std::array<Range, 2>& terms) {
         part.left = slice(slice(whole.left, outer_terms, terms[0]), inner_terms, terms[1]);
         part.right = slice(slice(whole.right, outer_terms, terms[0]), inner_terms, terms[1]);
         call(run, product_kernel, part, {0, in_tiles});
-        call(run, narrow_product_kernel, part, {in_tiles, columns - in_tiles});
+        call(run, half_product_kernel, part, half);
+        call(run, narrow_product_kernel, part, rest);
         part.addend = whole.result;
     });
 }

@@ -18,7 +18,9 @@ struct Product {
 class Multiplier {
 public:
     explicit Multiplier(const detail::Setup<Variant>& setup)
-        : row_(setup.row), tile_width_(setup.variant.vectors * setup.target->lanes) {}
+        : row_(setup.row),
+          tile_width_(setup.variant.vectors * setup.target->lanes),
+          half_width_(setup.variant.vectors_in_a_half_tile() * setup.target->lanes) {}
 
     [[nodiscard]] int64_t tile_width() const { return tile_width_; }
 
@@ -31,6 +33,7 @@ private:
 
     Implementation row_;
     int64_t tile_width_;
+    int64_t half_width_;
 };
 
 }  // namespace saltern::deformable

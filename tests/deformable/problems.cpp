@@ -16,7 +16,7 @@ std::vector<std::string> edge_problems() {
             concat("shape=1x2x1x", extent, " out_channels=2 kernel=1,2 pad_end=0,1 mask=true"));
     }
     for (const int channels :
-         {1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65, 128, 129}) {
+         {1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65, 96, 128, 129}) {
         problems.push_back(concat("shape=1x", channels, "x2x3 out_channels=2 kernel=1,2"));
         problems.push_back(concat("shape=1x2x2x3 out_channels=", channels, " kernel=2,1 bias=true"));
     }
@@ -64,7 +64,7 @@ const FamilyProblems& deformable_problems() {
                     "shape=2x6x7x5 out_channels=4 kernel=2,3 stride=2,1 dilation=1,2 padding=1,2 groups=2 "
                     "offset_groups=3"},
         .small = {"shape=1x4x3x6 out_channels=3 kernel=2 padding=1 offset_groups=2 mask=true bias=true",
-                  "shape=1x1x2x2 out_channels=64 kernel=1"},
+                  "shape=1x1x2x2 out_channels=127 kernel=1"},
         .edges = edge_problems(),
         .large = {"shape=3x64x29x23 out_channels=70 kernel=3 padding=1 mask=true bias=true",
                   "shape=1x96x3x400 out_channels=6 kernel=3 padding=1 groups=3 offset_groups=12 layout=nhwc "
