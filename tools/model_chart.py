@@ -2,8 +2,8 @@
 
 from speed_chart import DOCS, FASTER, GREY, text
 
-WIDTH, TOP, PANELS_ACROSS = 850, 34, 4
-PANEL_WIDTH, PANEL_HEIGHT, BAR, LONGEST_BAR = 210, 96, 16, 150
+WIDTH, TOP, PANELS_ACROSS = 850, 34, 3
+PANEL_WIDTH, PANEL_HEIGHT, BAR, LONGEST_BAR = 280, 96, 16, 220
 #: The table's columns that are drawn, each with its label and its colour.
 SERIES = {
     "Eager": ("Eager PyTorch", "#b8b8b8"),

@@ -19,6 +19,7 @@ from huggingface_hub import hf_hub_download
 from model_zoo import MODELS, Example, classifier
 from models import median_ms
 from numpy.typing import NDArray
+from sampling_modules import as_a_model
 
 import saltern.onnx
 import saltern.torch
@@ -60,6 +61,8 @@ VOICES = {"Piper": piper, "Kokoro": kokoro}
 
 
 def example_of(name: str) -> Example:
+    if name.startswith("deformable/"):
+        return as_a_model(name.removeprefix("deformable/"))
     if name.startswith("timm/"):
         model = timm.create_model(name.removeprefix("timm/"))
         return model, (torch.rand(1, *timm.get_pretrained_cfg(name.removeprefix("timm/")).input_size),)  # type: ignore[union-attr]
@@ -134,7 +137,8 @@ def main() -> None:
     parser.add_argument(
         "models",
         nargs="*",
-        help=f"of {', '.join([*MODELS, *VOICES])}, torchvision's classifiers, or timm/NAME",
+        help=f"of {', '.join([*MODELS, *VOICES])}, torchvision's classifiers, timm/NAME, "
+        "or deformable/NAME for a layer of bench-sampling",
     )
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
     parser.add_argument("--seconds", type=float, default=5, help="the least time for each model's turns")

@@ -56,9 +56,22 @@ def training_step(forward: Callable[..., Tensor], inputs: list[Tensor], grad: Te
     return torch.autograd.grad(forward(*leaves), leaves, grad)
 
 
-def time_layer(keys: str, device: str, rounds: int) -> list[float]:
-    layer = family_for(f"deformable_convolution {keys} kernel=3 padding=1 mask=true")
+def layer_named(name: str) -> Deformable:
+    layer = family_for(f"deformable_convolution {LAYERS[name]} kernel=3 padding=1 mask=true")
     assert isinstance(layer, Deformable)
+    return layer
+
+
+def as_a_model(name: str) -> tuple[nn.Module, tuple[Tensor, ...]]:
+    layer = layer_named(name)
+    x, offset, weights, mask = layer.random_inputs()
+    module = torchvision.ops.DeformConv2d(
+        x.shape[1], len(weights), 3, groups=layer.groups, bias=False, **layer.windows
+    )
+    return module, (x, offset, mask)
+
+
+def time_layer(layer: Deformable, device: str, rounds: int) -> list[float]:
     inputs = [each.to(device) for each in layer.random_inputs()]
     ours, theirs = (partial(layer.by, package) for package in (saltern.torch, torchvision.ops))
     assert_same(result := ours(*inputs), theirs(*inputs))
@@ -102,21 +115,11 @@ def beside(ours: float, theirs: float) -> list[str]:
 
 
 def layers_table(device: str, rounds: int) -> None:
-    rows = [
-        [
-            "Layer",
-            "Forward ms",
-            "torchvision ms",
-            "Speed-up",
-            "Training ms",
-            "torchvision ms",
-            "Speed-up",
-            "Over plain",
-        ]
-    ]
+    theirs_and_ratio = "torchvision ms", "Speed-up"
+    rows = [["Layer", "Forward ms", *theirs_and_ratio, "Training ms", *theirs_and_ratio, "Over plain"]]
     ratios = []
-    for name, keys in LAYERS.items():
-        forward, theirs, step, their_step, plain = time_layer(keys, device, rounds)
+    for name in LAYERS:
+        forward, theirs, step, their_step, plain = time_layer(layer_named(name), device, rounds)
         ratios.append((theirs / forward, their_step / step, forward / plain))
         compared = *beside(forward, theirs), *beside(step, their_step)
         rows.append([name, *compared, f"{forward / plain:.2f}x"])
