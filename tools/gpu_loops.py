@@ -162,12 +162,12 @@ def main() -> None:
     options = parser.parse_args()
     names = {f"{problem} {options.keys}": name for problem, name in passes_in(options.file).items()}
     print(
-        f"{'workload':17}{'operator':31}{'kernel':14}launches  blocks threads registers  shared  inner loop"
+        f"{'workload':17}{'operator':33}{'kernel':14}launches  blocks threads registers  shared  inner loop"
     )
     for problem, run in runs_of(names, ROOT / "build").items():
         launch = run.main
         print(
-            f"{names[problem]:17}{problem.split()[0]:31}{run.implementation.removeprefix('cuda/'):14}"
+            f"{names[problem]:17}{problem.split()[0]:33}{run.implementation.removeprefix('cuda/'):14}"
             f"{len(run.launches):8}{launch.blocks:8}{launch.threads:8}{launch.kernel.registers:10}"
             f"{launch.shared_bytes:8}  {launch.kernel.inner.mix()}"
         )
