@@ -31,7 +31,8 @@ class Deformable(Family):
 
     def convolve(self, x: Tensor, weights: Tensor) -> Tensor:
         """The plain convolution of the same shape."""
-        return torch.conv2d(x, weights, None, *self.windows.values(), self.groups)
+        stride, padding, dilation = self.windows.values()
+        return torch.conv2d(x, weights, None, stride, padding, dilation, self.groups)
 
     def random_inputs(self) -> list[Tensor]:
         x, offset, *others = super().random_inputs()

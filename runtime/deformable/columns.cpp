@@ -86,7 +86,7 @@ int64_t ColumnsLauncher::bordered_elements(int64_t images) const {
 
 int64_t ColumnsLauncher::piece_elements() const {
     return pieces_.most_pixels() * static_cast<int64_t>(elements_for_a_pixel(spec_)) +
-           Staging::overhead_bytes;
+           int64_t{Staging::overhead_bytes};
 }
 
 ColumnsLauncher::Samples::Samples(const ColumnsLauncher& launcher, Run& run, const Piece& piece,

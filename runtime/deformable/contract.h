@@ -32,10 +32,12 @@ struct Variant {
         visit("piece_kb", piece_kb, detail::Limits{1, 1 << 16});
     }
 
+    // NOLINTBEGIN(modernize-use-string-view): every family's variant has these signatures.
     [[nodiscard]] static std::string describe() { return "every problem"; }
     [[nodiscard]] static std::string objection(const Spec& /*spec*/, const detail::TargetInfo& /*target*/) {
         return {};
     }
+    // NOLINTEND(modernize-use-string-view)
 
     [[nodiscard]] int vectors_in_a_half_tile() const { return (vectors + 1) / 2; }
     [[nodiscard]] sampling::Tiles tiles() const { return {channels, warps}; }

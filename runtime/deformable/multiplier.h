@@ -19,8 +19,8 @@ class Multiplier {
 public:
     explicit Multiplier(const detail::Setup<Variant>& setup)
         : row_(setup.row),
-          tile_width_(setup.variant.vectors * setup.target->lanes),
-          half_width_(setup.variant.vectors_in_a_half_tile() * setup.target->lanes) {}
+          tile_width_(int64_t{setup.variant.vectors} * setup.target->lanes),
+          half_width_(int64_t{setup.variant.vectors_in_a_half_tile()} * setup.target->lanes) {}
 
     [[nodiscard]] int64_t tile_width() const { return tile_width_; }
 

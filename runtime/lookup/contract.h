@@ -34,6 +34,7 @@ struct Variant {
         visit("warps", warps, detail::Limits{1, 16});
     }
 
+    // NOLINTNEXTLINE(modernize-use-string-view): every family's variant has this signature.
     [[nodiscard]] static std::string describe() { return "every problem"; }
     [[nodiscard]] std::string objection(const Spec& /*spec*/, const detail::TargetInfo& target) const {
         return target.backend == Backend::cpu && tile_width * tile_height % target.lanes != 0

@@ -42,7 +42,7 @@ std::string WindowsLauncher::objection() const {
 }
 
 int64_t WindowsLauncher::piece_elements() const {
-    return pieces_.most_pixels() * elements_for_a_pixel(spec_) + Staging::overhead_bytes;
+    return pieces_.most_pixels() * elements_for_a_pixel(spec_) + int64_t{Staging::overhead_bytes};
 }
 
 WindowsLauncher::Sight::Sight(const WindowsLauncher& launcher, Run& run, const Piece& piece,

@@ -81,7 +81,7 @@ void schedule(BoundsStages& stages, const Tiles& tiles, const detail::TargetInfo
 generators::Prefetches schedule(PixelStages& stages, const Tiles& tiles, const detail::TargetInfo& target) {
     std::vector<Var> outer = stages.outer();
     const auto x = std::ranges::find_if(outer, [&](const Var& loop) { return loop.same_as(stages.x); });
-    std::rotate(outer.begin(), x, outer.end());
+    std::ranges::rotate(outer, x);
     std::vector<VarOrRVar> inner(stages.unrolled.begin(), stages.unrolled.end());
     inner.insert(inner.end(), stages.inner.begin(), stages.inner.end());
     const LoopLevel in_thread = launch(stages.output, inner, outer, tiles, target);

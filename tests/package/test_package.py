@@ -236,10 +236,9 @@ def wheel_from(git_url, python, folder):
 def assert_serves(wheel, interpreter, folder):
     python = folder / "bin/python"
     sh(interpreter, "-m", "venv", "--without-pip", folder)
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--quiet", "--python", python, "install", "--no-compile", wheel],
-        check=True,
-    )
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", python]
+    # A build's package on PYTHONPATH would pass for an installed one.
+    subprocess.run([*pip, "install", "--no-compile", "--ignore-installed", wheel], check=True)
 
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
     assert sh(python, "-c", example + "print(costs.shape)", cwd=folder, PATH="") == "(1, 81, 28, 64)\n"

@@ -16,7 +16,7 @@ from saltern.torch._onnx_lookup import lookup_node
 _KEYS = "SymInt radius, SymInt levels, SymInt axes"
 
 #: The pyramids that have been made of each snapshot. Nothing else can write to one, so they stay true.
-_pyramids: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_pyramids: Any = WeakIdKeyDictionary()
 
 
 def _settings(radius: int, levels: int, axes: int) -> Settings:
@@ -81,7 +81,7 @@ def _gradient_of_coords(
 
 
 def _gradients(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    arguments = grad, *ctx.saved_tensors, *ctx.constants
+    arguments: list[Any] = [grad, *ctx.saved_tensors, *ctx.constants]
     of_features = _backward(*arguments) if any(ctx.needs_input_grad[:2]) else (None, None)
     of_coords = _gradient_of_coords(*arguments) if ctx.needs_input_grad[2] else None
     return *of_features, of_coords

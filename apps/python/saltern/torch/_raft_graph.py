@@ -32,7 +32,7 @@ class _StoredVolume:
         self.sources = a, b, level
         self.values: Tensor | None = None
 
-    @torch.compiler.disable  # type: ignore[misc]
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
     def computed(self) -> Tensor:
         if self.values is None:
             a, b, level = self.sources
@@ -47,7 +47,7 @@ class _StoredVolume:
         return getattr(self.computed(), name)
 
     @classmethod
-    @torch.compiler.disable  # type: ignore[misc]
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
     def __torch_function__(cls, func: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         args, kwargs = tree_map_only(cls, cls.computed, (args, kwargs or {}))
         return func(*args, **kwargs)

@@ -63,7 +63,7 @@ def _redirected(method: Any) -> Any:
 
     @wraps(method)
     def with_salterns(*arguments: Any, **keywords: Any) -> Any:
-        with _Redirecting():  # type: ignore[no-untyped-call]
+        with _Redirecting():
             return method(*arguments, **keywords)
 
     return with_salterns
