@@ -73,6 +73,7 @@ _saltern_add_lookup(saltern_test_support tests/support/family_problems.h saltern
                     _problems)
 # The work is in the libraries, so optimising the tests themselves would only slow the build.
 target_compile_options(saltern_test_support PRIVATE -O1 INTERFACE -O0)
+target_compile_definitions(saltern_test_support PRIVATE SALTERN_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 target_link_libraries(saltern_test_support PUBLIC cuda_schedules saltern::saltern saltern_reference GTest::gmock_main
                                                   Halide::Runtime)
 
@@ -169,15 +170,20 @@ add_python_test(programs)
 if(SALTERN_FUZZERS)
     add_python_test(fuzz)
 endif()
+# PyTorch's idle threads would spin on the core that another suite is using.
+set(with_package PYTHONPATH=set:${PROJECT_BINARY_DIR}/python OMP_WAIT_POLICY=set:passive)
 if(SALTERN_PYTHON)
-    add_python_test(python COST 6 ENVIRONMENT_MODIFICATION PYTHONPATH=set:${PROJECT_BINARY_DIR}/python)
+    add_python_test(python COST 6)
+    set_property(TEST python PROPERTY ENVIRONMENT_MODIFICATION ${with_package})
 endif()
 if(SALTERN_PYTHON AND SALTERN_ONNXRUNTIME)
-    add_python_test(ort COST 6 ENVIRONMENT_MODIFICATION PYTHONPATH=set:${PROJECT_BINARY_DIR}/python)
+    add_python_test(ort COST 6)
+    set_property(TEST ort PROPERTY ENVIRONMENT_MODIFICATION ${with_package})
 endif()
 if(NOT SALTERN_HOST_BUILD)
     add_python_test(structure)
     add_python_test(back_ends COST 7 DEPENDS opencl)  # The bundle has a time limit, and needs PoCL's cache warm.
+    file(GENERATE OUTPUT halide_headers.txt CONTENT "$<TARGET_PROPERTY:Halide::Runtime,INTERFACE_INCLUDE_DIRECTORIES>")
     # These run this build's own `cmake --build`, so they take turns, and start early.
     add_python_test(lab RESOURCE_LOCK build COST 11)
 endif()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -31,8 +32,23 @@ def expect_right(saltern, problem, target, *options):
     assert re.search(rf"{TIMED}|as {target}-on-\w+ it matched the reference", report)
 
 
+@pytest.fixture(scope="module")
+def quick_compiler(tmp_path_factory):
+    """Has Halide.h precompiled, which is half of a compilation. The tutorial's test uses the plain one."""
+    folder = tmp_path_factory.mktemp("compiler")
+    (folder / "first.h").write_text("#include <Halide.h>\n")
+    halide = (BUILD / "tests/halide_headers.txt").read_text()
+    subprocess.run(["c++", "-std=c++20", "-g1", "-isystem", halide, "first.h"], cwd=folder, check=True)
+    compiler = folder / "c++"
+    compiler.write_text('#!/bin/sh\nexec c++ -Werror=invalid-pch -include "${0%/*}/first.h" "$@"\n')
+    compiler.chmod(0o755)
+    yield compiler
+    shutil.rmtree(folder)
+
+
 @pytest.fixture
-def mine(tmp_path):
+def mine(tmp_path, quick_compiler, monkeypatch):
+    monkeypatch.setenv("SALTERN_CXX", str(quick_compiler))
     return tmp_path / "mine.cpp"
 
 

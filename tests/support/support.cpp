@@ -43,8 +43,13 @@ const Context& shared_context(Backend backend, bool check_bounds) {
 }
 
 std::vector<std::string> a_large_problem_of_each_operator() {
+    // The tests that take these are of host code, which is the same on every processor.
+    const int step = SALTERN_EMULATED != 0 && sampling() ? 5 : 1;
     std::vector<std::string> problems;
-    for (const auto& [op, implementations] : all_operators()) {
+    for (int index = 0; const auto& [op, implementations] : all_operators()) {
+        if (index++ % step != 0) {
+            continue;
+        }
         const FamilyProblems& family = problem_lister(op->name)();
         const Problem problem = Problem::parse(std::string(op->name) + " " + family.large.front());
         problems.push_back((family.adapt != nullptr ? family.adapt(problem) : problem).text());

@@ -36,7 +36,7 @@ std::string absence_of(Backend backend);
 /// SALTERN_GUARD_SCRATCH is set, as for the sanitizers, each piece of its scratch ends at a page that faults.
 const Context& shared_context(Backend backend, bool check_bounds = false);
 
-/// Large enough to be shared among threads.
+/// Large enough to be shared among threads. A cross build, when sampling, takes one operator in five.
 std::vector<std::string> a_large_problem_of_each_operator();
 
 /// With the ready-made library's choice of implementation.
